@@ -1,0 +1,154 @@
+#include "table.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <deque>
+#include <map>
+#include <regex>
+#include <utility>
+
+namespace bench {
+namespace {
+
+std::multimap<int, void (*)()>& sections() {
+  static std::multimap<int, void (*)()> all;
+  return all;
+}
+
+std::deque<Work> works;
+std::vector<std::function<void()>> row_printers;
+std::map<std::string, double> best_ns_per_iteration;
+std::regex selected(".");
+
+std::string number(double value) {
+  char text[32];
+  const int decimals = value >= 100 ? 0 : value >= 10 ? 1 : value >= 0.1 ? 2 : 4;
+  std::snprintf(text, sizeof text, "%.*f", decimals, value);
+  return text;
+}
+
+void print_row(const std::string& title, const Figure& row) {
+  const bool compared = row.peers != 0;
+  const double judged = compared ? row.ours / row.peers : row.ours;
+  std::string peers = compared ? number(row.peers) + " " + row.unit : "";
+  std::string target;
+  if (!row.peer.empty() && !compared) {
+    peers = "skipped";
+  } else if (row.at_most != 0) {
+    target = number(row.at_most) + (judged <= row.at_most ? " met" : " MISSED");
+  }
+  std::printf("| %-58s | %11s | %-18s | %11s | %6s | %-12s |\n", title.c_str(),
+              (number(row.ours) + " " + row.unit).c_str(), row.peer.c_str(), peers.c_str(),
+              compared ? number(judged).c_str() : "", target.c_str());
+}
+
+class BestRounds : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context&) override { return true; }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    for (const Run& run : runs) {
+      if (run.run_type != Run::RT_Iteration) continue;
+      if (run.iterations == 0 || run.real_accumulated_time == 0) {
+        std::fprintf(stderr, "%s failed\n", run.benchmark_name().c_str());
+        failed = true;
+        continue;
+      }
+      const double ns = run.GetAdjustedRealTime();
+      double& best = best_ns_per_iteration.emplace(run.run_name.function_name, ns).first->second;
+      best = std::min(best, ns);
+    }
+  }
+
+  bool failed = false;
+};
+
+}  // namespace
+
+Section::Section(int position, void (*add_rows)()) { sections().emplace(position, add_rows); }
+
+Work::Work(std::string title, double operations)
+    : title_(std::move(title)), operations_(operations) {}
+
+void Work::add_side(const std::string& name, Body body) const {
+  benchmark::RegisterBenchmark((title_ + ": " + name).c_str(), std::move(body))
+      ->UseRealTime()
+      ->MinTime(0.01);
+}
+
+Work& Work::ours(Body body) {
+  add_side("eventsys", std::move(body));
+  return *this;
+}
+
+Work& Work::peer(const std::string& name, Body body, double at_most) {
+  add_side(name, std::move(body));
+  peers_.push_back(Peer{name, at_most, true});
+  return *this;
+}
+
+Work& Work::skipped(const std::string& name) {
+  peers_.push_back(Peer{name, 0, false});
+  return *this;
+}
+
+Work& Work::at_most_ns(double limit) {
+  at_most_ns_ = limit;
+  return *this;
+}
+
+double Work::best_ns(const std::string& side) const {
+  const auto found = best_ns_per_iteration.find(title_ + ": " + side);
+  return found != best_ns_per_iteration.end() ? found->second / operations_ : 0;
+}
+
+void Work::print() const {
+  if (best_ns() == 0) return;
+  std::string title = title_;
+  if (peers_.empty() || at_most_ns_ != 0) {
+    print_row(std::exchange(title, ""), Figure{best_ns(), "ns", at_most_ns_, "", 0});
+  }
+  for (const Peer& peer : peers_) {
+    if (peer.installed && best_ns(peer.name) == 0) continue;
+    print_row(std::exchange(title, ""),
+              Figure{best_ns(), "ns", peer.at_most, peer.name, best_ns(peer.name)});
+  }
+}
+
+Work& work(const std::string& title, double operations) {
+  Work& added = works.emplace_back(title, operations);
+  row_printers.emplace_back([&added] { added.print(); });
+  return added;
+}
+
+void figure(const std::string& title, std::function<Figure()> measure) {
+  row_printers.emplace_back([title, measure = std::move(measure)] {
+    if (!std::regex_search(title, selected)) return;
+    const Figure row = measure();
+    if (row.ours != 0) print_row(title, row);
+  });
+}
+
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  // Defaults come first, so that the command line overrides them.
+  std::string interleave = "--benchmark_enable_random_interleaving=true";
+  std::string rounds = "--benchmark_repetitions=30";
+  std::vector<char*> arguments = {argv[0], interleave.data(), rounds.data()};
+  arguments.insert(arguments.end(), argv + 1, argv + argc);
+  int count = static_cast<int>(arguments.size());
+  benchmark::Initialize(&count, arguments.data());
+  if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
+  bench::selected = benchmark::GetBenchmarkFilter();
+
+  for (const auto& section : bench::sections()) section.second();
+  bench::BestRounds reporter;
+  benchmark::RunSpecifiedBenchmarks(&reporter);
+
+  std::printf("| %-58s | %11s | %-18s | %11s | %6s | %-12s |\n", "Work", "eventsys", "Peer",
+              "Peer's", "Ratio", "At most");
+  std::printf("|---|--:|---|--:|--:|---|\n");
+  for (const auto& print : bench::row_printers) print();
+  return reporter.failed ? 1 : 0;
+}

@@ -1,0 +1,80 @@
+// The table that the benchmarks fill in. A file adds its rows during static initialisation:
+//
+//   const bench::Section rows(10, [] {
+//     bench::work("Raise to 1 listener").ours(raise_one).peer("EnTT", entt_raise_one, 0.75);
+//   });
+//
+// Every side runs for many short rounds in random order, and its best round counts.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+using Body = std::function<void(benchmark::State&)>;
+
+/// Registers rows. Sections appear in the order of their `position`.
+struct Section {
+  Section(int position, void (*add_rows)());
+};
+
+/// One piece of work, done by eventsys and by its peers.
+class Work {
+ public:
+  Work(std::string title, double operations);
+
+  Work& ours(Body body);
+  /// `at_most` is the target for our time divided by the peer's; 0 if there is none.
+  Work& peer(const std::string& name, Body body, double at_most = 0);
+  /// Names a peer that is not installed.
+  Work& skipped(const std::string& name);
+  /// Sets a target for our time per operation.
+  Work& at_most_ns(double limit);
+
+  /// The best time per operation of a peer, or of ours; 0 if it did not run.
+  double best_ns(const std::string& side = "eventsys") const;
+
+  void print() const;
+
+ private:
+  struct Peer {
+    std::string name;
+    double at_most;
+    bool installed;
+  };
+
+  void add_side(const std::string& name, Body body) const;
+
+  std::string title_;
+  double operations_;
+  double at_most_ns_ = 0;
+  std::vector<Peer> peers_;
+};
+
+/// Adds a piece of work, one iteration of which does `operations` operations.
+Work& work(const std::string& title, double operations = 1);
+
+/// A result that Google Benchmark does not time. Fields that do not apply stay empty or 0.
+struct Figure {
+  double ours = 0;  ///< 0 leaves the row out.
+  std::string unit;
+  double at_most = 0;  ///< For the ratio if there is a peer, else for `ours`.
+  std::string peer;
+  double peers = 0;  ///< 0 if the peer is not installed.
+};
+
+/// Adds a row that is measured or derived after all rounds have run.
+void figure(const std::string& title, std::function<Figure()> measure);
+
+/// Hides where a pointer leads, so that the compiler cannot see through what is done with it.
+template <class T>
+T* opaque(T* pointer) {
+  asm volatile("" : "+r"(pointer) : : "memory");
+  return pointer;
+}
+
+}  // namespace bench

@@ -1,0 +1,185 @@
+// The classic API: four calls on the default bus.
+//
+//   DECLARE_EVENT_TRAIT(DoorUsed, int, float, unsigned&);
+//
+//   ev::register_event<DoorUsed>();
+//   ev::subscribe_event<DoorUsed>(this, &Room::OnDoor);
+//   ev::raise_event<DoorUsed>(id, angle, outCount);
+//   ev::unsubscribe_event<DoorUsed>(this);
+//
+// Each call does what the Bus member of the like name does; see eventsys/endpoint.hpp.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include "eventsys/bus.hpp"
+
+namespace ev {
+
+/// Optional, and may be repeated. It lists `E` in `Bus::events`, and reports at once if another
+/// module declares it differently.
+template <class E>
+void register_event() {
+  detail::Core& core = detail::Access::core(default_bus());
+  EVENTSYS_CHECK_THREAD(core, );
+  detail::open_channel(core, detail::TypeOf<detail::Bare<E>>::value);
+}
+
+/// Subscribes any callable.
+template <class E, class F>
+Connection subscribe_event(F&& handler, Options options = Options(),
+                           SourceLocation where = SourceLocation::current()) {
+  return default_bus().subscribe<E>(std::forward<F>(handler), options, where);
+}
+
+/// Subscribes a method of `object`.
+template <class E, class T, class Method = detail::ExactMethod<E, T>>
+detail::IfMethod<Method> subscribe_event(T* object, Method method, Options options = Options(),
+                                         SourceLocation where = SourceLocation::current()) {
+  return default_bus().subscribe<E>(object, method, options, where);
+}
+
+#if EVENTSYS_HAS_AUTO_PARAMETERS
+/// Subscribes a method that is bound at compile time. Needs C++17.
+template <class E, auto Method, class T>
+Connection subscribe_event(T* object, Options options = Options(),
+                           SourceLocation where = SourceLocation::current()) {
+  return default_bus().subscribe<E, Method>(object, options, where);
+}
+#endif
+
+/// Ends `object`'s method subscriptions to `E`, and returns how many.
+template <class E>
+std::size_t unsubscribe_event(const void* object) {
+  return default_bus().unsubscribe<E>(object);
+}
+
+/// Calls the listeners now. True if one stopped the raise.
+template <class E = detail::Deduced, class... Args>
+EVENTSYS_INLINE bool raise_event(Args&&... args) {
+  return default_bus().raise<E>(std::forward<Args>(args)...);
+}
+
+/// Queues the event for `drain_events`.
+template <class E = detail::Deduced, class... Args>
+EVENTSYS_INLINE void post_event(Args&&... args) {
+  default_bus().post<E>(std::forward<Args>(args)...);
+}
+
+/// Raises the pending posts, and returns how many.
+inline std::size_t drain_events() { return default_bus().drain(); }
+
+// NOLINTBEGIN(readability-identifier-naming): the classic API keeps its own names.
+
+/// The four calls as members of a singleton, which has no state of its own.
+class EventSystem {
+ public:
+  EventSystem(const EventSystem&) = delete;
+  EventSystem& operator=(const EventSystem&) = delete;
+
+  EVENTSYS_PER_MODULE static EventSystem& Instance() noexcept {
+    static EventSystem instance;
+    return instance;
+  }
+
+  template <class E>
+  void RegisterEvent() {
+    register_event<E>();
+  }
+
+  template <class E, class F>
+  Connection SubscribeToEvent(F&& handler, Options options = Options(),
+                              SourceLocation where = SourceLocation::current()) {
+    return subscribe_event<E>(std::forward<F>(handler), options, where);
+  }
+
+  template <class E, class T, class Method = detail::ExactMethod<E, T>>
+  detail::IfMethod<Method> SubscribeToEvent(T* object, Method method, Options options = Options(),
+                                            SourceLocation where = SourceLocation::current()) {
+    return subscribe_event<E>(object, method, options, where);
+  }
+
+#if EVENTSYS_HAS_AUTO_PARAMETERS
+  template <class E, auto Method, class T>
+  Connection SubscribeToEvent(T* object, Options options = Options(),
+                              SourceLocation where = SourceLocation::current()) {
+    return subscribe_event<E, Method>(object, options, where);
+  }
+#endif
+
+  template <class E>
+  std::size_t UnsubscribeFromEvent(const void* object) {
+    return unsubscribe_event<E>(object);
+  }
+
+  template <class E = detail::Deduced, class... Args>
+  EVENTSYS_INLINE bool RaiseEvent(Args&&... args) {
+    return raise_event<E>(std::forward<Args>(args)...);
+  }
+
+ private:
+  EventSystem() = default;
+};
+
+/// The base of every SpecEvent, through which one can be owned and destroyed.
+class BasicEvent {
+ public:
+  virtual ~BasicEvent() = default;
+
+ protected:
+  BasicEvent() = default;
+  BasicEvent(BasicEvent&&) = default;
+  BasicEvent& operator=(BasicEvent&&) = default;
+};
+
+/// One event's listeners, for use as a per-object signal. It is a private bus, made at the first
+/// `Bind`, and keeps every promise of one. Moving it moves its subscriptions.
+template <class E>
+class SpecEvent : public BasicEvent {
+ public:
+  /// Subscribes any callable.
+  template <class F>
+  Connection Bind(F&& handler, Options options = Options(),
+                  SourceLocation where = SourceLocation::current()) {
+    return bus().template subscribe<E>(std::forward<F>(handler), options, where);
+  }
+
+  /// Subscribes a method of `object`.
+  template <class T, class Method = detail::ExactMethod<E, T>>
+  detail::IfMethod<Method> Bind(T* object, Method method, Options options = Options(),
+                                SourceLocation where = SourceLocation::current()) {
+    return bus().template subscribe<E>(object, method, options, where);
+  }
+
+#if EVENTSYS_HAS_AUTO_PARAMETERS
+  /// Subscribes a method that is bound at compile time. Needs C++17.
+  template <auto Method, class T>
+  Connection Bind(T* object, Options options = Options(),
+                  SourceLocation where = SourceLocation::current()) {
+    return bus().template subscribe<E, Method>(object, options, where);
+  }
+#endif
+
+  /// Ends `object`'s method subscriptions, and returns how many.
+  std::size_t Unbind(const void* object) { return bus_ ? bus_->unsubscribe<E>(object) : 0; }
+
+  /// Calls the listeners. True if one stopped the call.
+  template <class... Args>
+  bool Call(Args&&... args) const {
+    return bus_ && bus_->raise<E>(std::forward<Args>(args)...);
+  }
+
+ private:
+  Bus& bus() {
+    if (!bus_) bus_.reset(new Bus);
+    return *bus_;
+  }
+
+  std::unique_ptr<Bus> bus_;
+};
+
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace ev

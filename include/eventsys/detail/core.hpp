@@ -1,0 +1,307 @@
+// The state of a bus. It lives on the heap, so that a handler can destroy the Bus during a raise.
+// subscriptions.hpp, dispatch.hpp and posting.hpp hold what is done with it.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "../error.hpp"
+#include "../observer.hpp"
+#include "latest.hpp"
+#include "listener_list.hpp"
+#include "object_index.hpp"
+
+namespace ev {
+namespace detail {
+
+struct Core;
+
+/// All that outlives a bus: handles learn from it that the bus is gone.
+struct Anchor : Pinned {
+  explicit Anchor(Core* bus_core) noexcept : core(bus_core) {}
+  Core* core;
+  std::atomic<std::size_t> holders{1};
+  std::atomic<bool> observed{false};  // For senders on other threads.
+};
+
+/// A reference to a bus that does not keep it alive.
+class WeakCore {
+ public:
+  WeakCore() = default;
+  explicit WeakCore(Core* core) : anchor_(new Anchor(core)) {}
+  WeakCore(const WeakCore& other) noexcept : anchor_(other.anchor_) {
+    if (anchor_ != nullptr) anchor_->holders.fetch_add(1, std::memory_order_relaxed);
+  }
+  WeakCore(WeakCore&& other) noexcept : anchor_(other.anchor_) { other.anchor_ = nullptr; }
+  WeakCore& operator=(WeakCore other) noexcept {
+    std::swap(anchor_, other.anchor_);
+    return *this;
+  }
+  ~WeakCore() {
+    if (anchor_ != nullptr) let_go(anchor_);
+  }
+
+  /// Null once the bus is gone.
+  Core* get() const noexcept { return anchor_ != nullptr ? anchor_->core : nullptr; }
+  Anchor* anchor() const noexcept { return anchor_; }
+
+ private:
+  EVENTSYS_NOINLINE static void let_go(Anchor* anchor) noexcept {
+    if (anchor->holders.fetch_sub(1, std::memory_order_acq_rel) == 1) delete anchor;
+  }
+
+  Anchor* anchor_ = nullptr;
+};
+
+/// The last delivered value of an event.
+struct Retained : Box {
+  void (*store)(Retained& self, const void* payload) = nullptr;
+  /// Calls `use` with a copy, since the handler may raise the event again.
+  void (*lend)(Retained& self, void (*use)(void* context, const void* payload),
+               void* context) = nullptr;
+  bool has_value = false;
+  EventKey key;
+};
+
+/// Everything that a bus knows of one event. Nothing in it points into the module that made it.
+struct Channel : Pinned {
+  Channel(std::uint64_t event_id, std::string event_name)
+      : id(event_id), name(std::move(event_name)) {}
+  ~Channel() {
+    keyed.for_each([](ListenerList& list) { delete &list; });
+  }
+
+  EventInfo info() const noexcept { return EventInfo{id, name.c_str()}; }
+
+  ListenerList* list_at(EventKey key) noexcept {
+    return key.has_value() ? keyed.find(key.value()) : &unkeyed;
+  }
+
+  ListenerList unkeyed{this, EventKey()};
+  Table<ListenerList> keyed;
+  Retained* retained = nullptr;
+  ListenerList retention{this, EventKey()};  // Holds the subscription that owns `retained`.
+  LatestByKey latest;
+  std::uint64_t id;
+  std::string name;
+};
+
+/// A raise under way.
+struct Frame {
+  const Frame* outer;
+  const Channel* channel;
+  EventKey key;
+  std::size_t depth;
+};
+
+struct Core : Pinned {
+  Core() = default;
+  ~Core() {
+    by_name.for_each([](Channel& channel) { delete &channel; });
+  }
+
+  /// The one word that the fast path reads and writes. Null: idle and unobserved, so a raise may
+  /// take the fast path. `&slow_lane`: it may not. Anything else: a fast raise is under way, has no
+  /// frame, and will end at this slot.
+  Slot* gate = nullptr;
+  Table<Channel, true> direct;   // By id: the events that the fast path can serve.
+  Table<Channel, true> by_name;  // By name id: all events.
+
+  Queue queue;
+  LatestOrder latest;
+  std::size_t queue_limit = std::size_t{256} << 20;
+  std::size_t queue_locks = 0;  // Drains, and payloads under construction.
+  std::uint64_t last_post = 0;
+
+  NodePool nodes;
+  ObjectIndex objects{nodes};
+  ListenerList observers{nullptr, EventKey()};
+
+  const Frame* innermost = nullptr;
+  std::size_t nesting_limit = 256;
+  Frame fast_frame = {};  // These three describe a fast raise once it has been disturbed.
+  Span fast_span = {};
+  ListenerList* fast_list = nullptr;
+  Slot slow_lane = {};
+
+  /// Replaces the calling order within a span; tests use it to shuffle.
+  bool (*reorder)(void* context, Core& core, const Span& span, const Span& watchers,
+                  const void* payload) = nullptr;
+  void* reorder_context = nullptr;
+
+  ErrorHandler error_handler;
+  WeakCore self;            // Made on first use.
+  std::size_t holders = 1;  // The Bus, and each call under way that runs users' code.
+  bool closed = false;      // The Bus is gone.
+  std::atomic<std::uintptr_t> thread_inside{0};
+
+  bool is_observed() const noexcept { return observers.live() != 0; }
+  std::size_t depth() const noexcept { return innermost != nullptr ? innermost->depth : 0; }
+
+  /// Gives a fast raise under way its frame. Whatever changes or inspects the bus calls this first.
+  void leave_fast_path() noexcept {
+    if (gate != nullptr && gate != &slow_lane) build_fast_frame();
+  }
+
+  /// Not for use during a fast raise.
+  void update_gate() noexcept {
+    gate = innermost != nullptr || is_observed() || closed ? &slow_lane : nullptr;
+  }
+
+  const WeakCore& weak() {
+    if (self.anchor() == nullptr) self = WeakCore(this);
+    return self;
+  }
+
+ private:
+  EVENTSYS_NOINLINE void build_fast_frame() noexcept {
+    fast_list = static_cast<ListenerList*>(gate->pointer);
+    fast_span = fast_list->begin_walk();
+    fast_frame = Frame{nullptr, fast_list->channel(), fast_list->key(), 1};
+    innermost = &fast_frame;
+    gate = &slow_lane;
+    ++holders;
+  }
+};
+
+EVENTSYS_COLD inline void destroy(Core& core) noexcept { delete &core; }
+
+inline void release(Core& core) noexcept {
+  if (--core.holders == 0) destroy(core);
+}
+
+/// Keeps the state alive across users' code, which may destroy the Bus.
+class Hold : Pinned {
+ public:
+  explicit Hold(Core& core) noexcept : core_(core) { ++core.holders; }
+  ~Hold() { release(core_); }
+
+ private:
+  Core& core_;
+};
+
+/// Sends an error to the bus's handler, which may destroy the bus. `core` may be null.
+EVENTSYS_COLD inline void report(const Core* core, const std::string& message) {
+  const Error error(message);
+  if (core == nullptr || !core->error_handler) fail(error);
+  const ErrorHandler handler = core->error_handler;  // It may replace itself.
+  handler(error);
+}
+
+/// Notices a second thread inside the bus.
+class ThreadCheck : Pinned {
+ public:
+  explicit ThreadCheck(Core& core) {
+    const std::uintptr_t self = thread_token();
+    std::uintptr_t inside = 0;
+    if (core.thread_inside.compare_exchange_strong(inside, self, std::memory_order_acquire)) {
+      entered_ = &core;
+      ++core.holders;
+    } else if (inside != self) {
+      failed_ = true;
+      report(&core,
+             "two threads are inside one bus at once. Send events from other threads through an "
+             "ev::Mailbox.");
+    }
+  }
+  ~ThreadCheck() {
+    if (entered_ == nullptr) return;
+    if (--entered_->holders == 0) {
+      destroy(*entered_);
+    } else {
+      entered_->thread_inside.store(0, std::memory_order_release);
+    }
+  }
+  bool failed() const noexcept { return failed_; }
+
+ private:
+  Core* entered_ = nullptr;
+  bool failed_ = false;
+};
+
+#ifdef NDEBUG
+#define EVENTSYS_CHECK_THREAD(core, result) static_cast<void>(0)
+#else
+#define EVENTSYS_CHECK_THREAD(core, result)           \
+  const ::ev::detail::ThreadCheck thread_check(core); \
+  if (thread_check.failed()) return result
+#endif
+
+/// Looks up an event's channel, if the bus has one. False after reporting that the name is taken.
+EVENTSYS_NOINLINE inline bool find_channel(const Core& core, EventType& type, Channel*& channel) {
+  const std::uint64_t id = identify(type);
+  channel = core.by_name.find(type.name_id);
+  if (channel == nullptr || channel->id == id) return true;
+  report(&core, channel->name +
+                    " has another size or signature in another module. Build every module against "
+                    "the same declaration.");
+  return false;
+}
+
+EVENTSYS_COLD inline Channel* add_channel(Core& core, EventType& type) {
+  core.by_name.reserve(core.by_name.size() + 1);
+  core.direct.reserve(core.by_name.size() + 1);
+  auto* channel = new Channel(identify(type), name_of(type));
+  core.by_name.insert(type.name_id, channel);
+  core.direct.insert(channel->id, channel);
+  return channel;
+}
+
+/// The event's channel, made if need be. Null after reporting an error.
+inline Channel* open_channel(Core& core, EventType& type) {
+  Channel* channel = core.direct.find(type.id.load(std::memory_order_relaxed));
+  if (channel != nullptr) return channel;
+  if (!find_channel(core, type, channel)) return nullptr;
+  return channel != nullptr ? channel : add_channel(core, type);
+}
+
+/// A key's list goes with its last listener.
+inline void drop_if_unused(ListenerList& list) noexcept {
+  if (list.live() != 0 || list.is_walked() || !list.key().has_value()) return;
+  Table<ListenerList>& keyed = list.channel()->keyed;
+  keyed.erase(list.key().value());
+  keyed.shrink_if_sparse();
+  delete &list;
+}
+
+/// Keeps the listeners that a list has now in place. `list` may be null.
+class Walk : Pinned {
+ public:
+  Walk(Core& core, ListenerList* list) noexcept
+      : core_(core),
+        list_(list != nullptr && list->live() != 0 ? list : nullptr),
+        span_(list_ != nullptr ? list_->begin_walk() : Span{nullptr, nullptr, nullptr}) {}
+  ~Walk() {
+    if (list_ == nullptr) return;
+    list_->end_walk(core_.nodes);
+    drop_if_unused(*list_);
+  }
+  const Span& span() const noexcept { return span_; }
+
+ private:
+  Core& core_;
+  ListenerList* list_;
+  Span span_;
+};
+
+/// Calls `tell` with each observer in `watchers` that is still attached.
+template <class Tell>
+void notify(const Core& core, const Span& watchers, Tell tell) noexcept {
+  for (std::ptrdiff_t at = 0; at < watchers.end - watchers.begin; ++at) {
+    if (watchers.ids[at] == no_node) continue;
+    const Node& node = core.nodes[watchers.ids[at]];
+    if (node.generation != 0) tell(*static_cast<Observer*>(node.closure.pointer()));
+  }
+}
+
+template <class Tell>
+void notify(Core& core, Tell tell) noexcept {
+  const Walk watchers(core, &core.observers);
+  notify(core, watchers.span(), tell);
+}
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,295 @@
+// How an event's arguments lie behind the one pointer that the untyped core passes around.
+//
+// Form<E> is TraitForm or StructForm. Both offer:
+//   View              what that pointer points at
+//   Stored            a self-contained copy, whose address is also that of a View
+//   call(f, view)     calls f with what listeners see
+//   Maker<Args...>    checks arguments, and makes a View or a Stored of them
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "event_type.hpp"
+
+EVENTSYS_BEGIN_CONVERSIONS
+
+namespace ev {
+namespace detail {
+
+template <class T>
+using Bare = typename std::remove_cv<typename std::remove_reference<T>::type>::type;
+template <bool Condition, class Then, class Else>
+using Select = typename std::conditional<Condition, Then, Else>::type;
+template <bool Value>
+using Flag = std::integral_constant<bool, Value>;
+
+template <class...>
+struct Types {};
+template <bool...>
+struct Flags {};
+template <bool... Values>
+using AllOf = std::is_same<Flags<true, Values...>, Flags<Values..., true>>;
+
+template <std::size_t...>
+struct Indices {};
+template <std::size_t Count, std::size_t... Tail>
+struct CountTo : CountTo<Count - 1, Count - 1, Tail...> {};
+template <std::size_t... All>
+struct CountTo<0, All...> {
+  using Type = Indices<All...>;
+};
+
+/// Why arguments do not make an event.
+enum class Misfit { none, count, type, temporary, writable, slicing, not_copyable };
+
+template <class Target, class Arg>
+using Slices = Flag<!std::is_same<Bare<Target>, Bare<Arg>>::value &&
+                    std::is_base_of<Bare<Target>, Bare<Arg>>::value>;
+
+template <class T>
+using IsWritable = Flag<std::is_lvalue_reference<T>::value &&
+                        !std::is_const<typename std::remove_reference<T>::type>::value>;
+
+/// A view copies numbers and pointers, and refers to everything else.
+template <class T>
+using Viewed = Select<std::is_scalar<T>::value, Bare<T>,
+                      Select<std::is_lvalue_reference<T>::value, T, const Bare<T>&>>;
+
+template <std::size_t Index, class T>
+struct ViewField {
+  T value;
+};
+
+template <std::size_t Index, class T>
+struct OwnedField {
+  template <class Arg>
+  OwnedField(int /*not a copy*/, Arg&& arg) : value(std::forward<Arg>(arg)) {}
+  T value;
+};
+
+// A reference may be to an incomplete type, so only values count towards the layout.
+template <class T>
+constexpr std::uint64_t layout_of() {
+  return mix(sizeof(Select<std::is_reference<T>::value, char, T>),
+             alignof(Select<std::is_reference<T>::value, char, T>));
+}
+
+constexpr std::uint64_t mix_all() { return 0; }
+template <class... Rest>
+constexpr std::uint64_t mix_all(std::uint64_t first, Rest... rest) {
+  return mix(mix_all(rest...), first);
+}
+
+template <class Sequence, class... Params>
+struct TraitForm;
+
+template <std::size_t... I, class... Params>
+struct TraitForm<Indices<I...>, Params...> {
+  using Signature = Types<Params...>;
+  using Seen = Types<const Viewed<Params>&...>;
+  template <class T>
+  using Method = void (T::*)(Params...);
+
+  static constexpr std::uint64_t layout() { return mix_all(layout_of<Params>()...); }
+
+  struct View : ViewField<I, Viewed<Params>>... {
+    EVENTSYS_INLINE explicit View(Viewed<Params>... values)
+        : ViewField<I, Viewed<Params>>{values}... {}
+  };
+
+  /// A thunk's own copy of the view: handlers cannot alias it, so it stays in registers.
+  using Local = const View;
+
+  struct Values : OwnedField<I, Bare<Params>>... {
+    template <class... Args>
+    explicit Values(Args&&... args) : OwnedField<I, Bare<Params>>(0, std::forward<Args>(args))... {}
+  };
+
+  struct ViewWithValues {
+    template <class... Args>
+    explicit ViewWithValues(Args&&... args) : values(std::forward<Args>(args)...) {
+      ::new (&view) View(static_cast<OwnedField<I, Bare<Params>>&>(values).value...);
+    }
+    ViewWithValues(const ViewWithValues&) = delete;
+    ViewWithValues& operator=(const ViewWithValues&) = delete;
+    union {
+      View view;  // First in memory, but built last.
+    };
+    Values values;
+  };
+
+  using IsFlat = AllOf<std::is_scalar<Params>::value...>;
+  using Stored = Select<IsFlat::value, View, ViewWithValues>;
+
+  template <class F>
+  EVENTSYS_INLINE static auto call(F& f, const View& view)
+      -> decltype(f(std::declval<const Viewed<Params>&>()...)) {
+    static_cast<void>(view);
+    return f(static_cast<const ViewField<I, Viewed<Params>>&>(view).value...);
+  }
+
+  template <bool CountFits, class... Args>
+  struct Checked {
+    static constexpr Misfit for_raise() { return Misfit::count; }
+    static constexpr Misfit for_post() { return Misfit::count; }
+  };
+
+  template <class... Args>
+  struct Checked<true, Args...> {
+    static constexpr Misfit for_raise() {
+      return AllOf<std::is_convertible<Args, Viewed<Params>>::value...>::value ? Misfit::none
+             : AllOf<std::is_convertible<Bare<Args>&, Viewed<Params>>::value...>::value
+                 ? Misfit::temporary
+                 : Misfit::type;
+    }
+    static constexpr Misfit for_post() {
+      return !AllOf<!IsWritable<Params>::value...>::value     ? Misfit::writable
+             : for_raise() != Misfit::none                    ? for_raise()
+             : !AllOf<!Slices<Params, Args>::value...>::value ? Misfit::slicing
+             : !AllOf<std::is_constructible<Bare<Params>, Args>::value...>::value
+                 ? Misfit::not_copyable
+                 : Misfit::none;
+    }
+    template <class Use>
+    EVENTSYS_INLINE static bool with_view(const Use& use, Args&&... args) {
+      return use(View(std::forward<Args>(args)...));
+    }
+    static void store(void* where, Args&&... args) {
+      ::new (where) Stored(std::forward<Args>(args)...);
+    }
+  };
+
+  template <class... Args>
+  using Maker = Checked<sizeof...(Args) == sizeof...(Params), Args...>;
+};
+
+/// Converts to any number, as an argument does; braces alone would call that narrowing.
+template <class T>
+struct AnyNumber {
+  T value;
+  AnyNumber(T number) : value(number) {}
+  template <class To, class = typename std::enable_if<std::is_arithmetic<To>::value>::type>
+  operator To() const {
+    return static_cast<To>(value);
+  }
+};
+
+template <class Arg>
+using Lenient = Select<std::is_arithmetic<Bare<Arg>>::value, AnyNumber<Bare<Arg>>, Arg&&>;
+
+template <class E, class... Args>
+auto takes_braces(int) -> decltype(void(E{std::declval<Args>()...}), std::true_type());
+template <class E, class... Args>
+std::false_type takes_braces(long);
+
+template <class E, class... Args>
+struct IsEventItself : std::false_type {};
+template <class E, class Arg>
+struct IsEventItself<E, Arg>
+    : Flag<std::is_same<E, Bare<Arg>>::value || std::is_base_of<E, Bare<Arg>>::value> {};
+
+template <Misfit Verdict>
+struct Judged {
+  static constexpr Misfit for_raise() { return Verdict; }
+  static constexpr Misfit for_post() { return Verdict; }
+};
+
+template <class E, class... Args>
+struct ByConstructor : Judged<Misfit::none> {
+  template <class Use>
+  EVENTSYS_INLINE static bool with_view(const Use& use, Args&&... args) {
+    return use(E(std::forward<Args>(args)...));
+  }
+  static void store(void* where, Args&&... args) { ::new (where) E(std::forward<Args>(args)...); }
+};
+
+template <class E, class... Args>
+struct ByItself : ByConstructor<E, Args...> {
+  static constexpr Misfit for_post() {
+    return !AllOf<!Slices<E, Args>::value...>::value   ? Misfit::slicing
+           : !std::is_constructible<E, Args...>::value ? Misfit::not_copyable
+                                                       : Misfit::none;
+  }
+  template <class Use>
+  EVENTSYS_INLINE static bool with_view(const Use& use, const E& event) {
+    return use(event);
+  }
+};
+
+template <class E, class... Via>
+struct ByBraces
+    : Judged<decltype(takes_braces<E, Via...>(0))::value ? Misfit::none : Misfit::type> {
+  template <class Use, class... Args>
+  EVENTSYS_INLINE static bool with_view(const Use& use, Args&&... args) {
+    return use(E{static_cast<Via>(args)...});
+  }
+  template <class... Args>
+  static void store(void* where, Args&&... args) {
+    ::new (where) E{static_cast<Via>(args)...};
+  }
+};
+
+template <class E, class... Args>
+struct ByFields : Select<std::is_constructible<E, Args...>::value, ByConstructor<E, Args...>,
+                         Select<decltype(takes_braces<E, Args...>(0))::value,
+                                ByBraces<E, Args&&...>, ByBraces<E, Lenient<Args>...>>> {};
+
+template <class E>
+struct StructForm {
+  static_assert(std::is_class<E>::value || std::is_union<E>::value || std::is_enum<E>::value,
+                "eventsys: an event is a struct, an enum or a DECLARE_EVENT_TRAIT");
+
+  using Signature = void;
+  using Seen = Types<const E&>;
+  template <class T>
+  using Method = void (T::*)(const E&);
+  using View = E;
+  using Local = const E&;
+  using Stored = E;
+  using IsFlat = std::is_trivially_copyable<E>;
+
+  static constexpr std::uint64_t layout() { return layout_of<E>(); }
+
+  template <class F>
+  EVENTSYS_INLINE static auto call(F& f, const E& event) -> decltype(f(event)) {
+    return f(event);
+  }
+
+  template <class... Args>
+  using Maker =
+      Select<IsEventItself<E, Args...>::value, ByItself<E, Args...>, ByFields<E, Args...>>;
+};
+
+template <class... Params>
+TraitForm<typename CountTo<sizeof...(Params)>::Type, Params...>* form_of_tuple(
+    std::tuple<Params...>*);
+template <class E>
+auto form_of(int) -> decltype(form_of_tuple(static_cast<typename E::ParamsTuple*>(nullptr)));
+template <class E>
+StructForm<E>* form_of(long);
+
+template <class E>
+using Form = typename std::remove_pointer<decltype(form_of<E>(0))>::type;
+
+template <class E>
+struct EVENTSYS_PER_MODULE TypeOf {
+  static EventFacts facts() {
+    return EventFacts{spell<E>(), spell<typename Form<E>::Signature>(),
+                      std::integral_constant<std::uint64_t, Form<E>::layout()>::value,
+                      EVENTSYS_IS_FUNCTION_LOCAL(E), &module_events()};
+  }
+  static EventType value;
+};
+
+template <class E>
+EventType TypeOf<E>::value = {{0}, 0, nullptr, &TypeOf<E>::facts};
+
+}  // namespace detail
+}  // namespace ev
+
+EVENTSYS_END_CONVERSIONS

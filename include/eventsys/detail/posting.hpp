@@ -1,0 +1,228 @@
+// Posting and draining.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "dispatch.hpp"
+
+namespace ev {
+namespace detail {
+
+/// An event that is yet to be built, at whatever address is found for it.
+struct Parcel {
+  EventType* type;
+  std::size_t size;
+  std::size_t alignment;
+  Destroy destroy;
+  void (*build)(void* where, void* arguments);
+  void* arguments;
+};
+
+/// Tells the observers of a post, and returns its id; 0 if there are none. `post` needs no id or
+/// event. The channel must be open.
+inline std::uint64_t announce(Core& core, const Channel& channel, PostInfo post) noexcept {
+  if (!core.is_observed()) return 0;
+  post.id = ++core.last_post;
+  post.event = channel.info();
+  notify(core, [&post](Observer& observer) { observer.on_post(post); });
+  return post.id;
+}
+
+inline void announce_end(Core& core, std::uint64_t post) noexcept {
+  if (post != 0) notify(core, [post](Observer& observer) { observer.on_post_end(post); });
+}
+
+inline void announce_drain(Core& core, Route route) noexcept {
+  notify(core, [route](Observer& observer) { observer.on_drain(route); });
+}
+
+/// Ends the life of a record that has an envelope. The caller holds the core.
+inline void dispose(Core& core, Record& record) noexcept {
+  const Envelope& envelope = record.envelope();
+  announce_end(core, envelope.post);
+  if (envelope.destroy != nullptr) envelope.destroy(record.payload());
+}
+
+/// Raises a record that has an envelope, and disposes of it whatever happens.
+EVENTSYS_NOINLINE inline void deliver_full(Core& core, Record& record, Route route) {
+  const auto spent = finally([&] { dispose(core, record); });
+  deliver(core, *record.type, record.payload(), record.envelope().key, route,
+          record.envelope().post);
+}
+
+/// Keeps the bus's state alive and keeps a drain from starting, while users' code runs on memory
+/// that the queue owns.
+class QueueLock : Pinned {
+ public:
+  explicit QueueLock(Core& core) noexcept : hold_(core), core_(core) { ++core.queue_locks; }
+  ~QueueLock() { --core_.queue_locks; }
+
+ private:
+  Hold hold_;
+  Core& core_;
+};
+
+inline std::size_t pending_count(const Core& core) noexcept {
+  return static_cast<std::size_t>(core.queue.pushed() - core.queue.popped()) + core.latest.size();
+}
+
+inline std::size_t queue_room(const Core& core) noexcept {
+  const std::size_t used = core.queue.bytes() + core.latest.bytes();
+  return used < core.queue_limit ? core.queue_limit - used : 0;
+}
+
+EVENTSYS_COLD inline void report_full(const Core& core, const EventType& type) {
+  report(&core, "posting " + name_of(type) + " would take the queue past its limit of " +
+                    decimal(core.queue_limit) +
+                    " bytes. Drain more often, or call set_queue_limit.");
+}
+
+inline void drop_latest(Core& core, Latest& post) noexcept {
+  dispose(core, post.record());
+  post.owner->give_back(&post);
+}
+
+/// Destroys every pending post. The caller holds the core.
+inline void discard_posts(Core& core) noexcept {
+  while (core.queue.popped() != core.queue.pushed()) {
+    Record& record = core.queue.pop();
+    if (!record.is_plain()) dispose(core, record);
+  }
+  while (Latest* post = core.latest.oldest()) {
+    core.latest.unlink(*post);
+    drop_latest(core, *post);
+  }
+}
+
+inline PostInfo queued_at(EventKey key, const void* caller) noexcept {
+  return PostInfo{0, EventInfo{0, nullptr}, key, Route::queue, caller, 0, 0};
+}
+
+/// The path that can serve any `post`.
+EVENTSYS_NOINLINE inline void post_full(Core& core, const Parcel& parcel, EventKey key,
+                                        const void* caller) {
+  if (core.closed) return;
+  const Channel* channel = open_channel(core, *parcel.type);
+  if (channel == nullptr) return;
+  const std::size_t size = Record::full_size(parcel.size, parcel.alignment);
+  if (size > queue_room(core)) return report_full(core, *parcel.type);
+  core.queue.reserve(size);
+  Record* record = Record::start_full(core.queue.extend(size), size, parcel.alignment,
+                                      Envelope{parcel.destroy, key, 0});
+
+  const QueueLock lock(core);
+  parcel.build(record->payload(), parcel.arguments);
+  if (core.closed) return dispose(core, *record);
+  record->type = parcel.type;
+  core.queue.commit();
+  record->envelope().post = announce(core, *channel, queued_at(key, caller));
+}
+
+EVENTSYS_NOINLINE inline void post_parcel(Core& core, const Parcel& parcel, EventKey key) {
+  EVENTSYS_CHECK_THREAD(core, );
+  post_full(core, parcel, key, EVENTSYS_RETURN_ADDRESS());
+}
+
+EVENTSYS_INLINE void write_plain(Core& core, EventType& type, const void* payload,
+                                 std::size_t size) noexcept {
+  char* at = core.queue.extend(Record::plain_size(size));
+  core.queue.commit();
+  Record::start_plain(at, &type, Record::plain_size(size));
+  std::memcpy(at + sizeof(Record), payload, size);
+}
+
+EVENTSYS_NOINLINE inline void post_plain_slowly(Core& core, EventType& type, const void* payload,
+                                                std::size_t size) {
+  if (core.is_observed() || core.closed) {
+    struct Bytes {
+      const void* data;
+      std::size_t size;
+    } bytes = {payload, size};
+    const auto copy = [](void* where, void* from) {
+      std::memcpy(where, static_cast<Bytes*>(from)->data, static_cast<Bytes*>(from)->size);
+    };
+    return post_full(core, Parcel{&type, size, alignof(Record), nullptr, copy, &bytes}, EventKey(),
+                     EVENTSYS_RETURN_ADDRESS());
+  }
+  if (Record::plain_size(size) > queue_room(core)) return report_full(core, type);
+  core.queue.reserve(Record::plain_size(size));
+  write_plain(core, type, payload, size);
+  core.queue.allow(queue_room(core));
+}
+
+/// Posts a payload that has no key and can be copied as bytes.
+EVENTSYS_INLINE void post_plain(Core& core, EventType& type, const void* payload,
+                                std::size_t size) {
+  EVENTSYS_CHECK_THREAD(core, );
+  if (EVENTSYS_LIKELY(core.queue.is_allowed(Record::plain_size(size)))) {
+    write_plain(core, type, payload, size);
+  } else {
+    post_plain_slowly(core, type, payload, size);
+  }
+}
+
+EVENTSYS_NOINLINE inline void post_latest_parcel(Core& core, const Parcel& parcel, EventKey key) {
+  EVENTSYS_CHECK_THREAD(core, );
+  Channel* channel = core.closed ? nullptr : open_channel(core, *parcel.type);
+  if (channel == nullptr) return;
+  const std::size_t size = Record::full_size(parcel.size, parcel.alignment);
+  if (channel->latest.find(key) == nullptr && size > queue_room(core)) {
+    return report_full(core, *parcel.type);
+  }
+
+  const QueueLock lock(core);
+  Latest* post = channel->latest.take_block(size);
+  auto undo = finally([post] { post->owner->give_back(post); });
+  Record* record =
+      Record::start_full(post->memory(), size, parcel.alignment, Envelope{parcel.destroy, key, 0});
+  parcel.build(record->payload(), parcel.arguments);
+  undo.dismiss();
+  if (core.closed) return drop_latest(core, *post);
+
+  record->type = parcel.type;
+  Latest* replaced = channel->latest.find(key);
+  if (replaced != nullptr) core.latest.unlink(*replaced);
+  core.latest.link(*post, core.queue.pushed());
+  core.queue.allow(0);
+  record->envelope().post = announce(core, *channel, queued_at(key, EVENTSYS_RETURN_ADDRESS()));
+  if (replaced != nullptr) drop_latest(core, *replaced);
+}
+
+EVENTSYS_NOINLINE inline void deliver_latest(Core& core, Latest& post) {
+  core.latest.unlink(post);
+  const auto spent = finally([&post] { post.owner->give_back(&post); });
+  deliver_full(core, post.record(), Route::queue);
+}
+
+EVENTSYS_NOINLINE inline std::size_t drain_queue(Core& core) {
+  EVENTSYS_CHECK_THREAD(core, 0);
+  if (core.queue_locks != 0 || !may_deliver(core, "drain")) return 0;
+  const QueueLock lock(core);
+  const std::uint64_t queue_end = core.queue.pushed();
+  const std::uint64_t latest_end = core.latest.next_serial();
+  announce_drain(core, Route::queue);
+
+  std::size_t delivered = 0;
+  for (;; ++delivered) {
+    Latest* latest = core.latest.oldest();
+    if (EVENTSYS_UNLIKELY(latest != nullptr) && latest->serial < latest_end &&
+        latest->queued_before <= core.queue.popped()) {
+      deliver_latest(core, *latest);
+      continue;
+    }
+    if (core.queue.popped() >= queue_end) break;
+    Record& record = core.queue.pop();
+    if (EVENTSYS_LIKELY(record.is_plain())) {
+      deliver(core, *record.type, &record + 1, EventKey(), Route::queue, 0);
+    } else {
+      deliver_full(core, record, Route::queue);
+    }
+  }
+  core.queue.rewind();
+  return delivered;
+}
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,188 @@
+// The calls that a bus and `bus.at(key)` have in common. Include bus.hpp to use them.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "detail/handler.hpp"
+#include "detail/sending.hpp"
+#include "listener.hpp"
+
+namespace ev {
+namespace detail {
+
+/// The library's way into the private parts of public classes.
+struct Access {
+  template <class Owner>
+  EVENTSYS_INLINE static Core& core(const Owner& owner) noexcept {
+    return *owner.core_;
+  }
+  template <class Owner>
+  EVENTSYS_INLINE static EventKey key(const Owner& owner) noexcept {
+    return owner.key();
+  }
+  template <class T, class... Args>
+  static T* construct(void* where, Args&&... args) {
+    return ::new (where) T(std::forward<Args>(args)...);
+  }
+  static Connection connection(Core& core, NodeId id) noexcept { return Connection(core, id); }
+  static void make_room(const Listener& listener) { listener.make_room(); }
+  static void follow(const Listener& listener, const Connection& connection) {
+    listener.held_.push_back(Listener::Held{connection, true});
+  }
+};
+
+/// Subscribes `handler`, and consumes its hold on its box.
+EVENTSYS_NOINLINE inline Connection connect(Core& core, EventType& type, EventKey key,
+                                            const Handler& handler, const Listener* listener,
+                                            OptionBits options, SourceLocation where) {
+  const auto consume = finally([&handler] { release(handler.box()); });
+  EVENTSYS_CHECK_THREAD(core, Connection());
+  if (handler.thunk == nullptr) {
+    report(&core, "a null object, method or function cannot subscribe to " + name_of(type) + ".");
+    return Connection();
+  }
+  Channel* channel = core.closed ? nullptr : open_channel(core, type);
+  if (channel == nullptr) return Connection();
+  const bool catching_up = (options.flags & catches_up) != 0 && channel->retained != nullptr;
+  if (catching_up && !may_deliver(core, channel->name.c_str())) return Connection();
+
+  if (listener != nullptr) Access::make_room(*listener);
+  const NodeId id = add_listener(core, *channel, key, handler, options, where);
+  Connection connection = Access::connection(core, id);
+  if (listener != nullptr) Access::follow(*listener, connection);
+  if (core.is_observed()) {
+    const SubscriptionInfo info = describe(core.nodes[id], id);
+    notify(core, [&info](Observer& observer) { observer.on_subscribe(info); });
+  }
+  if (catching_up) {
+    // A caller that gets an exception gets no handle with which to end the subscription.
+    ScopedConnection unless_thrown = connection;
+    deliver_retained(core, *channel, id);
+    unless_thrown.release();
+  }
+  return connection;
+}
+
+EVENTSYS_BEGIN_CONVERSIONS
+template <class T>
+const Listener* as_listener(std::true_type, const T* object) noexcept {
+  return (const Listener*)object;  // Only this cast also reaches a private base.
+}
+EVENTSYS_END_CONVERSIONS
+inline const Listener* as_listener(std::false_type, const void*) noexcept { return nullptr; }
+
+/// Picks among overloads of a method's name. `T` may be anything.
+template <class E, class T>
+using ExactMethod =
+    typename Form<Bare<E>>::template Method<Select<std::is_class<T>::value, Bare<T>, Access>>;
+
+/// Tells `subscribe(object, method)` from `subscribe(function, options)`.
+template <class Method>
+using IfMethod = typename std::enable_if<!std::is_same<Method, Options>::value, Connection>::type;
+
+/// On a Bus these calls have no key. On `bus.at(key)` they have that key.
+template <class Self>
+class Endpoint {
+ public:
+  /// Calls `handler` on each raise of `E`. It may be any callable, move-only too, that takes a
+  /// struct event or a trait's parameters, and may return `Flow`. The subscription lasts until it
+  /// is ended, whether or not the result is kept.
+  template <class E, class F>
+  Connection subscribe(F&& handler, Options options = Options(),
+                       SourceLocation where = SourceLocation::current()) {
+    using Shape = Form<Bare<E>>;
+    using Fit = Flag<Fits<Shape, typename std::decay<F>::type>::value>;
+    return connect(core(), TypeOf<Bare<E>>::value, endpoint_key(),
+                   make_handler<Shape>(Fit(), std::forward<F>(handler)), nullptr, bits_of(options),
+                   where);
+  }
+
+  /// Calls `method` on `object`. Unless `T` derives from Listener, the subscription must be ended
+  /// before the object is destroyed or moved.
+  template <class E, class T, class Method = ExactMethod<E, T>>
+  IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
+                             SourceLocation where = SourceLocation::current()) {
+    using Bound = BoundMethod<T, Method>;
+    return subscribe_bound<Bare<E>>(Flag<Fits<Form<Bare<E>>, Bound>::value>(), object,
+                                    Bound{const_cast<Bare<T>*>(object), method}, options, where);
+  }
+
+#if EVENTSYS_HAS_AUTO_PARAMETERS
+  /// The same with the method bound at compile time, so that it inlines. Needs C++17.
+  template <class E, auto Method, class T>
+  Connection subscribe(T* object, Options options = Options(),
+                       SourceLocation where = SourceLocation::current()) {
+    using Bound = FixedMethod<T, decltype(Method), Method>;
+    return subscribe_bound<Bare<E>>(Flag<Fits<Form<Bare<E>>, Bound>::value>(), object,
+                                    Bound{const_cast<Bare<T>*>(object)}, options, where);
+  }
+#endif
+
+  /// Ends `object`'s method subscriptions to `E` at this key, or at none, and returns how many.
+  /// The pointer must be the one that `subscribe` got, not one to another of its bases.
+  template <class E>
+  std::size_t unsubscribe(const void* object) {
+    return remove_methods(core(), &TypeOf<Bare<E>>::value, endpoint_key(), object);
+  }
+
+  /// How many listeners `E` has at this key, or at none.
+  template <class E>
+  std::size_t listener_count() const {
+    Channel* channel = nullptr;
+    if (!find_channel(core(), TypeOf<Bare<E>>::value, channel) || channel == nullptr) return 0;
+    const ListenerList* list = channel->list_at(endpoint_key());
+    return list != nullptr ? list->live() : 0;
+  }
+
+  /// Calls the listeners now: those of this key first, then those of no key. True if one stopped
+  /// it. Write `raise(event)`, or `raise<E>(arguments...)` with a trait's parameters or a struct's
+  /// fields.
+  template <class E = Deduced, class... Args>
+  EVENTSYS_INLINE bool raise(Args&&... args) {
+    using Event = EventOf<E, Args...>;
+    return raise_typed<Event>(CanRaise<Event, Args...>(), core(), endpoint_key(),
+                              std::forward<Args>(args)...);
+  }
+
+  /// Queues the event for `Bus::drain`. Arguments are as for `raise`, and are copied or moved now.
+  template <class E = Deduced, class... Args>
+  EVENTSYS_INLINE void post(Args&&... args) {
+    using Event = EventOf<E, Args...>;
+    post_typed<Event>(CanStore<Event, Args...>(), Flag<(IsPlain<Event>::value && !Self::has_key)>(),
+                      core(), endpoint_key(), std::forward<Args>(args)...);
+  }
+
+  /// Like `post`, but first drops the pending `post_latest` of this event and key.
+  template <class E = Deduced, class... Args>
+  EVENTSYS_INLINE void post_latest(Args&&... args) {
+    using Event = EventOf<E, Args...>;
+    with_parcel<Event>(CanStore<Event, Args...>(),
+                       PostParcel{&post_latest_parcel, core(), endpoint_key()},
+                       std::forward<Args>(args)...);
+  }
+
+ private:
+  friend Self;
+  Endpoint() = default;
+
+  EVENTSYS_INLINE Core& core() const noexcept {
+    return Access::core(static_cast<const Self&>(*this));
+  }
+  EVENTSYS_INLINE EventKey endpoint_key() const noexcept {
+    return Access::key(static_cast<const Self&>(*this));
+  }
+
+  template <class E, class Fit, class T, class Bound>
+  Connection subscribe_bound(Fit fit, T* object, Bound bound, Options options,
+                             SourceLocation where) {
+    static_assert(!Fit::value || home_of<Form<E>, Bound>() != Home::box,
+                  "eventsys: this member pointer is larger than the platform's largest");
+    return connect(core(), TypeOf<E>::value, endpoint_key(), make_handler<Form<E>>(fit, bound),
+                   as_listener(std::is_base_of<Listener, T>(), object), bits_of(options), where);
+  }
+};
+
+}  // namespace detail
+}  // namespace ev

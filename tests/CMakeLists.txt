@@ -1,0 +1,63 @@
+set(EVENTSYS_TEST_STANDARDS "11;20" CACHE STRING "The C++ standards to test, lowest first")
+
+find_package(GTest)
+if(NOT GTest_FOUND)
+  message(FATAL_ERROR "The tests need GoogleTest. Install it, or pass -DEVENTSYS_BUILD_TESTS=OFF.")
+endif()
+if(GTest_VERSION VERSION_GREATER_EQUAL 1.13)
+  message(STATUS "GoogleTest ${GTest_VERSION} cannot build as C++11; testing C++17 in its place")
+  list(TRANSFORM EVENTSYS_TEST_STANDARDS REPLACE 11 17)
+endif()
+list(GET EVENTSYS_TEST_STANDARDS -1 newest_standard)
+include(GoogleTest)
+
+# eventsys_add_test(<name> SOURCES <files> [LIBRARIES <targets>] [DEFINITIONS <macros>]
+#                   [STANDARDS <list>] [SANITIZERS <list for -fsanitize>])
+# Builds <name>_cxxNN for each standard, and sets <name>_targets to them.
+function(eventsys_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SANITIZERS" "SOURCES;LIBRARIES;DEFINITIONS;STANDARDS")
+  if(NOT arg_STANDARDS)
+    set(arg_STANDARDS ${EVENTSYS_TEST_STANDARDS})
+  endif()
+  set(targets)
+  foreach(standard IN LISTS arg_STANDARDS)
+    set(target ${name}_cxx${standard})
+    add_executable(${target} ${arg_SOURCES})
+    eventsys_configure(${target} STANDARD ${standard} SANITIZERS ${arg_SANITIZERS})
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
+    target_link_libraries(${target} PRIVATE GTest::gtest_main ${arg_LIBRARIES})
+    gtest_discover_tests(${target} TEST_PREFIX ${target}. DISCOVERY_MODE PRE_TEST
+                         DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+    list(APPEND targets ${target})
+  endforeach()
+  set(${name}_targets ${targets} PARENT_SCOPE)
+endfunction()
+
+# eventsys_add_misuses(<name> <file> [<compiler flags>])
+# Tests each `#if defined(CASE)  // error: <text>` of the file, as support/misuse.cmake describes.
+function(eventsys_add_misuses name file)
+  if(CMAKE_CROSSCOMPILING OR MSVC)
+    return()
+  endif()
+  cmake_path(ABSOLUTE_PATH file)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  # Without any case the file must compile, or every case would fail for the wrong reason.
+  add_library(${name}_misuses OBJECT ${file})
+  eventsys_configure(${name}_misuses STANDARD 11)
+  target_compile_options(${name}_misuses PRIVATE ${ARGN})
+  file(STRINGS ${file} cases REGEX "// error: ")
+  foreach(case IN LISTS cases)
+    string(REGEX MATCH "defined\\(([A-Z_0-9]+)\\) +// error: (.*)" found "${case}")
+    add_test(NAME misuse.${name}.${CMAKE_MATCH_1}
+             COMMAND ${CMAKE_COMMAND} "-Dexpected=${CMAKE_MATCH_2}"
+                     "-Dcommand=${CMAKE_CXX_COMPILER};-std=c++11;-fsyntax-only;-I${PROJECT_SOURCE_DIR}/include;-D${CMAKE_MATCH_1};${ARGN};${file}"
+                     -P ${PROJECT_SOURCE_DIR}/tests/support/misuse.cmake)
+  endforeach()
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH directory)
+  add_subdirectory(${directory})
+endforeach()

@@ -1,0 +1,16 @@
+# Runs `command`, which must fail with one error of at most 15 lines that holds `expected`.
+set(ENV{LC_ALL} C)
+execute_process(COMMAND ${command} RESULT_VARIABLE status ERROR_VARIABLE output)
+string(REGEX MATCHALL "error: " errors "${output}")
+string(REGEX MATCHALL "\n" lines "${output}")
+list(LENGTH errors error_count)
+list(LENGTH lines line_count)
+string(FIND "${output}" "${expected}" position)
+
+if(status EQUAL 0)
+  message(FATAL_ERROR "The misuse compiled.")
+elseif(position EQUAL -1)
+  message(FATAL_ERROR "The error does not say \"${expected}\":\n${output}")
+elseif(NOT error_count EQUAL 1 OR line_count GREATER 15)
+  message(FATAL_ERROR "${error_count} errors in ${line_count} lines:\n${output}")
+endif()
