@@ -23,6 +23,10 @@ struct Access {
     return owner.key();
   }
   template <class T, class... Args>
+  static T make(Args&&... args) {
+    return T(std::forward<Args>(args)...);
+  }
+  template <class T, class... Args>
   static T* construct(void* where, Args&&... args) {
     return ::new (where) T(std::forward<Args>(args)...);
   }
@@ -150,16 +154,16 @@ class Endpoint {
   template <class E = Deduced, class... Args>
   EVENTSYS_INLINE void post(Args&&... args) {
     using Event = EventOf<E, Args...>;
-    post_typed<Event>(CanStore<Event, Args...>(), Flag<(IsPlain<Event>::value && !Self::has_key)>(),
-                      core(), endpoint_key(), std::forward<Args>(args)...);
+    with_post<Event>(CanStore<Event, Args...>(), Flag<(IsPlain<Event>::value && !Self::has_key)>(),
+                     PostToQueue{core(), TypeOf<Event>::value, endpoint_key()},
+                     std::forward<Args>(args)...);
   }
 
   /// Like `post`, but first drops the pending `post_latest` of this event and key.
   template <class E = Deduced, class... Args>
   EVENTSYS_INLINE void post_latest(Args&&... args) {
     using Event = EventOf<E, Args...>;
-    with_parcel<Event>(CanStore<Event, Args...>(),
-                       PostParcel{&post_latest_parcel, core(), endpoint_key()},
+    with_parcel<Event>(CanStore<Event, Args...>(), PostLatest{core(), endpoint_key()},
                        std::forward<Args>(args)...);
   }
 

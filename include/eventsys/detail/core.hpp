@@ -32,28 +32,13 @@ class WeakCore {
  public:
   WeakCore() = default;
   explicit WeakCore(Core* core) : anchor_(new Anchor(core)) {}
-  WeakCore(const WeakCore& other) noexcept : anchor_(other.anchor_) {
-    if (anchor_ != nullptr) anchor_->holders.fetch_add(1, std::memory_order_relaxed);
-  }
-  WeakCore(WeakCore&& other) noexcept : anchor_(other.anchor_) { other.anchor_ = nullptr; }
-  WeakCore& operator=(WeakCore other) noexcept {
-    std::swap(anchor_, other.anchor_);
-    return *this;
-  }
-  ~WeakCore() {
-    if (anchor_ != nullptr) let_go(anchor_);
-  }
 
   /// Null once the bus is gone.
-  Core* get() const noexcept { return anchor_ != nullptr ? anchor_->core : nullptr; }
-  Anchor* anchor() const noexcept { return anchor_; }
+  Core* get() const noexcept { return anchor() != nullptr ? anchor_->core : nullptr; }
+  Anchor* anchor() const noexcept { return anchor_.get(); }
 
  private:
-  EVENTSYS_NOINLINE static void let_go(Anchor* anchor) noexcept {
-    if (anchor->holders.fetch_sub(1, std::memory_order_acq_rel) == 1) delete anchor;
-  }
-
-  Anchor* anchor_ = nullptr;
+  Shared<Anchor> anchor_;
 };
 
 /// The last delivered value of an event.
@@ -122,7 +107,8 @@ struct Core : Pinned {
 
   const Frame* innermost = nullptr;
   std::size_t nesting_limit = 256;
-  Frame fast_frame = {};  // These three describe a fast raise once it has been disturbed.
+  std::size_t imported_depth = 0;  // Of the raise under way that came from another bus, or 0.
+  Frame fast_frame = {};           // These three describe a fast raise once it has been disturbed.
   Span fast_span = {};
   ListenerList* fast_list = nullptr;
   Slot slow_lane = {};

@@ -92,6 +92,36 @@ void if_memory_allows(Action action) noexcept {
 #endif
 }
 
+/// Shares a heap object that counts its `holders`, from 1. std::shared_ptr would keep a pointer
+/// into the module that made the object.
+template <class T>
+class Shared {
+ public:
+  Shared() = default;
+  explicit Shared(T* fresh) noexcept : object_(fresh) {}
+  Shared(const Shared& other) noexcept : object_(other.object_) {
+    if (object_ != nullptr) ++object_->holders;
+  }
+  Shared(Shared&& other) noexcept : object_(other.object_) { other.object_ = nullptr; }
+  Shared& operator=(Shared other) noexcept {
+    std::swap(object_, other.object_);
+    return *this;
+  }
+  ~Shared() {
+    if (object_ != nullptr) let_go(object_);
+  }
+
+  T* get() const noexcept { return object_; }
+  T* operator->() const noexcept { return object_; }
+
+ private:
+  EVENTSYS_NOINLINE static void let_go(T* object) noexcept {
+    if (--object->holders == 0) delete object;
+  }
+
+  T* object_ = nullptr;
+};
+
 /// A counted heap object. A running handler holds its own box, which is how captures outlive a
 /// removal exactly until the handler returns.
 struct Box : Pinned {

@@ -45,7 +45,7 @@ struct CountTo<0, All...> {
 };
 
 /// Why arguments do not make an event.
-enum class Misfit { none, count, type, temporary, writable, slicing, not_copyable };
+enum class Misfit { none, count, type, fields, temporary, writable, slicing, not_copyable };
 
 template <class Target, class Arg>
 using Slices = Flag<!std::is_same<Bare<Target>, Bare<Arg>>::value &&
@@ -223,7 +223,7 @@ struct ByItself : ByConstructor<E, Args...> {
 
 template <class E, class... Via>
 struct ByBraces
-    : Judged<decltype(takes_braces<E, Via...>(0))::value ? Misfit::none : Misfit::type> {
+    : Judged<decltype(takes_braces<E, Via...>(0))::value ? Misfit::none : Misfit::fields> {
   template <class Use, class... Args>
   EVENTSYS_INLINE static bool with_view(const Use& use, Args&&... args) {
     return use(E{static_cast<Via>(args)...});

@@ -20,6 +20,21 @@ struct Parcel {
   void* arguments;
 };
 
+/// A payload that can be copied as bytes.
+struct PlainBytes {
+  const void* data;
+  std::size_t size;
+
+  /// Valid as long as this.
+  Parcel parcel(EventType& type) noexcept {
+    const auto copy = [](void* where, void* self) {
+      std::memcpy(where, static_cast<PlainBytes*>(self)->data,
+                  static_cast<PlainBytes*>(self)->size);
+    };
+    return Parcel{&type, size, alignof(Record), nullptr, copy, this};
+  }
+};
+
 /// Tells the observers of a post, and returns its id; 0 if there are none. `post` needs no id or
 /// event. The channel must be open.
 inline std::uint64_t announce(Core& core, const Channel& channel, PostInfo post) noexcept {
@@ -40,9 +55,8 @@ inline void announce_drain(Core& core, Route route) noexcept {
 
 /// Ends the life of a record that has an envelope. The caller holds the core.
 inline void dispose(Core& core, Record& record) noexcept {
-  const Envelope& envelope = record.envelope();
-  announce_end(core, envelope.post);
-  if (envelope.destroy != nullptr) envelope.destroy(record.payload());
+  announce_end(core, record.envelope().post);
+  record.destroy_payload();
 }
 
 /// Raises a record that has an envelope, and disposes of it whatever happens.
@@ -136,15 +150,8 @@ EVENTSYS_INLINE void write_plain(Core& core, EventType& type, const void* payloa
 EVENTSYS_NOINLINE inline void post_plain_slowly(Core& core, EventType& type, const void* payload,
                                                 std::size_t size) {
   if (core.is_observed() || core.closed) {
-    struct Bytes {
-      const void* data;
-      std::size_t size;
-    } bytes = {payload, size};
-    const auto copy = [](void* where, void* from) {
-      std::memcpy(where, static_cast<Bytes*>(from)->data, static_cast<Bytes*>(from)->size);
-    };
-    return post_full(core, Parcel{&type, size, alignof(Record), nullptr, copy, &bytes}, EventKey(),
-                     EVENTSYS_RETURN_ADDRESS());
+    PlainBytes bytes = {payload, size};
+    return post_full(core, bytes.parcel(type), EventKey(), EVENTSYS_RETURN_ADDRESS());
   }
   if (Record::plain_size(size) > queue_room(core)) return report_full(core, type);
   core.queue.reserve(Record::plain_size(size));

@@ -29,6 +29,9 @@ struct alignas(8) Record {
   bool is_plain() const noexcept { return offset == sizeof(Record); }
   Envelope& envelope() noexcept { return *reinterpret_cast<Envelope*>(this + 1); }
   void* payload() noexcept { return reinterpret_cast<char*>(this) + offset; }
+  void destroy_payload() noexcept {
+    if (!is_plain() && envelope().destroy != nullptr) envelope().destroy(payload());
+  }
 
   static constexpr std::size_t plain_size(std::size_t payload_size) {
     return sizeof(Record) + round_up(payload_size, alignof(Record));

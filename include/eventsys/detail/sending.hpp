@@ -30,7 +30,9 @@ template <Misfit Why>
 struct Accepted : Flag<Why == Misfit::none> {
   static_assert(Why != Misfit::count, "eventsys: Incorrect arguments number for this event");
   static_assert(Why != Misfit::type,
-                "eventsys: the arguments do not convert to this event's parameters or fields");
+                "eventsys: the arguments do not convert to this event's parameters");
+  static_assert(Why != Misfit::fields,
+                "eventsys: Incorrect arguments number or types for this event's fields");
   static_assert(Why != Misfit::temporary,
                 "eventsys: a T& parameter needs a writable variable, not a temporary or a const");
   static_assert(Why != Misfit::writable,
@@ -90,23 +92,36 @@ template <class E, class Use, class... Args>
 auto with_parcel(std::false_type, Use use, Args&&...)
     -> decltype(use(std::declval<const Parcel&>()));
 
-struct PostParcel {
-  void (*post)(Core&, const Parcel&, EventKey);
-  Core& core;
-  EventKey key;
-
-  EVENTSYS_INLINE void operator()(const Parcel& parcel) const { post(core, parcel, key); }
-};
-
 /// Whether an event is cheapest to build on the stack and copy as bytes into a plain record.
 template <class E>
 using IsPlain = Flag<Form<E>::IsFlat::value && sizeof(typename Form<E>::View) <= 256 &&
                      alignof(typename Form<E>::View) <= alignof(Record)>;
 
-struct PostView {
+/// Calls `post` with the event's View if it goes into a plain record, and else with a Parcel.
+template <class E, class Post, class... Args>
+EVENTSYS_INLINE bool with_post(std::true_type, std::true_type /*plain*/, const Post& post,
+                               Args&&... args) {
+  return MakerOf<E, Args...>::with_view(post, std::forward<Args>(args)...);
+}
+template <class E, class Post, class... Args>
+EVENTSYS_INLINE bool with_post(std::true_type, std::false_type /*plain*/, const Post& post,
+                               Args&&... args) {
+  return with_parcel<E>(std::true_type(), post, std::forward<Args>(args)...);
+}
+template <class E, class... Args>
+bool with_post(std::false_type, Args&&...) {
+  return false;
+}
+
+struct PostToQueue {
   Core& core;
   EventType& type;
+  EventKey key;
 
+  EVENTSYS_INLINE bool operator()(const Parcel& parcel) const {
+    post_parcel(core, parcel, key);
+    return true;
+  }
   template <class View>
   EVENTSYS_INLINE bool operator()(const View& view) const {
     post_plain(core, type, std::addressof(view), sizeof(View));
@@ -114,19 +129,14 @@ struct PostView {
   }
 };
 
-template <class E, class... Args>
-EVENTSYS_INLINE void post_typed(std::true_type, std::true_type /*plain*/, Core& core, EventKey,
-                                Args&&... args) {
-  MakerOf<E, Args...>::with_view(PostView{core, TypeOf<E>::value}, std::forward<Args>(args)...);
-}
-template <class E, class... Args>
-EVENTSYS_INLINE void post_typed(std::true_type, std::false_type /*plain*/, Core& core, EventKey key,
-                                Args&&... args) {
-  with_parcel<E>(std::true_type(), PostParcel{&post_parcel, core, key},
-                 std::forward<Args>(args)...);
-}
-template <class E, class... Args>
-void post_typed(std::false_type, Args&&...);
+struct PostLatest {
+  Core& core;
+  EventKey key;
+
+  EVENTSYS_INLINE void operator()(const Parcel& parcel) const {
+    post_latest_parcel(core, parcel, key);
+  }
+};
 
 /// Builds a Stored from what a listener sees.
 template <class E>

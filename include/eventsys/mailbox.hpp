@@ -1,0 +1,158 @@
+// The way into a bus from other threads.
+//
+//   ev::Mailbox mailbox(bus);
+//   std::thread loader([](ev::Sender sender) { sender.post(Loaded{7}); }, mailbox.sender());
+//   mailbox.drain();  // on the bus's thread, once a frame
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+#include "bus.hpp"
+#include "detail/lanes.hpp"
+
+namespace ev {
+namespace detail {
+
+/// The calls that a sender and `sender.at(key)` have in common. Their arguments are as for
+/// `Bus::post`, and are left untouched if the result is false. An event that is larger than the
+/// sender's whole room is an Error, thrown without asking the bus's error handler.
+template <class Self>
+class Outlet {
+ public:
+  /// Posts the event, and first waits for room if need be. False if the mailbox is gone.
+  template <class E = Deduced, class... Args>
+  EVENTSYS_INLINE bool post(Args&&... args) {
+    return send<EventOf<E, Args...>>(true, std::forward<Args>(args)...);
+  }
+
+  /// Posts the event if there is room. False if there is none, or if the mailbox is gone.
+  template <class E = Deduced, class... Args>
+  EVENTSYS_INLINE bool try_post(Args&&... args) {
+    return send<EventOf<E, Args...>>(false, std::forward<Args>(args)...);
+  }
+
+ private:
+  friend Self;
+  Outlet() = default;
+
+  struct Send {
+    Lane& lane;
+    EventType& type;
+    EventKey key;
+    bool may_wait;
+
+    EVENTSYS_INLINE bool operator()(const Parcel& parcel) const {
+      return lane.post_parcel(parcel, key, may_wait);
+    }
+    template <class View>
+    EVENTSYS_INLINE bool operator()(const View& view) const {
+      return lane.post_plain(type, std::addressof(view), sizeof(View), may_wait);
+    }
+  };
+
+  template <class E, class... Args>
+  EVENTSYS_INLINE bool send(bool may_wait, Args&&... args) {
+    const Self& self = static_cast<const Self&>(*this);
+    return self.lane() != nullptr &&
+           with_post<E>(CanStore<E, Args...>(), Flag<(IsPlain<E>::value && !Self::has_key)>(),
+                        Send{*self.lane(), TypeOf<E>::value, self.key(), may_wait},
+                        std::forward<Args>(args)...);
+  }
+};
+
+}  // namespace detail
+
+/// A sender seen at one key, from `Sender::at`. It must not outlive the sender.
+class KeyedSender : public detail::Outlet<KeyedSender> {
+ private:
+  friend class Sender;
+  friend class detail::Outlet<KeyedSender>;
+  static constexpr bool has_key = true;
+
+  KeyedSender(detail::Lane* sender_lane, EventKey sender_key) noexcept
+      : lane_(sender_lane), key_(sender_key) {}
+  detail::Lane* lane() const noexcept { return lane_; }
+  EventKey key() const noexcept { return key_; }
+
+  detail::Lane* lane_;
+  EventKey key_;
+};
+
+/// Posts to a mailbox, for one thread at a time. It is move-only and may outlive the mailbox. What
+/// it posted is delivered even if it is destroyed first.
+class Sender : public detail::Outlet<Sender> {
+ public:
+  /// Belongs to no mailbox, so its posts return false.
+  Sender() = default;
+  Sender(Sender&& other) noexcept : lane_(std::move(other.lane_)) {}
+  Sender& operator=(Sender&& other) noexcept {
+    Sender old(std::move(other));
+    std::swap(lane_, old.lane_);
+    return *this;
+  }
+  ~Sender() {
+    if (lane() != nullptr) lane_->abandon();
+  }
+
+  /// For posts at a key.
+  KeyedSender at(EventKey event_key) noexcept { return KeyedSender(lane(), event_key); }
+
+ private:
+  friend class Mailbox;
+  friend class detail::Outlet<Sender>;
+  static constexpr bool has_key = false;
+
+  explicit Sender(detail::Shared<detail::Lane> own_lane) noexcept : lane_(std::move(own_lane)) {}
+  detail::Lane* lane() const noexcept { return lane_.get(); }
+  static constexpr EventKey key() noexcept { return EventKey(); }
+
+  detail::Shared<detail::Lane> lane_;
+};
+
+/// Holds what other threads post until the bus's thread drains it. Only `sender` may be called from
+/// any thread. It may outlive the bus, and a handler may destroy it.
+class Mailbox {
+ public:
+  explicit Mailbox(Bus& bus) : lanes_(new detail::Lanes(detail::Access::core(bus))) {}
+  Mailbox(const Mailbox&) = delete;
+  Mailbox& operator=(const Mailbox&) = delete;
+
+  /// Destroys the pending posts, and wakes the senders that wait for room.
+  ~Mailbox() { lanes_->close(); }
+
+  /// A sender whose pending posts may take `room` bytes, from 64 to 1 GiB. A post counts its own
+  /// size and a header of 16 to 64 bytes. The sender reserves twice its room in address space.
+  Sender sender(std::size_t room = std::size_t{1} << 20) { return Sender(lanes_->open_lane(room)); }
+
+  /// Raises the posts that are pending now, sender by sender and each sender's in order, and
+  /// returns how many. Inside another drain of this mailbox it does nothing.
+  std::size_t drain() {
+    const detail::Shared<detail::Lanes> held = lanes_;
+    return held->drain();
+  }
+
+  /// Sleeps until a post is pending or `timeout` has passed, and returns whether one is.
+  template <class Rep, class Period>
+  bool wait_for(std::chrono::duration<Rep, Period> timeout) {
+    return lanes_->wait_for(detail::ticks_of(timeout));
+  }
+
+  /// Calls `hook` when a drain becomes necessary: at once if posts are pending, and then on the
+  /// sender's thread at the first post after each drain began. It should only nudge your loop, and
+  /// must not throw. Null removes it. Once it is replaced or the mailbox is gone, it is not
+  /// running.
+  void on_wake(std::function<void()> hook) {
+    const detail::Shared<detail::Lanes> held = lanes_;
+    held->set_hook(std::move(hook));
+  }
+
+ private:
+  detail::Shared<detail::Lanes> lanes_;
+};
+
+}  // namespace ev

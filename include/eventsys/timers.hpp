@@ -1,0 +1,149 @@
+// Events that are raised later, on game time: it passes only when you say so.
+//
+//   ev::Timers timers(bus);
+//   ev::Timer respawn = timers.after<Respawn>(std::chrono::seconds(3), id);
+//   timers.at(id).every<Damage>(std::chrono::milliseconds(500), 2);
+//   timers.advance(dt);  // once a frame
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "bus.hpp"
+#include "detail/schedule.hpp"
+
+namespace ev {
+namespace detail {
+class Delay;
+}
+
+/// A copyable handle that owns nothing. It may outlive its timer, the Timers and the bus.
+class Timer {
+ public:
+  /// Refers to no timer.
+  Timer() = default;
+
+  /// Whether the timer is yet to fire, or to fire again.
+  bool pending() const noexcept { return alarm_ != nullptr && schedule_->holds(alarm_, serial_); }
+
+  /// The timer never fires from now on.
+  void cancel() const noexcept {
+    const detail::Shared<detail::Schedule> held = schedule_;
+    if (pending()) held->cancel(alarm_);
+  }
+
+ private:
+  friend class KeyedTimers;
+
+  detail::Shared<detail::Schedule> schedule_;
+  detail::Alarm* alarm_ = nullptr;
+  std::uint64_t serial_ = 0;
+};
+
+/// A Timers object seen at one key, from `Timers::at`. Its calls are those of Timers.
+class KeyedTimers {
+ public:
+  template <class E = detail::Deduced, class Rep, class Period, class... Args>
+  EVENTSYS_INLINE Timer after(std::chrono::duration<Rep, Period> delay, Args&&... args) const {
+    return start<E>(detail::ticks_of(delay), false, std::forward<Args>(args)...);
+  }
+
+  template <class E = detail::Deduced, class Rep, class Period, class... Args>
+  EVENTSYS_INLINE Timer every(std::chrono::duration<Rep, Period> period, Args&&... args) const {
+    return start<E>(detail::ticks_of(period), true, std::forward<Args>(args)...);
+  }
+
+ private:
+  friend class Timers;
+  friend class detail::Delay;
+
+  struct Start {
+    const KeyedTimers& timers;
+    detail::Ticks wait;
+    bool repeats;
+
+    EVENTSYS_NOINLINE Timer operator()(const detail::Parcel& parcel) const {
+      Timer timer;
+      timer.schedule_ = timers.schedule_;
+      timer.alarm_ =
+          timer.schedule_->add(parcel, timers.key_, wait, repeats, EVENTSYS_RETURN_ADDRESS());
+      if (timer.alarm_ != nullptr) timer.serial_ = timer.alarm_->serial;
+      return timer;
+    }
+  };
+
+  KeyedTimers(detail::Shared<detail::Schedule> schedule, EventKey key) noexcept
+      : schedule_(std::move(schedule)), key_(key) {}
+
+  template <class E, class... Args>
+  EVENTSYS_INLINE Timer start(detail::Ticks wait, bool repeats, Args&&... args) const {
+    using Event = detail::EventOf<E, Args...>;
+    return detail::with_parcel<Event>(detail::CanStore<Event, Args...>(),
+                                      Start{*this, wait, repeats}, std::forward<Args>(args)...);
+  }
+
+  detail::Shared<detail::Schedule> schedule_;
+  EventKey key_;
+};
+
+/// One clock, which starts at zero, and its timers. Use it on the bus's thread. It may outlive the
+/// bus, and a handler may destroy it.
+///
+/// Times are any `std::chrono` duration, and are compared to the nearest nanosecond. A clock runs
+/// for up to 146 years; a longer delay never elapses.
+class Timers {
+ public:
+  explicit Timers(Bus& bus) : schedule_(new detail::Schedule(detail::Access::core(bus))) {}
+  Timers(const Timers&) = delete;
+  Timers& operator=(const Timers&) = delete;
+
+  /// Cancels every timer.
+  ~Timers() { schedule_->close(); }
+
+  /// Raises the event once, `delay` after `now()`. A delay of zero or less means at the next
+  /// `advance`. The other arguments are as for `Bus::post`.
+  template <class E = detail::Deduced, class Rep, class Period, class... Args>
+  EVENTSYS_INLINE Timer after(std::chrono::duration<Rep, Period> delay, Args&&... args) {
+    return at(EventKey()).after<E>(delay, std::forward<Args>(args)...);
+  }
+
+  /// Raises the event at the end of each `period` from `now()`, which must be more than zero.
+  template <class E = detail::Deduced, class Rep, class Period, class... Args>
+  EVENTSYS_INLINE Timer every(std::chrono::duration<Rep, Period> period, Args&&... args) {
+    return at(EventKey()).every<E>(period, std::forward<Args>(args)...);
+  }
+
+  /// For timers that are raised at a key.
+  KeyedTimers at(EventKey key) noexcept { return KeyedTimers(schedule_, key); }
+
+  /// Moves the clock on, raises what is then due by due time and creation order, and returns how
+  /// many. If a handler throws, the rest stay due. Inside a timer's handler it only moves the
+  /// clock.
+  template <class Rep, class Period>
+  std::size_t advance(std::chrono::duration<Rep, Period> step) {
+    const detail::Shared<detail::Schedule> held = schedule_;
+    return held->advance(detail::ticks_of(step));
+  }
+
+  /// The sum of all steps, the one under way included.
+  std::chrono::nanoseconds now() const noexcept {
+    return std::chrono::nanoseconds(schedule_->now());
+  }
+
+  /// How long a loop may sleep: zero if a timer is due, `nanoseconds::max()` if none ever will be.
+  std::chrono::nanoseconds time_to_next() const noexcept {
+    const std::int64_t due = schedule_->next_due();
+    if (due >= detail::end_of_time) return (std::chrono::nanoseconds::max)();
+    return std::chrono::nanoseconds(due > schedule_->now() ? due - schedule_->now() : 0);
+  }
+
+  /// How many timers are yet to fire, or to fire again.
+  std::size_t pending() const noexcept { return schedule_->pending(); }
+
+ private:
+  detail::Shared<detail::Schedule> schedule_;
+};
+
+}  // namespace ev
