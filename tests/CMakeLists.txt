@@ -11,11 +11,13 @@ endif()
 list(GET EVENTSYS_TEST_STANDARDS -1 newest_standard)
 include(GoogleTest)
 
-# eventsys_add_test(<name> SOURCES <files> [LIBRARIES <targets>] [DEFINITIONS <macros>]
+# eventsys_add_test(<name> [UNITY] SOURCES <files> [LIBRARIES <targets>] [DEFINITIONS <macros>]
 #                   [STANDARDS <list>] [SANITIZERS <list for -fsanitize>])
-# Builds <name>_cxxNN for each standard, and sets <name>_targets to them.
+# Builds <name>_cxxNN for each standard, and sets <name>_targets to them. UNITY compiles the
+# sources as one file, which is several times quicker; their names must then not clash.
 function(eventsys_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SANITIZERS" "SOURCES;LIBRARIES;DEFINITIONS;STANDARDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "UNITY" "SANITIZERS"
+                        "SOURCES;LIBRARIES;DEFINITIONS;STANDARDS")
   if(NOT arg_STANDARDS)
     set(arg_STANDARDS ${EVENTSYS_TEST_STANDARDS})
   endif()
@@ -24,6 +26,7 @@ function(eventsys_add_test name)
     set(target ${name}_cxx${standard})
     add_executable(${target} ${arg_SOURCES})
     eventsys_configure(${target} STANDARD ${standard} SANITIZERS ${arg_SANITIZERS})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${arg_UNITY} UNITY_BUILD_BATCH_SIZE 0)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
     target_link_libraries(${target} PRIVATE GTest::gtest_main ${arg_LIBRARIES})

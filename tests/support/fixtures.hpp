@@ -27,6 +27,19 @@ struct Note {
   }
 };
 
+struct Ear {
+  void ping(const Ping& event) { sum += event.value; }
+  void pong(const Pong& event) { sum += event.value; }
+  int sum = 0;
+};
+
+struct BusTest : testing::Test {
+  Note note(char letter) { return Note{&log, letter}; }
+
+  std::string log;
+  ev::Bus bus;
+};
+
 /// Collects a bus's errors in place of throwing them.
 class Errors {
  public:

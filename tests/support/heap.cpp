@@ -11,9 +11,9 @@
 
 namespace {
 
-thread_local std::size_t count = 0;
-thread_local std::ptrdiff_t live = 0;
-thread_local std::size_t failing_count = 0;
+thread_local std::size_t calls = 0;
+thread_local std::ptrdiff_t bytes_held = 0;
+thread_local std::size_t failing_call = 0;
 
 std::ptrdiff_t size_of(void* block) {
 #if defined(_WIN32)
@@ -26,8 +26,8 @@ std::ptrdiff_t size_of(void* block) {
 }
 
 void* try_allocate(std::size_t size) noexcept {
-  void* block = ++count == failing_count ? nullptr : std::malloc(size != 0 ? size : 1);
-  if (block != nullptr) live += size_of(block);
+  void* block = ++calls == failing_call ? nullptr : std::malloc(size != 0 ? size : 1);
+  if (block != nullptr) bytes_held += size_of(block);
   return block;
 }
 
@@ -41,7 +41,7 @@ void* allocate(std::size_t size) {
 }
 
 void deallocate(void* block) noexcept {
-  if (block != nullptr) live -= size_of(block);
+  if (block != nullptr) bytes_held -= size_of(block);
   std::free(block);
 }
 
@@ -49,12 +49,12 @@ void deallocate(void* block) noexcept {
 
 namespace heap {
 
-std::size_t allocations() { return count; }
-std::ptrdiff_t live_bytes() { return live; }
+std::size_t allocations() { return calls; }
+std::ptrdiff_t live_bytes() { return bytes_held; }
 
-FailAfter::FailAfter(std::size_t successes) { failing_count = count + successes + 1; }
-FailAfter::~FailAfter() { failing_count = 0; }
-bool FailAfter::failed() const { return count >= failing_count; }
+FailAfter::FailAfter(std::size_t successes) { failing_call = calls + successes + 1; }
+FailAfter::~FailAfter() { failing_call = 0; }
+bool FailAfter::failed() const { return calls >= failing_call; }
 
 }  // namespace heap
 

@@ -1,0 +1,37 @@
+set(sources arguments_test.cpp cost_test.cpp identity_other.cpp identity_test.cpp lifetime_test.cpp
+            order_test.cpp queue_test.cpp ../support/heap.cpp)
+
+if(NOT EMSCRIPTEN)
+  list(APPEND sources plugin_test.cpp)
+  foreach(visibility IN ITEMS hidden default)
+    add_library(${visibility}_plugin MODULE plugin.cpp)
+    eventsys_configure(${visibility}_plugin STANDARD 14)
+    target_compile_definitions(${visibility}_plugin PRIVATE NDEBUG)
+    set_target_properties(${visibility}_plugin PROPERTIES CXX_VISIBILITY_PRESET ${visibility})
+  endforeach()
+  set(plugins HIDDEN_PLUGIN="$<TARGET_FILE:hidden_plugin>"
+              VISIBLE_PLUGIN="$<TARGET_FILE:default_plugin>")
+endif()
+
+set_source_files_properties(identity_other.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+eventsys_add_test(core UNITY SOURCES ${sources} LIBRARIES ${CMAKE_DL_LIBS} DEFINITIONS ${plugins})
+if(plugins)
+  foreach(target IN LISTS core_targets)
+    add_dependencies(${target} hidden_plugin default_plugin)
+  endforeach()
+endif()
+
+foreach(standard IN LISTS EVENTSYS_TEST_STANDARDS)
+  foreach(program IN ITEMS manners statics)
+    add_executable(${program}_cxx${standard} ${program}.cpp)
+    eventsys_configure(${program}_cxx${standard} STANDARD ${standard})
+    add_test(NAME ${program}_cxx${standard} COMMAND ${program}_cxx${standard})
+  endforeach()
+  set_tests_properties(statics_cxx${standard} PROPERTIES FAIL_REGULAR_EXPRESSION Sanitizer
+                       PASS_REGULAR_EXPRESSION "heard 1111, ended 1")
+  if(NOT MSVC)
+    target_compile_options(manners_cxx${standard} PRIVATE -fno-exceptions -fno-rtti)
+  endif()
+endforeach()
+
+eventsys_add_misuses(core misuse.cpp)

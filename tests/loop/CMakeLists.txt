@@ -1,0 +1,10 @@
+set(sources coro_test.cpp timers_test.cpp ../support/heap.cpp)
+if(NOT EMSCRIPTEN)
+  list(APPEND sources mailbox_test.cpp)
+endif()
+eventsys_add_test(loop UNITY SOURCES ${sources})
+
+if(EVENTSYS_SANITIZE)
+  eventsys_add_test(threads SOURCES mailbox_test.cpp ../support/heap.cpp
+                    STANDARDS ${newest_standard} SANITIZERS thread)
+endif()

@@ -1,0 +1,226 @@
+#if defined(__cpp_impl_coroutine)
+
+#include <eventsys/coro.hpp>
+#include <stdexcept>
+
+#include "support/fixtures.hpp"
+
+namespace {
+
+using std::chrono::seconds;
+
+DECLARE_EVENT_TRAIT(Greeted, int, const std::string&);
+
+struct Coroutines : BusTest {
+  ev::Task hear_pings(int count) {
+    while (count-- > 0) log += std::to_string((co_await ev::next<Ping>(bus)).value);
+  }
+
+  ev::Timers timers{bus};
+};
+
+TEST_F(Coroutines, StartAtOnceAndHearEachRaiseOnce) {
+  const ev::Task task = hear_pings(2);
+  bus.raise(Ping{1});
+  EXPECT_FALSE(task.done());
+  bus.raise(Ping{2});
+  bus.raise(Ping{3});
+  EXPECT_EQ(log, "12");
+  EXPECT_TRUE(task.done());
+  EXPECT_EQ(bus.listener_count<Ping>(), 0U);
+}
+
+TEST_F(Coroutines, WaitAtAKeyOrForAPredicate) {
+  const auto body = [&]() -> ev::Task {
+    const Ping keyed = co_await ev::next<Ping>(bus.at(7));
+    const auto [id, name] =
+        co_await ev::next<Greeted>(bus, [](int number, const std::string&) { return number == 2; });
+    co_await ev::next<Pong>(bus);
+    log = std::to_string(keyed.value + id) + name;
+  };
+  const ev::Task task = body();
+  bus.raise(Ping{100});
+  bus.at(7).raise(Ping{10});
+  bus.raise<Greeted>(1, "wrong");
+  bus.raise<Greeted>(2, std::string(30, 'r'));
+  bus.raise(Pong{});
+  EXPECT_EQ(log, "12" + std::string(30, 'r'));
+}
+
+TEST_F(Coroutines, DelayOnGameTime) {
+  const auto body = [&](char letter, int length) -> ev::Task {
+    co_await ev::delay(timers, seconds(length));
+    log += letter;
+  };
+  const ev::Task tasks[] = {body('c', 3), body('a', 0), body('b', 2)};
+  EXPECT_EQ(log, "");
+  timers.advance(seconds(2));
+  EXPECT_EQ(log, "ab");
+  timers.advance(seconds(1));
+  EXPECT_TRUE(tasks[0].done());
+}
+
+TEST_F(Coroutines, FirstOfSeveralEndsTheOtherWaits) {
+  const auto body = [&]() -> ev::Task {
+    const auto first = co_await ev::first_of(ev::delay(timers, seconds(1)), ev::next<Pong>(bus),
+                                             ev::next<Pong>(bus), hear_pings(1));
+    log += std::to_string(first.index()) + std::to_string(std::get<1>(first).value);
+  };
+  const ev::Task task = body();
+  bus.raise(Pong{5});
+  EXPECT_EQ(log, "15");
+  EXPECT_EQ(bus.subscriptions().size() + timers.pending(), 0U);
+}
+
+TEST_F(Coroutines, TimeoutGivesTheValueOrNothing) {
+  const auto body = [&]() -> ev::Task {
+    for (;;) {
+      const std::optional<Ping> ping =
+          co_await ev::with_timeout(ev::next<Ping>(bus), timers, seconds(2));
+      log += ping ? std::to_string(ping->value) : "-";
+    }
+  };
+  const ev::Task task = body();
+  timers.advance(seconds(1));
+  bus.raise(Ping{4});
+  timers.advance(seconds(1));
+  EXPECT_EQ(log, "4");
+  timers.advance(seconds(1));
+  EXPECT_EQ(log, "4-");
+}
+
+TEST_F(Coroutines, AwaitOtherTasks) {
+  ev::Task named = hear_pings(2);
+  const auto body = [&]() -> ev::Task {
+    co_await hear_pings(0);
+    co_await hear_pings(1);
+    log += 'a';
+    co_await named;
+    log += 'b';
+  };
+  const ev::Task task = body();
+  bus.raise(Ping{1});
+  bus.raise(Ping{2});
+  EXPECT_EQ(log, "11a2b");
+}
+
+TEST_F(Coroutines, DestroyingATaskCancelsItsWait) {
+  const auto body = [&]() -> ev::Task {
+    const auto token = on_destruction([this] { log += '~'; });
+    co_await ev::with_timeout(hear_pings(1), timers, seconds(1));
+    log += 'x';
+  };
+  ev::Task task = body();
+  task = ev::Task();
+  EXPECT_EQ(bus.subscriptions().size() + timers.pending(), 0U);
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "~");
+}
+
+TEST_F(Coroutines, TaskThatDestroysItselfEndsAtItsNextWait) {
+  ev::Task task;
+  const auto body = [&](bool waits_again) -> ev::Task {
+    const auto token = on_destruction([this] { log += '~'; });
+    co_await ev::next<Ping>(bus);
+    task = ev::Task();
+    log += 'a';
+    if (waits_again) co_await ev::next<Ping>(bus);
+    log += 'b';
+  };
+  for (const bool waits_again : {true, false}) {
+    task = body(waits_again);
+    bus.raise(Ping{});
+  }
+  EXPECT_EQ(log, "a~ab~");
+}
+
+TEST_F(Coroutines, AreNeverResumedOnceWhatTheyWaitOnIsGone) {
+  auto brief = std::make_unique<ev::Bus>();
+  auto clock = std::make_unique<ev::Timers>(bus);
+  ev::Task other = hear_pings(1);
+  const auto body = [&]() -> ev::Task {
+    co_await ev::first_of(ev::next<Ping>(*brief), ev::delay(*clock, seconds(1)), other);
+    log += 'x';
+  };
+  const ev::Task task = body();
+  brief.reset();
+  clock.reset();
+  other = ev::Task();
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "");
+  EXPECT_FALSE(task.done());
+}
+
+TEST_F(Coroutines, AwaitForeignAwaiters) {
+  struct Parked {
+    std::coroutine_handle<>* handle;
+    bool await_ready() const { return false; }
+    bool await_suspend(std::coroutine_handle<> waiting) const {
+      return handle != nullptr && (*handle = waiting);
+    }
+    char await_resume() const { return handle != nullptr ? 'b' : 'a'; }
+  };
+  std::coroutine_handle<> handle;
+  const auto body = [&]() -> ev::Task {
+    log += co_await Parked{nullptr};
+    log += co_await Parked{&handle};
+  };
+  const ev::Task task = body();
+  handle.resume();
+  EXPECT_EQ(log, "ab");
+}
+
+#if EVENTSYS_HAS_EXCEPTIONS
+struct TaskExceptions : Coroutines {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): it shows that the frame is freed.
+  ev::Task fail_after(int pings, std::shared_ptr<int> /*in the frame*/, ev::Task* self = nullptr) {
+    while (pings-- > 0) co_await ev::next<Ping>(bus);
+    if (self != nullptr) *self = ev::Task();
+    throw std::domain_error("no");
+  }
+  std::shared_ptr<int> token = std::make_shared<int>();
+};
+
+TEST_F(TaskExceptions, BeforeTheFirstWaitReachTheCaller) {
+  EXPECT_THROW(static_cast<void>(fail_after(0, token)), std::domain_error);
+  EXPECT_EQ(token.use_count(), 1);
+}
+
+TEST_F(TaskExceptions, ReachTheRaiser) {
+  ev::Task task = fail_after(1, token);
+  EXPECT_THROW(bus.raise(Ping{}), std::domain_error);
+  EXPECT_TRUE(task.done());
+  task = fail_after(1, token, &task);
+  EXPECT_THROW(bus.raise(Ping{}), std::domain_error);
+  EXPECT_EQ(token.use_count(), 1);
+}
+
+TEST_F(TaskExceptions, ReachTheAwaitingTaskAndGoOnFromThere) {
+  const auto body = [&]() -> ev::Task {
+    try {
+      co_await ev::with_timeout(fail_after(1, token), timers, seconds(1));
+    } catch (const std::domain_error&) {
+      log += 'c';
+    }
+    co_await fail_after(1, token);
+  };
+  const ev::Task task = body();
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "c");
+  EXPECT_THROW(bus.raise(Ping{}), std::domain_error);
+  EXPECT_EQ(token.use_count(), 1);
+}
+
+TEST_F(TaskExceptions, SecondAwaiterOfOneTaskIsAnError) {
+  ev::Task shared = hear_pings(1);
+  const auto body = [&]() -> ev::Task { co_await shared; };
+  const ev::Task first = body();
+  EXPECT_THROW(static_cast<void>(body()), ev::Error);
+  bus.raise(Ping{});
+  EXPECT_TRUE(first.done());
+}
+#endif
+
+}  // namespace
+
+#endif

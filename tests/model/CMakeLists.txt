@@ -1,0 +1,1 @@
+eventsys_add_test(model SOURCES model_test.cpp)

@@ -1,0 +1,159 @@
+// Random operations, nested inside handlers too, must give the same log on eventsys as on a naive
+// model of the contract.
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <random>
+#include <utility>
+#include <vector>
+
+#include "naive_world.hpp"
+#include "real_world.hpp"
+
+namespace {
+
+struct Thrown {};
+
+class Player {
+ public:
+  using Log = std::vector<std::pair<char, long>>;
+
+  // The seed also picks how crowded and how disturbed the bus is, to reach every path.
+  Player(World& world, unsigned seed)
+      : world_(world),
+        random_(seed),
+        events_(1 + below(event_count)),
+        keys_(1 + below(4)),
+        priorities_(1 + below(3)),
+        calm_(2 + below(12)),
+        rare_paths_(below(2) == 0) {
+    world.hear = [this](int listener, int value) { return hear(listener, value); };
+  }
+
+  Log play() {
+    for (int count = below(3) * 25; count > 0; --count) subscribe();
+    for (int step = 0; step < 150; ++step) {
+      fuel_ = 30;
+      act_and_catch();
+    }
+    for (const int number : subscribed_) note('c', world_.connected(number));
+    note('e', world_.errors);
+    return log_;
+  }
+
+ private:
+  int below(int limit) { return static_cast<int>(random_() % static_cast<unsigned>(limit)); }
+  bool one_in(int count) { return below(count) == 0; }
+  Address address() { return Address{below(events_), below(keys_)}; }
+
+  template <class Number>
+  void note(char what, Number number) {
+    log_.emplace_back(what, static_cast<long>(number));
+  }
+
+  bool hear(int listener, int value) {
+    note('h', listener);
+    note('v', value);
+    while (fuel_ > 0 && one_in(calm_)) {
+      --fuel_;
+      one_in(2) ? act() : act_and_catch();
+    }
+#if EVENTSYS_HAS_EXCEPTIONS
+    if (one_in(calm_ * 20)) throw Thrown();
+#endif
+    return one_in(calm_ * 10);
+  }
+
+  void act_and_catch() {
+#if EVENTSYS_HAS_EXCEPTIONS
+    try {
+      act();
+    } catch (const Thrown&) {
+      note('t', 0);
+    }
+#else
+    act();
+#endif
+  }
+
+  void subscribe() {
+    const int number = subscriptions_++;
+    const Address at = address();
+    const int object = one_in(2) ? no_object : below(object_count);
+    world_.subscribe(number, at, Terms{below(priorities_), one_in(8), one_in(3), object});
+    subscribed_.push_back(number);
+  }
+
+  void act() {
+    const Address at = address();
+    const int object = below(object_count);
+    const int value = below(1000);
+    const int choice = below(32);
+    if (choice < 7) return subscribe();
+    if (choice < 14) return note('r', world_.raise(at, value));
+    if (choice < 17) return world_.post(at, value, value % 2 == 0);
+    if (choice < 20 && !subscribed_.empty()) {
+      const std::size_t recent = std::min<std::size_t>(subscribed_.size(), 40);
+      return world_.disconnect(subscribed_[subscribed_.size() - 1 - random_() % recent]);
+    }
+    switch (choice) {
+      case 20:
+        return note('u', world_.unsubscribe(at, object));
+      case 21:
+        return value % 2 == 0 ? note('a', world_.unsubscribe_all(object)) : world_.replace(object);
+      case 22:
+      case 23:
+        return world_.relocate(object);
+      case 24:
+      case 25:
+        return note('d', world_.drain());
+      case 26:
+        ++timers_;
+        return value % 4 == 0 ? world_.start_timer(at, value, 3 + object, true)
+                              : world_.start_timer(at, value, object, false);
+      case 27:
+        return timers_ > 0 ? world_.cancel_timer(value % timers_) : void();
+      case 28:
+        return note('f', world_.advance(value % 4));
+      case 29:
+        return world_.retain(at.event, rare_paths_ && value % 3 != 0);
+      case 30:
+        return world_.observe(rare_paths_ && value % 2 == 0);
+      default:
+        note('p', world_.pending());
+        return note('n', world_.listener_count(at));
+    }
+  }
+
+  World& world_;
+  std::mt19937 random_;
+  const int events_;
+  const int keys_;
+  const int priorities_;
+  const int calm_;
+  const bool rare_paths_;
+  int fuel_ = 0;
+  int subscriptions_ = 0;
+  int timers_ = 0;
+  std::vector<int> subscribed_;
+  Log log_;
+};
+
+TEST(Model, RandomOperationsGiveTheContractsCallLog) {
+  const char* const wanted = std::getenv("EVENTSYS_MODEL_SEEDS");
+  const unsigned long seeds = wanted != nullptr ? std::strtoul(wanted, nullptr, 10) : 150;
+  std::size_t entries = 0;
+  int errors = 0;
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    NaiveWorld naive;
+    RealWorld real;
+    const Player::Log expected = Player(naive, seed).play();
+    ASSERT_EQ(Player(real, seed).play(), expected) << "seed " << seed;
+    entries += expected.size();
+    errors += naive.errors;
+  }
+  EXPECT_GT(entries, seeds * 1000);
+  EXPECT_GT(errors, 0);
+}
+
+}  // namespace

@@ -1,0 +1,173 @@
+// The model test's operations on eventsys, spread over every kind of event and handler.
+#pragma once
+
+#include <eventsys/timers.hpp>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "world.hpp"
+
+struct Flat {
+  int value;
+};
+DECLARE_EVENT_TRAIT(Listed, int);
+struct Owning {
+  explicit Owning(int number) : value(1, number) {}
+  std::vector<int> value;
+};
+
+inline int value_of(const Flat& event) { return event.value; }
+inline int value_of(int value) { return value; }
+inline int value_of(const Owning& event) { return event.value.at(0); }
+
+class RealWorld : public World {
+ public:
+  RealWorld() {
+    bus_.set_nesting_limit(nesting_limit);
+    bus_.set_error_handler([this](const ev::Error&) { ++errors; });
+    for (int object = 0; object < object_count; ++object) replace(object);
+  }
+
+  void subscribe(int number, Address at, Terms terms) override {
+    connections_[number] = events(at).subscribe(at, number, terms);
+  }
+  bool connected(int number) override { return connections_.at(number).connected(); }
+  void disconnect(int number) override { connections_.at(number).disconnect(); }
+  std::size_t unsubscribe(Address at, int object) override {
+    return events(at).unsubscribe(at, objects_[object].get());
+  }
+  std::size_t unsubscribe_all(int object) override {
+    return bus_.unsubscribe_all(objects_[object].get());
+  }
+  std::size_t listener_count(Address at) override { return events(at).listener_count(at); }
+  void relocate(int object) override {
+    objects_[object] = std::unique_ptr<Object>(new Object(std::move(*objects_[object])));
+  }
+  void replace(int object) override { objects_[object].reset(new Object(*this, object)); }
+
+  bool raise(Address at, int value) override { return events(at).raise(at, value); }
+  void post(Address at, int value, bool latest) override { events(at).post(at, value, latest); }
+  std::size_t drain() override { return bus_.drain(); }
+  std::size_t pending() override { return bus_.pending(); }
+  void retain(int event, bool retains) override {
+    const ev::Connection retention = events(Address{event, 0}).retain();
+    if (!retains) retention.disconnect();
+  }
+  void observe(bool observes) override {
+    watching_ = observes ? bus_.observe(observer_) : ev::ScopedConnection();
+  }
+
+  void start_timer(Address at, int value, int wait, bool repeats) override {
+    started_.push_back(events(at).start_timer(at, value, std::chrono::seconds(wait), repeats));
+  }
+  void cancel_timer(int number) override { started_[static_cast<std::size_t>(number)].cancel(); }
+  std::size_t advance(int step) override { return timers_.advance(std::chrono::seconds(step)); }
+
+ private:
+  /// Small enough to be kept in its subscription.
+  struct Callable {
+    World* world;
+    int listener;
+
+    template <class Seen>
+    ev::Flow operator()(const Seen& seen) const {
+      return world->hear(listener, value_of(seen)) ? ev::Flow::stop : ev::Flow::pass;
+    }
+  };
+
+  /// Kept on the heap, and reads itself after the call.
+  struct Boxed {
+    std::vector<Callable> held;
+
+    template <class Seen>
+    ev::Flow operator()(const Seen& seen) const {
+      const ev::Flow flow = held.at(0)(seen);
+      return held.at(0).world != nullptr ? flow : ev::Flow::stop;
+    }
+  };
+
+  struct Object : Callable, ev::Listener {
+    Object(World& owner, int object) : Callable{&owner, -1 - object} {}
+
+    template <class Seen>
+    ev::Flow on(const Seen& seen) {
+      return (*this)(seen);
+    }
+  };
+
+  struct Events {
+    virtual ~Events() = default;
+    virtual ev::Connection subscribe(Address at, int number, Terms terms) = 0;
+    virtual std::size_t unsubscribe(Address at, const Object* object) = 0;
+    virtual std::size_t listener_count(Address at) = 0;
+    virtual bool raise(Address at, int value) = 0;
+    virtual void post(Address at, int value, bool latest) = 0;
+    virtual ev::Connection retain() = 0;
+    virtual ev::Timer start_timer(Address at, int value, std::chrono::seconds wait,
+                                  bool repeats) = 0;
+  };
+
+  template <class E, class Seen>
+  struct EventsOf : Events {
+    explicit EventsOf(RealWorld& owner) : world(owner) {}
+
+    static ev::EventKey key(Address at) { return at.key != 0 ? at.key : ev::EventKey(); }
+    ev::KeyedBus bus(Address at) { return world.bus_.at(key(at)); }
+
+    ev::Connection subscribe(Address at, int number, Terms terms) override {
+      const ev::Options options = ev::priority(terms.priority) |
+                                  (terms.once ? ev::once : ev::Options()) |
+                                  (terms.catch_up ? ev::catch_up : ev::Options());
+      const Callable callable = {&world, number};
+      if (terms.object == no_object) {
+        return number % 2 == 0 ? bus(at).template subscribe<E>(callable, options)
+                               : bus(at).template subscribe<E>(Boxed{{callable}}, options);
+      }
+      Object* object = world.objects_[terms.object].get();
+#if EVENTSYS_HAS_AUTO_PARAMETERS
+      if (number % 3 != 0) return bus(at).template subscribe<E, &Object::on<Seen>>(object, options);
+#endif
+      return bus(at).template subscribe<E>(object, &Object::on<Seen>, options);
+    }
+    std::size_t unsubscribe(Address at, const Object* object) override {
+      return bus(at).template unsubscribe<E>(object);
+    }
+    std::size_t listener_count(Address at) override { return bus(at).template listener_count<E>(); }
+    bool raise(Address at, int value) override { return bus(at).template raise<E>(value); }
+    void post(Address at, int value, bool latest) override {
+      if (latest) {
+        bus(at).template post_latest<E>(value);
+      } else if (at.key != 0) {
+        bus(at).template post<E>(value);
+      } else {
+        world.bus_.post<E>(value);
+      }
+    }
+    ev::Connection retain() override { return world.bus_.retain<E>(); }
+    ev::Timer start_timer(Address at, int value, std::chrono::seconds wait, bool repeats) override {
+      const ev::KeyedTimers timers = world.timers_.at(key(at));
+      return repeats ? timers.every<E>(wait, value) : timers.after<E>(wait, value);
+    }
+
+    RealWorld& world;
+  };
+
+  Events& events(Address at) {
+    Events* const all[event_count] = {&flat_, &listed_, &owning_};
+    return *all[at.event];
+  }
+
+  struct Idle : ev::Observer {
+  } observer_;
+  ev::Bus bus_;
+  ev::Timers timers_{bus_};
+  EventsOf<Flat, Flat> flat_{*this};
+  EventsOf<Listed, int> listed_{*this};
+  EventsOf<Owning, Owning> owning_{*this};
+  std::unique_ptr<Object> objects_[object_count];
+  std::map<int, ev::Connection> connections_;
+  std::vector<ev::Timer> started_;
+  ev::ScopedConnection watching_;
+};
