@@ -1,0 +1,57 @@
+// The time and memory that subscriptions take.
+#include <malloc.h>
+
+#include "workload.hpp"
+
+namespace bench {
+namespace {
+
+template <std::size_t Count>
+void churn(benchmark::State& state) {
+  const std::vector<std::uint32_t> order = shuffled(Count);
+  std::vector<Sum<>> sums(Count);
+  for ([[maybe_unused]] const auto round : state) {
+    ev::Bus bus;
+    for (Sum<>& sum : sums) opaque(&bus)->subscribe<Added>(&sum, &Sum<>::add);
+    for (const std::uint32_t at : order) opaque(&bus)->unsubscribe<Added>(&sums[at]);
+    if (bus.listener_count<Added>() != 0) state.SkipWithError("listeners are left");
+  }
+}
+
+#ifdef BENCH_ENTT
+void entt_churn(benchmark::State& state) {
+  constexpr auto method = &Sum<>::take<Pair<>>;
+  const std::vector<std::uint32_t> order = shuffled(10000);
+  std::vector<Sum<>> sums(order.size());
+  for ([[maybe_unused]] const auto round : state) {
+    entt::dispatcher dispatcher;
+    auto sink = opaque(&dispatcher)->sink<Pair<>>();
+    for (Sum<>& sum : sums) sink.connect<method>(sum);
+    for (const std::uint32_t at : order) sink.disconnect(&sums[at]);
+    if (!sink.empty()) state.SkipWithError("listeners are left");
+  }
+}
+#endif
+
+double heap_bytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+const Section rows(20, [] {
+  work("Subscribe 10,000, remove in random order (each)", 10000)
+      .ours(churn<10000>)
+      .BENCH_ENTT_PEER(entt_churn, 0.01);
+  work("Subscribe 100,000, remove in random order (each)", 100000).ours(churn<100000>);
+
+  figure("Memory per method subscription, at 100,000", [] {
+    std::vector<Sum<>> sums(100000);
+    const double before = heap_bytes();
+    ev::Bus bus;
+    for (Sum<>& sum : sums) bus.subscribe<Added>(&sum, &Sum<>::add);
+    return Figure{(heap_bytes() - before) / static_cast<double>(sums.size()), "B", 96, "", 0};
+  });
+});
+
+}  // namespace
+}  // namespace bench
