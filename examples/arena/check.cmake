@@ -1,0 +1,33 @@
+# The arena's result depends on its seed alone, with or without tracing, and a replay repeats it.
+function(play result)
+  execute_process(COMMAND ${arena} --frames 200 ${ARGN} OUTPUT_VARIABLE output
+                  COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${output}" PARENT_SCOPE)
+endfunction()
+
+file(REMOVE arena.rec arena.json arena.dot arena.txt)
+if(records)
+  set(record --record arena.rec)
+endif()
+play(first --seed 7 ${record})
+play(again --seed 7 --trace arena.json --graph arena.dot --report arena.txt)
+play(other --seed 8)
+if(NOT first MATCHES "score [1-9][0-9]+ - .*state hash")
+  message(FATAL_ERROR "Nothing was played:\n${first}")
+elseif(NOT first STREQUAL again OR first STREQUAL other)
+  message(FATAL_ERROR "Seeds 7, 7 and 8 gave:\n${first}${again}${other}")
+endif()
+
+foreach(file IN ITEMS arena.json arena.dot arena.txt)
+  file(STRINGS ${file} mentions REGEX Damage LIMIT_COUNT 1)
+  if(NOT mentions)
+    message(FATAL_ERROR "${file} does not mention Damage.")
+  endif()
+endforeach()
+
+if(records)
+  play(replayed --replay arena.rec)
+  if(NOT replayed STREQUAL first)
+    message(FATAL_ERROR "The game and its replay differ:\n${first}${replayed}")
+  endif()
+endif()
