@@ -20,6 +20,7 @@
 #if defined(__GNUC__) || defined(__clang__)
 #define EVENTSYS_INLINE inline __attribute__((always_inline))
 #define EVENTSYS_NOINLINE __attribute__((noinline))
+#define EVENTSYS_FLATTEN __attribute__((noinline, flatten))
 #define EVENTSYS_COLD __attribute__((noinline, cold))
 #define EVENTSYS_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
 #define EVENTSYS_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
@@ -36,6 +37,7 @@
 #else
 #define EVENTSYS_INLINE __forceinline
 #define EVENTSYS_NOINLINE __declspec(noinline)
+#define EVENTSYS_FLATTEN __declspec(noinline)
 #define EVENTSYS_COLD __declspec(noinline)
 #define EVENTSYS_LIKELY(condition) (condition)
 #define EVENTSYS_UNLIKELY(condition) (condition)

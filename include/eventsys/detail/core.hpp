@@ -263,7 +263,7 @@ class Walk : Pinned {
   ~Walk() {
     if (list_ == nullptr) return;
     list_->end_walk(core_.nodes);
-    drop_if_unused(*list_);
+    if (list_->live() == 0) drop_if_unused(*list_);
   }
   const Span& span() const noexcept { return span_; }
 
@@ -276,10 +276,14 @@ class Walk : Pinned {
 /// Calls `tell` with each observer in `watchers` that is still attached.
 template <class Tell>
 void notify(const Core& core, const Span& watchers, Tell tell) noexcept {
-  for (std::ptrdiff_t at = 0; at < watchers.end - watchers.begin; ++at) {
-    if (watchers.ids[at] == no_node) continue;
-    const Node& node = core.nodes[watchers.ids[at]];
-    if (node.generation != 0) tell(*static_cast<Observer*>(node.closure.pointer()));
+  const NodeId* id = watchers.ids;
+  for (const Slot* slot = watchers.begin; slot != watchers.end; ++slot, ++id) {
+    if (*id == no_node) continue;
+    // A removal does not show in an array that the list has left.
+    const bool is_current = watchers.begin == core.observers.begin();
+    if (EVENTSYS_LIKELY(is_current) || core.nodes[*id].generation != 0) {
+      tell(*static_cast<Observer*>(slot->pointer));
+    }
   }
 }
 

@@ -134,10 +134,10 @@ class FrameScope : Pinned {
   Frame frame_;
 };
 
-EVENTSYS_NOINLINE inline bool raise_watched(Core& core, const RaiseInfo& info, const Span& keyed,
-                                            const Span& unkeyed) {
+EVENTSYS_FLATTEN inline bool raise_watched(Core& core, const RaiseInfo& info, const Span& keyed,
+                                           const Span& unkeyed) {
   return watch_raise(core, info, [&](const Span& watchers) {
-    return call_span_watched(core, keyed, watchers, info.payload) ||
+    return (keyed.begin != keyed.end && call_span_watched(core, keyed, watchers, info.payload)) ||
            call_span_watched(core, unkeyed, watchers, info.payload);
   });
 }
