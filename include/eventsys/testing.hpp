@@ -1,0 +1,224 @@
+// Help for tests of code that uses a bus, in any test framework.
+//
+//   ev::ScopedDefaultBus fresh;                  // classic code starts from an empty bus
+//   ev::Shuffle shuffle(ev::default_bus(), 42);  // and may not rely on subscription order
+//   ev::Spy<Damage> damage;
+//   explode(barrel);
+//   assert(damage.count() == 1 && damage.last().amount == 50);
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "bus.hpp"
+
+namespace ev {
+namespace detail {
+
+/// What a Spy keeps of one raise.
+template <class E, class Signature = typename Form<E>::Signature>
+struct Spied {
+  using Value = E;
+  using IsCopyable = std::is_copy_constructible<E>;
+};
+template <class E, class... Params>
+struct Spied<E, Types<Params...>> {
+  using Value = std::tuple<Bare<Params>...>;
+  using IsCopyable = AllOf<std::is_copy_constructible<Bare<Params>>::value...>;
+};
+
+/// Puts back the default bus that it found.
+class DefaultBusRestorer : Pinned {
+ public:
+  ~DefaultBusRestorer() { set_default_bus(previous_); }
+
+ private:
+  Bus* previous_ = default_bus_state.current.load(std::memory_order_acquire);
+};
+
+}  // namespace detail
+
+/// Records each raise of `E` before any listener hears it; a post counts when it is delivered. It
+/// is an observer, so no listener can hide a raise from it, and `listener_count` does not change.
+/// It may outlive the bus.
+///
+/// It copies the events if it can. Pass `false` as `Copies` to only count them, which is needed for
+/// a type that wrongly claims to be copyable, such as one that holds a vector of `unique_ptr`.
+template <class E, bool Copies = detail::Spied<E>::IsCopyable::value>
+class Spy : Observer {
+ public:
+  /// `E` itself for a struct, and a tuple of the parameters' values for a trait.
+  using Value = typename detail::Spied<E>::Value;
+
+  /// Sees raises at every key and at none.
+  explicit Spy(Bus& bus = default_bus()) : Spy(detail::Access::core(bus), EventKey()) {}
+
+  /// Sees only the raises at `bus.at(key)`.
+  explicit Spy(KeyedBus bus) : Spy(detail::Access::core(bus), detail::Access::key(bus)) {}
+
+  Spy(const Spy&) = delete;
+  Spy& operator=(const Spy&) = delete;
+
+  std::size_t count() const noexcept { return count_; }
+
+  /// The events, oldest first. If copying one threw, this, `last` and `keys` throw that exception.
+  const std::vector<Value>& events() const {
+    static_assert(Copies, "eventsys: this Spy does not copy its event; use count() and keys()");
+    check_whole();
+    return events_;
+  }
+
+  /// The newest event. It is an Error if there is none.
+  const Value& last() const {
+    if (events().empty()) {
+      detail::fail(Error("the Spy has seen no " + detail::name_of(detail::TypeOf<E>::value) +
+                         ". Check count() before last(), and drain what was posted."));
+    }
+    return events_.back();
+  }
+
+  /// The key of each raise, oldest first.
+  const std::vector<EventKey>& keys() const {
+    check_whole();
+    return keys_;
+  }
+
+  /// Forgets what it has seen, and goes on recording.
+  void clear() noexcept {
+    count_ = 0;
+    failure_ = nullptr;
+    keys_.clear();
+    events_.clear();
+  }
+
+ private:
+  Spy(detail::Core& core, EventKey only_key) : only_key_(only_key) {
+    // Opening the channel reports an `E` that another module declares differently.
+    if (core.closed || detail::open_channel(core, detail::TypeOf<E>::value) == nullptr) return;
+    watching_ = detail::Access::connection(core, detail::add_observer(core, *this));
+  }
+
+  void on_raise_begin(const RaiseInfo& raise) noexcept override {
+    if (raise.event.id != id_ || raise.route == Route::retained) return;
+    if (only_key_.has_value() && raise.key != only_key_) return;
+    ++count_;
+#if EVENTSYS_HAS_EXCEPTIONS
+    try {
+      keep(raise);
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+#else
+    keep(raise);
+#endif
+  }
+
+  struct Append {
+    std::vector<Value>& events;
+
+    template <class... Seen>
+    void operator()(const Seen&... seen) const {
+      events.emplace_back(seen...);
+    }
+  };
+
+  void keep(const RaiseInfo& raise) {
+    keys_.push_back(raise.key);
+    copy(detail::Flag<Copies>(), raise.payload);
+  }
+  template <class Yes>
+  void copy(Yes, const void* payload) {
+    const Append append = {events_};
+    detail::Form<E>::call(append, *static_cast<const typename detail::Form<E>::View*>(payload));
+  }
+  void copy(std::false_type, const void*) noexcept {}
+
+  void check_whole() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+  const std::uint64_t id_ = detail::identify(detail::TypeOf<E>::value);
+  const EventKey only_key_;
+  std::size_t count_ = 0;
+  std::vector<EventKey> keys_;
+  std::vector<detail::Select<Copies, Value, char>> events_;
+  std::exception_ptr failure_;
+  ScopedConnection watching_;
+};
+
+/// While this lives, `default_bus()` is a new, empty bus. Afterwards the previous one is back, as
+/// it was. Several may nest, and must end in the reverse order.
+class ScopedDefaultBus {
+ public:
+  ScopedDefaultBus() { set_default_bus(&bus_); }
+
+ private:
+  // The bus ends while it is still the default, so that its handlers' destructors cannot reach the
+  // previous one.
+  detail::DefaultBusRestorer restorer_;
+  Bus bus_;
+};
+
+/// While this lives, each raise calls listeners of equal priority and key in a new random order.
+/// A seed gives the same orders on every run and platform. It may outlive the bus.
+class Shuffle : Observer {
+ public:
+  /// A second one on the same bus is an error.
+  Shuffle(Bus& bus, std::uint64_t seed) : seed_(seed) {
+    detail::Core& core = detail::Access::core(bus);
+    if (core.reorder != nullptr) {
+      detail::report(&core, "this bus has a Shuffle already. End that one first.");
+      return;
+    }
+    // The bus asks for an order only while it is observed.
+    watching_ = bus.observe(*this);
+    if (!watching_.connected()) return;
+    core_ = &core;
+    core.reorder = &call_shuffled;
+    core.reorder_context = this;
+  }
+  Shuffle(const Shuffle&) = delete;
+  Shuffle& operator=(const Shuffle&) = delete;
+
+  ~Shuffle() override {
+    if (watching_.connected()) core_->reorder = nullptr;
+  }
+
+ private:
+  // The order is fixed before the first call, since a handler may destroy the Shuffle.
+  static bool call_shuffled(void* self, detail::Core& core, const detail::Span& span,
+                            const detail::Span& watchers, const void* payload) {
+    for (const std::ptrdiff_t at : static_cast<Shuffle*>(self)->order_for(core, span)) {
+      if (detail::call_watched(core, span, at, watchers, payload)) return true;
+    }
+    return false;
+  }
+
+  // std::shuffle would give other orders with another standard library.
+  std::vector<std::ptrdiff_t> order_for(const detail::Core& core, const detail::Span& span) {
+    const auto level_at = [&](std::ptrdiff_t at) { return core.nodes[span.ids[at]].level; };
+    std::vector<std::ptrdiff_t> order;
+    std::size_t peers = 0;  // The last of `order`, which have one priority.
+    for (std::ptrdiff_t at = 0; at < span.end - span.begin; ++at) {
+      if (span.ids[at] == detail::no_node) continue;
+      peers = !order.empty() && level_at(order.back()) == level_at(at) ? peers + 1 : 1;
+      order.push_back(at);
+      const auto back = static_cast<std::size_t>(detail::mix(seed_, ++draws_) % peers);
+      std::swap(order.back(), order[order.size() - 1 - back]);
+    }
+    return order;
+  }
+
+  const std::uint64_t seed_;
+  std::uint64_t draws_ = 0;
+  detail::Core* core_ = nullptr;
+  ScopedConnection watching_;
+};
+
+}  // namespace ev

@@ -1,0 +1,47 @@
+eventsys_add_test(debug UNITY SOURCES causes_test.cpp clock_test.cpp observer_test.cpp
+                                      report_test.cpp testing_test.cpp ../support/heap.cpp)
+eventsys_add_misuses(debug misuse.cpp)
+
+# Optimised and without sanitizers, or its 10,000,000 events would take minutes.
+function(add_flat_memory)
+  set(EVENTSYS_SANITIZE OFF)
+  add_executable(trace_flat_memory flat_memory.cpp ../support/heap.cpp)
+  eventsys_configure(trace_flat_memory STANDARD 11)
+  target_include_directories(trace_flat_memory PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(trace_flat_memory PRIVATE NDEBUG)
+  if(NOT MSVC)
+    target_compile_options(trace_flat_memory PRIVATE -O2)
+  endif()
+  add_test(NAME trace_memory_stays_flat COMMAND trace_flat_memory)
+endfunction()
+add_flat_memory()
+
+find_package(nlohmann_json QUIET)
+if(CMAKE_CROSSCOMPILING OR NOT nlohmann_json_FOUND)
+  message(STATUS "Skipping the tests of trace formats, which need nlohmann_json on this machine")
+  return()
+endif()
+
+set(sources timeline_test.cpp)
+find_program(DOT dot)
+find_program(ADDR2LINE addr2line)
+if(DOT AND ADDR2LINE AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  list(APPEND sources tools_test.cpp)
+  add_library(traced_plugin MODULE plugin.cpp)
+  eventsys_configure(traced_plugin STANDARD 11)
+  set_target_properties(traced_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  set(tools DOT="${DOT}" ADDR2LINE="${ADDR2LINE}" PLUGIN="$<TARGET_FILE:traced_plugin>")
+else()
+  message(STATUS "Skipping the tests that need Linux, dot and addr2line")
+endif()
+
+eventsys_add_test(trace_formats UNITY STANDARDS ${newest_standard} SOURCES ${sources}
+                  LIBRARIES nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS} DEFINITIONS ${tools})
+target_compile_options(${trace_formats_targets} PRIVATE $<$<BOOL:${MSVC}>:/utf-8>)
+if(tools)
+  add_dependencies(${trace_formats_targets} traced_plugin)
+  # Line tables for addr2line, in the version that it reads best from every compiler.
+  foreach(target IN ITEMS ${trace_formats_targets} traced_plugin)
+    target_compile_options(${target} PRIVATE -gdwarf-4 -g1)
+  endforeach()
+endif()

@@ -1,0 +1,210 @@
+// The tracer's output, given to the programs that users give it to: dot and addr2line.
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <fstream>
+#include <set>
+
+#include "timeline.hpp"
+
+struct Handover {};
+
+namespace {
+
+/// What a command prints, warnings included. It must succeed.
+std::string output_of(const std::string& command) {
+  std::string text;
+  FILE* pipe = popen((command + " 2>&1").c_str(), "r");
+  for (int c = 0; pipe != nullptr && (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
+  EXPECT_TRUE(pipe != nullptr && pclose(pipe) == 0) << command << "\n" << text;
+  return text;
+}
+
+struct ScratchFile {
+  explicit ScratchFile(const std::string& name)
+      : path(testing::TempDir() + "eventsys-" + std::to_string(getpid()) + "-" + name) {}
+  ~ScratchFile() { std::remove(path.c_str()); }
+
+  std::string quoted() const { return "'" + path + "'"; }
+  std::string text() const { return output_of("cat " + quoted()); }
+
+  std::string path;
+};
+
+/// The text that dot draws for a node or an edge, with `|` between lines.
+std::string drawn_label(const nlohmann::json& item) {
+  std::string label;
+  for (const nlohmann::json& step : item.value("_ldraw_", nlohmann::json::array())) {
+    if (step.at("op") == "T") label += (label.empty() ? "" : "|") + step.value("text", "");
+  }
+  return label;
+}
+
+using Arcs = std::multiset<std::string>;
+
+/// The edges of a graph as dot lays it out: `tail -label-> head`.
+Arcs arcs_in(const std::string& dot) {
+  const ScratchFile file("input.dot");
+  std::ofstream(file.path) << dot;
+  const nlohmann::json graph =
+      nlohmann::json::parse(output_of("'" DOT "' -Tjson " + file.quoted()));
+  Arcs arcs;
+  for (const nlohmann::json& edge : graph.value("edges", nlohmann::json::array())) {
+    const auto end = [&](const char* which) {
+      return drawn_label(graph.at("objects").at(edge.at(which).get<std::size_t>()));
+    };
+    arcs.insert(end("tail") + " -" + drawn_label(edge) + "-> " + end("head"));
+  }
+  return arcs;
+}
+
+using Graph = TracedBus;
+
+TEST_F(Graph, IsValidWhenEmpty) { EXPECT_EQ(arcs_in(dot_of(ev::Tracer(bus))), Arcs()); }
+
+TEST_F(Graph, ShowsHandlersAndWhatTheyCausedWithCounts) {
+  ev::Timers timers(bus);
+  ev::Mailbox mailbox(bus);
+  listen<Ping>(1, [&](const Ping&) {
+    bus.raise(Pong{});
+    bus.post(Pong{});
+    timers.after<Pong>(second, 0);
+    return ev::Flow::stop;
+  });
+  listen<Ping>(2);
+  const ev::Tracer tracer(bus, 1);
+  bus.raise(Ping{});
+  mailbox.sender().post(Ping{});
+  mailbox.drain();
+  bus.drain();
+  EXPECT_EQ(arcs_in(dot_of(tracer)),
+            (Arcs{"outside -1 raise-> Ping|2 raises", "mailbox -1 send-> Ping|2 raises",
+                  "Ping|2 raises --> game.cpp:1|2 calls, 2 stopped",
+                  "Ping|2 raises --> game.cpp:2|never ran",
+                  "game.cpp:1|2 calls, 2 stopped -2 raises-> Pong|4 raises|4 unheard",
+                  "game.cpp:1|2 calls, 2 stopped -2 posts-> Pong|4 raises|4 unheard",
+                  "game.cpp:1|2 calls, 2 stopped -2 timers-> Pong|4 raises|4 unheard"}));
+}
+
+TEST_F(Graph, HasOneNodeForAllThatSubscribeFromOneLine) {
+  const ev::Tracer tracer(bus);
+  for (int mob = 0; mob < 10000; ++mob) {
+    bus.at(mob).subscribe<Ping>(Ignore(), {}, {"mob.cpp", 7});
+    bus.at(mob).raise(Ping{});
+  }
+  EXPECT_EQ(arcs_in(dot_of(tracer)),
+            (Arcs{"outside -10000 raises-> Ping|10000 raises",
+                  "Ping|10000 raises --> mob.cpp:7|10000 subscriptions|10000 calls"}));
+}
+
+TEST_F(Graph, ShowsOnlyTheDirectoriesThatTellFilesApart) {
+  const char* const paths[][2] = {{"/src/ui/main.cpp", "ui/main.cpp"},
+                                  {"/src/gui/main.cpp", "gui/main.cpp"},
+                                  {"/src/domain.cpp", "domain.cpp"},
+                                  {"/x/a/b.cpp", "x/a/b.cpp"},
+                                  {"a/b.cpp", "a/b.cpp"},
+                                  {R"(C:\game\hud.cpp)", "hud.cpp"}};
+  Arcs expected;
+  for (const auto& path : paths) {
+    listen<Ping>(1, Ignore(), path[0]);
+    expected.insert(std::string("Ping|0 raises --> ") + path[1] + ":1|never ran");
+  }
+  EXPECT_EQ(arcs_in(dot_of(ev::Tracer(bus))), expected);
+}
+
+TEST_F(Graph, KeepsAwkwardTextAsText) {
+  using Awkward = Quoted<'"', '\\', '<'>;
+  const ev::Tracer tracer(bus);
+  Arcs expected;
+  for (const AwkwardText& text : awkward_texts) {
+    const std::string path = std::string("src/") + text.given;
+    listen<Awkward>(1, Ignore(), path.c_str()).disconnect();
+    expected.insert(bus.events().at(0).name + ("|0 raises --> " + std::string(text.shown)) +
+                    ":1|never ran");
+  }
+  bus.raise(Größe{});
+  expected.insert("outside -1 raise-> Größe|1 raise|1 unheard");
+  EXPECT_EQ(arcs_in(dot_of(tracer)), expected);
+}
+
+TEST_F(Graph, WrapsAndCutsAnEndlessName) {
+  std::string path;
+  for (int count = 0; count < 20000; ++count) path += "é";
+  listen<Ping>(1, Ignore(), path.c_str());
+  const Arcs arcs = arcs_in(dot_of(ev::Tracer(bus)));
+  ASSERT_EQ(arcs.size(), 1U);
+  EXPECT_EQ(occurrences(*arcs.begin(), "é"), 384U);
+  EXPECT_EQ(occurrences(*arcs.begin(), "é|é"), 7U);
+  EXPECT_HOLDS(*arcs.begin(), "é...|never ran");
+}
+
+struct OutsideCall : TracedBus {
+  OutsideCall() {
+    listen<Ping>(1, [this](const Ping&) { causes = causes_of(tracer); });
+  }
+
+  /// Runs the command that the manual gives, on the last line of the causes.
+  std::string source_of_cause() const {
+    const std::size_t module = causes.rfind(" from ") + 6;
+    const std::size_t plus = causes.find("+0x", module);
+    const std::string offset =
+        causes.substr(plus + 1, causes.find_first_of(" \n", plus) - plus - 1);
+    const std::string lines = output_of("'" ADDR2LINE "' -Cfpie '" +
+                                        causes.substr(module, plus - module) + "' " + offset);
+    const std::size_t start = lines.rfind('/') + 1;
+    return lines.substr(start, lines.find_first_of(" \n", start) - start);
+  }
+
+  static std::string here(int line) { return "tools_test.cpp:" + std::to_string(line); }
+
+  ev::Tracer tracer{bus};
+  std::string causes;
+};
+
+TEST_F(OutsideCall, LeadsAddr2lineToTheLineThatRaisedOrPosted) {
+  ev::Timers timers(bus);
+  ev::Mailbox mailbox(bus);
+  bus.raise(Ping{});
+  EXPECT_EQ(source_of_cause(), here(__LINE__ - 1));
+  bus.post(Ping{});
+  bus.drain();
+  EXPECT_EQ(source_of_cause(), here(__LINE__ - 2));
+  bus.at(1).post(Ping{});
+  bus.drain();
+  EXPECT_EQ(source_of_cause(), here(__LINE__ - 2));
+  bus.post_latest(Ping{});
+  bus.drain();
+  EXPECT_EQ(source_of_cause(), here(__LINE__ - 2));
+  timers.after<Ping>(second, 0);
+  timers.advance(second);
+  EXPECT_EQ(source_of_cause(), here(__LINE__ - 2));
+  mailbox.sender().post(Ping{});
+  mailbox.drain();
+  EXPECT_EQ(source_of_cause(), here(__LINE__ - 2));
+}
+
+// The second plugin is a copy of the first, so it is likely to be loaded at the same address.
+TEST_F(OutsideCall, IsNamedAfterItsPluginIsUnloaded) {
+  const ScratchFile copy("copy.so");
+  output_of("cp '" PLUGIN "' " + copy.quoted());
+  listen<Handover>(2, [this](const Handover&) { bus.post(Ping{}); });
+  for (const std::string& path : {std::string(PLUGIN), copy.path}) {
+    void* plugin = dlopen(path.c_str(), RTLD_NOW);
+    ASSERT_NE(plugin, nullptr) << dlerror();
+    reinterpret_cast<void (*)(ev::Bus&)>(dlsym(plugin, "plugin_run"))(bus);
+    dlclose(plugin);
+    ASSERT_EQ(dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD), nullptr);
+
+    bus.drain();
+    EXPECT_HOLDS(causes, path.substr(path.rfind('/')) + "+0x");
+    EXPECT_EQ(source_of_cause(), "plugin.cpp:10");
+#if EVENTSYS_HAS_DLADDR
+    EXPECT_HOLDS(causes, " (plugin_run)\n");
+#endif
+  }
+  EXPECT_HOLDS(dot_of(tracer), "plugin.cpp:8\\n2 subscriptions");
+  EXPECT_HOLDS(Timeline(tracer).outline, "FromPlugin(plugin.cpp:8())");
+}
+
+}  // namespace
