@@ -47,24 +47,26 @@ void read_clock(benchmark::State& state) {
   for (auto _ : state) benchmark::DoNotOptimize(std::chrono::steady_clock::now());
 }
 
+/// Adds the rows of one way to deliver. The target, for handler calls, needs `clock`.
+void add_rows(const std::string& title, Way way, int listeners, const bench::Work* clock) {
+  const bench::Work& work = bench::work("Tracing: " + title, batch * listeners)
+                                .ours(deliver(way, listeners, true))
+                                .peer("untraced", deliver(way, listeners, false));
+  bench::figure("Tracing: " + title + ", added", [clock, &work] {
+    bench::Figure added;
+    added.ours = work.best_ns() - work.best_ns("untraced");
+    added.unit = "ns";
+    if (clock != nullptr) added.at_most = std::max(100.0, 3 * clock->best_ns());
+    return added;
+  });
+}
+
 const bench::Section rows(50, [] {
   const bench::Work& clock = bench::work("Tracing: one read of steady_clock").ours(read_clock);
-  const auto add_rows = [&clock](const std::string& title, Way way, int listeners) {
-    const bench::Work& work = bench::work("Tracing: " + title + ", per call", batch * listeners)
-                                  .ours(deliver(way, listeners, true))
-                                  .peer("untraced", deliver(way, listeners, false));
-    bench::figure("Tracing: " + title + ", added per call", [&clock, &work] {
-      bench::Figure added;
-      added.ours = work.best_ns() - work.best_ns("untraced");
-      added.unit = "ns";
-      added.at_most = std::max(100.0, 3 * clock.best_ns());
-      return added;
-    });
-  };
-  add_rows("raise to 1 listener", Way::raise, 1);
-  add_rows("raise to 8 listeners", Way::raise, 8);
-  add_rows("raise to 1,000 listeners", Way::raise, 1000);
-  add_rows("post + drain to 1 listener", Way::post, 1);
+  add_rows("handler call, 1 per raise", Way::raise, 1, &clock);
+  add_rows("handler call, 8 per raise", Way::raise, 8, &clock);
+  add_rows("handler call, 1,000 per raise", Way::raise, 1000, &clock);
+  add_rows("post, its delivery and 1 handler call", Way::post, 1, nullptr);
 });
 
 }  // namespace

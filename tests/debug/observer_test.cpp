@@ -203,10 +203,6 @@ TEST_F(Listing, EverySubscribeFormKnowsItsFileAndLine) {
     lines.insert(subscription.where.line - first);
   }
   EXPECT_EQ(lines, (std::set<int>{0, 1, 2, 3, 4, 5, 6}));
-#if EVENTSYS_HAS_AUTO_PARAMETERS
-  bus.subscribe<Ping, &Ear::ping>(&ear);
-  EXPECT_EQ(bus.subscriptions().at(0).where.line, __LINE__ - 1);
-#endif
 }
 
 TEST_F(Listing, HoldsLiveSubscriptionsAloneInCallingOrder) {

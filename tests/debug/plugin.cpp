@@ -4,8 +4,13 @@
 struct FromPlugin {};
 struct Handover {};
 
+struct Visitor : ev::Listener {
+  void hear(const FromPlugin&) {}
+};
+
 extern "C" __attribute__((visibility("default"))) void plugin_run(ev::Bus& bus) {
-  const ev::ScopedConnection held = bus.subscribe<FromPlugin>([](const FromPlugin&) {});
+  Visitor visitor;
+  bus.subscribe<FromPlugin, &Visitor::hear>(&visitor);  // tools_test.cpp expects line 13,
   bus.raise(FromPlugin{});
-  bus.raise(Handover{});
+  bus.raise(Handover{});  // and line 15.
 }

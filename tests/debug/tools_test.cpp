@@ -43,7 +43,7 @@ std::string drawn_label(const nlohmann::json& item) {
 
 using Arcs = std::multiset<std::string>;
 
-/// The edges of a graph as dot lays it out: `tail -label-> head`.
+/// The edges of a graph as dot lays it out: `tail - label-> head`.
 Arcs arcs_in(const std::string& dot) {
   const ScratchFile file("input.dot");
   std::ofstream(file.path) << dot;
@@ -79,12 +79,12 @@ TEST_F(Graph, ShowsHandlersAndWhatTheyCausedWithCounts) {
   mailbox.drain();
   bus.drain();
   EXPECT_EQ(arcs_in(dot_of(tracer)),
-            (Arcs{"outside -1 raise-> Ping|2 raises", "mailbox -1 send-> Ping|2 raises",
+            (Arcs{"outside - 1 raise-> Ping|2 raises", "mailbox - 1 send-> Ping|2 raises",
                   "Ping|2 raises --> game.cpp:1|2 calls, 2 stopped",
                   "Ping|2 raises --> game.cpp:2|never ran",
-                  "game.cpp:1|2 calls, 2 stopped -2 raises-> Pong|4 raises|4 unheard",
-                  "game.cpp:1|2 calls, 2 stopped -2 posts-> Pong|4 raises|4 unheard",
-                  "game.cpp:1|2 calls, 2 stopped -2 timers-> Pong|4 raises|4 unheard"}));
+                  "game.cpp:1|2 calls, 2 stopped - 2 raises-> Pong|4 raises|4 unheard",
+                  "game.cpp:1|2 calls, 2 stopped - 2 posts-> Pong|4 raises|4 unheard",
+                  "game.cpp:1|2 calls, 2 stopped - 2 timers-> Pong|4 raises|4 unheard"}));
 }
 
 TEST_F(Graph, HasOneNodeForAllThatSubscribeFromOneLine) {
@@ -94,7 +94,7 @@ TEST_F(Graph, HasOneNodeForAllThatSubscribeFromOneLine) {
     bus.at(mob).raise(Ping{});
   }
   EXPECT_EQ(arcs_in(dot_of(tracer)),
-            (Arcs{"outside -10000 raises-> Ping|10000 raises",
+            (Arcs{"outside - 10000 raises-> Ping|10000 raises",
                   "Ping|10000 raises --> mob.cpp:7|10000 subscriptions|10000 calls"}));
 }
 
@@ -124,7 +124,7 @@ TEST_F(Graph, KeepsAwkwardTextAsText) {
                     ":1|never ran");
   }
   bus.raise(Größe{});
-  expected.insert("outside -1 raise-> Größe|1 raise|1 unheard");
+  expected.insert("outside - 1 raise-> Größe|1 raise|1 unheard");
   EXPECT_EQ(arcs_in(dot_of(tracer)), expected);
 }
 
@@ -198,13 +198,13 @@ TEST_F(OutsideCall, IsNamedAfterItsPluginIsUnloaded) {
 
     bus.drain();
     EXPECT_HOLDS(causes, path.substr(path.rfind('/')) + "+0x");
-    EXPECT_EQ(source_of_cause(), "plugin.cpp:10");
+    EXPECT_EQ(source_of_cause(), "plugin.cpp:15");
 #if EVENTSYS_HAS_DLADDR
     EXPECT_HOLDS(causes, " (plugin_run)\n");
 #endif
   }
-  EXPECT_HOLDS(dot_of(tracer), "plugin.cpp:8\\n2 subscriptions");
-  EXPECT_HOLDS(Timeline(tracer).outline, "FromPlugin(plugin.cpp:8())");
+  EXPECT_HOLDS(dot_of(tracer), "plugin.cpp:13\\n2 subscriptions");
+  EXPECT_HOLDS(Timeline(tracer).outline, "FromPlugin(plugin.cpp:13())");
 }
 
 }  // namespace

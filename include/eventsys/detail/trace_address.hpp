@@ -125,7 +125,7 @@ inline std::string symbol_at(const char* code) {
 #if EVENTSYS_HAS_DLADDR
   Dl_info info = {};
   if (dladdr(code, &info) == 0 || info.dli_sname == nullptr) return "";
-  const std::string name = info.dli_sname;
+  std::string name = info.dli_sname;
   // A C function named `f` would be demangled as the type `float`.
   if (name.compare(0, 2, "_Z") != 0) return name;
   const MallocText demangled(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr));

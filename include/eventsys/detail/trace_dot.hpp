@@ -41,7 +41,7 @@ class DotGraph : Pinned {
   std::string text() {
     dot_ =
         "digraph events {\n"
-        "  graph [rankdir=LR, nodesep=0.2, ranksep=0.3, pad=0.2, fontname=Helvetica];\n"
+        "  graph [nodesep=0.25, ranksep=0.22, pad=0.2, fontname=Helvetica];\n"
         "  node [fontname=Helvetica, fontsize=12, shape=box, style=filled, margin=\"0.12,0.06\"];\n"
         "  edge [fontname=Helvetica, fontsize=11, arrowsize=0.7, color=\"#6b7280\"];\n";
     if (!recording_.warning().empty()) dot_ += "  label=\"" + recording_.warning() + "\";\n";
@@ -62,10 +62,14 @@ class DotGraph : Pinned {
   void write(const EventTotals& event) {
     std::string label = dot_text(event.name) + "\\n" + counted(event.timing.calls, "raise");
     if (event.unheard != 0) label += "\\n" + decimal(event.unheard) + " unheard";
+    const std::string blue = "color=\"#1d4ed8\", fillcolor=\"#dbeafe\"";
+    const std::string amber = "color=\"#b45309\", fillcolor=\"#fef3c7\"";
+    const std::string red = "color=\"#b91c1c\", fillcolor=\"#fecaca\"";
+    const bool is_ever_heard = event.unheard < event.timing.calls;
     write_node(nodes_.add(event.id, new_node()), label,
-               std::string("style=\"rounded,filled\", ") +
-                   (event.unheard != 0 ? "color=\"#b91c1c\", fillcolor=\"#fee2e2\""
-                                       : "color=\"#1d4ed8\", fillcolor=\"#dbeafe\""));
+               "style=\"rounded,filled\", " + (event.unheard == 0 ? blue
+                                               : is_ever_heard    ? amber
+                                                                  : red));
   }
 
   void write(const HandlerTotals& handler) {
@@ -89,7 +93,7 @@ class DotGraph : Pinned {
       write_node(from, edge.route == Route::mailbox ? "mailbox" : "outside",
                  "shape=plaintext, style=solid, width=0, height=0");
     }
-    dot_ += "  " + from + " -> " + *nodes_.find(edge.to->id) + " [label=\"" +
+    dot_ += "  " + from + " -> " + *nodes_.find(edge.to->id) + " [label=\" " +
             counted(edge.count, verb_for(edge.route)) + "\", color=\"#1d4ed8\"" +
             (edge.route == Route::direct ? "" : ", style=dashed") + "];\n";
   }

@@ -111,7 +111,7 @@ class Recording final : Observer, Pinned {
     totals_.forget(subscription);
   }
 
-  void on_raise_begin(const RaiseInfo& raise) noexcept override {
+  EVENTSYS_FLATTEN void on_raise_begin(const RaiseInfo& raise) noexcept override {
     or_stop([&] {
       if (EVENTSYS_UNLIKELY(depth_ == frames_.size())) add_frame();
       Frame& frame = frames_[depth_];
@@ -134,7 +134,7 @@ class Recording final : Observer, Pinned {
     });
   }
 
-  void on_handler_begin(const SubscriptionInfo& subscription) noexcept override {
+  EVENTSYS_FLATTEN void on_handler_begin(const SubscriptionInfo& subscription) noexcept override {
     or_stop([&] {
       Frame& frame = frames_[depth_ - 1];
       frame.running = &totals_.handler(subscription);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "trace_recording.hpp"
@@ -32,8 +33,8 @@ inline std::string section(const char* title, const std::string& heads, const st
 
 inline std::string report_on(const Recording& recording) {
   std::vector<const EventTotals*> events = recording.totals().events();
-  std::stable_sort(events.begin(), events.end(), [](const EventTotals* a, const EventTotals* b) {
-    return a->timing.total > b->timing.total;
+  std::sort(events.begin(), events.end(), [](const EventTotals* a, const EventTotals* b) {
+    return std::tie(b->timing.total, *a) < std::tie(a->timing.total, *b);
   });
   std::string raised;
   std::string unheard;
@@ -46,25 +47,26 @@ inline std::string report_on(const Recording& recording) {
   }
 
   std::vector<const HandlerTotals*> handlers = recording.totals().handlers();
-  std::stable_sort(handlers.begin(), handlers.end(),
-                   [](const HandlerTotals* a, const HandlerTotals* b) { return a->own > b->own; });
+  std::sort(handlers.begin(), handlers.end(), [](const HandlerTotals* a, const HandlerTotals* b) {
+    return std::tie(b->own, *a) < std::tie(a->own, *b);
+  });
   std::string ran;
   std::string never_ran;
   std::string stopped;
   for (const HandlerTotals* handler : handlers) {
     const std::string name = handler->event->name + " at " + handler->place();
-    const std::string of_calls = " of " + counted(handler->timing.calls, "call") + "\n";
     if (handler->timing.calls != 0) {
       ran += cells_for(handler->timing) + cell(milliseconds(handler->own)) + " " + name + "\n";
     } else {
       never_ran += "  " + name + ": " + counted(handler->subscriptions, "subscription") + "\n";
     }
-    if (handler->stops != 0) {
-      stopped += "  " + name + ": stopped it in " + decimal(handler->stops) + of_calls;
-    }
-    if (handler->throws != 0) {
-      stopped += "  " + name + ": threw in " + decimal(handler->throws) + of_calls;
-    }
+    const auto note_stops = [&](const char* how, std::uint64_t count) {
+      if (count == 0) return;
+      stopped += "  " + name + how + decimal(count) + " of " +
+                 counted(handler->timing.calls, "call") + "\n";
+    };
+    note_stops(": stopped it in ", handler->stops);
+    note_stops(": threw in ", handler->throws);
   }
 
   std::string text =
