@@ -1,0 +1,55 @@
+// Any bytes as a recording. What plays from them must survive being recorded and played again.
+#include <cstdlib>
+#include <cstring>
+#include <eventsys/record.hpp>
+#include <sstream>
+
+#include "support/wire_events.hpp"
+
+namespace {
+
+const ev::WireLimits limits = {.bytes = 1 << 16, .depth = 8, .elements = 256};
+
+/// Plays `bytes` into a new recording.
+std::string record_again(const std::string& bytes, const ev::ErrorHandler& on_error) {
+  ev::Bus bus;
+  bus.set_error_handler(on_error);
+  std::istringstream in(bytes);
+  std::ostringstream out;
+  ev::Replayer replayer(bus, in, limits);
+  ev::Recorder recorder(bus, out);
+  replayer.track<Key>();
+  replayer.track<Sample>();
+  recorder.track<Key>();
+  recorder.track<Sample>();
+  while (replayer.play_frame()) recorder.next_frame();
+  recorder.close();
+  return out.str();
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string bytes(data, data + size);
+  const std::string clean = record_again(bytes, [](const ev::Error&) {});
+  // Fields that were missing are written out, which may pass a limit.
+  bool fits = true;
+  const std::string again = record_again(clean, [&fits](const ev::Error& error) {
+    fits = false;
+    if (std::strstr(error.what(), "WireLimits") == nullptr) std::abort();
+  });
+  if (fits && again != clean) std::abort();
+
+  std::istringstream in(bytes);
+  std::ostringstream text;
+  try {
+    ev::print_recording(in, text, limits);
+  } catch (const ev::Error& error) {
+    text << error.what();
+  }
+  for (const char c : text.str()) {
+    if (static_cast<unsigned char>(c) < ' ' && c != '\n') std::abort();
+  }
+  return 0;
+}

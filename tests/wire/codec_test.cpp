@@ -1,0 +1,265 @@
+#include <bit>
+#include <deque>
+#include <forward_list>
+#include <list>
+#include <random>
+#include <set>
+#include <unordered_map>
+
+#include "support/heap.hpp"
+#include "support/wire_fixtures.hpp"
+
+using namespace std::string_literals;
+
+namespace {
+
+template <class T>
+std::string encode(const T& value, const ev::WireLimits& limits = {}) {
+  ev::detail::Writer writer(limits);
+  ev::detail::Codec<T>::write(writer, value);
+  return writer.bytes().copy();
+}
+
+template <class T>
+T decode(const std::string& bytes, const ev::WireLimits& limits = {}) {
+  ev::detail::Reader reader(limits);
+  reader.load_message(ev::detail::text_of(bytes), bytes.size());
+  reader.require_whole();
+  T value{};
+  ev::detail::Codec<T>::read(reader, value);
+  return value;
+}
+
+template <class Action>
+std::string fault_of(Action action) {
+  try {
+    action();
+  } catch (const ev::detail::WireFault& fault) {
+    return fault.what();
+  }
+  return "no fault";
+}
+
+template <class T>
+std::string refusal(const std::string& bytes, const ev::WireLimits& limits = {}) {
+  return fault_of([&] { decode<T>(bytes, limits); });
+}
+
+template <class T>
+bool survives(const T& value) {
+  return decode<T>(encode(value)) == value;
+}
+
+struct Tree {
+  std::vector<Tree> children;
+  EVENTSYS_FIELDS(children);
+};
+
+class Secretive {
+ public:
+  int& corner() { return grid_[1][1]; }
+
+ private:
+  int grid_[2][2] = {};
+  EVENTSYS_FIELDS(grid_);
+};
+
+namespace older {
+struct Hit {
+  int amount;
+  EVENTSYS_FIELDS(amount);
+};
+}  // namespace older
+
+namespace newer {
+struct Hit {
+  int amount;
+  std::vector<Damage> causes = {{1, "unknown"}};
+  EVENTSYS_FIELDS(amount, causes);
+};
+}  // namespace newer
+
+template <class T>
+struct Boxed {};
+struct Spaced {};
+
+}  // namespace
+
+EVENTSYS_WIRE_NAME(Boxed<int>, "boxed.int");
+EVENTSYS_WIRE_NAME(Spaced, "a b\r\nPUB");
+
+namespace {
+
+TEST(Codec, IntegersSurviveToTheirBounds) {
+  EXPECT_TRUE(survives(std::tuple<std::int8_t, std::uint8_t, char, char32_t, std::int64_t,
+                                  std::int64_t, std::uint64_t>(-128, 255, '\xff', U'\U0010ffff',
+                                                               INT64_MIN, INT64_MAX, UINT64_MAX)));
+  EXPECT_EQ(encode('\xff'), "\xcc\xff");
+  EXPECT_EQ(decode<unsigned>("\xd0\x05"), 5U) << "a signed encoding of a positive number";
+}
+
+TEST(Codec, FloatsComeBackBitForBit) {
+  std::vector<std::uint64_t> patterns = {0,
+                                         1,
+                                         0x8000000080000000,
+                                         0x7FF000017F800001,
+                                         0xFFF80123FFC00123,
+                                         0x7FF000007F800000,
+                                         0x7FF0000000000000,
+                                         0x8000000000000000,
+                                         0x43F000005F800000};
+  std::mt19937_64 random(1);
+  while (patterns.size() < 2000) patterns.push_back(random());
+  for (const std::uint64_t bits : patterns) {
+    const auto half = static_cast<std::uint32_t>(bits);
+    ASSERT_EQ(std::bit_cast<std::uint64_t>(decode<double>(encode(std::bit_cast<double>(bits)))),
+              bits);
+    ASSERT_EQ(std::bit_cast<std::uint32_t>(decode<float>(encode(std::bit_cast<float>(half)))),
+              half);
+  }
+}
+
+TEST(Codec, AFloatTakesAnyNumberThatItHoldsExactly) {
+  EXPECT_EQ(decode<float>(encode(-(1 << 24))), -16777216.F);
+  EXPECT_EQ(decode<float>(encode(INT64_MIN)), -0x1p63F);
+  EXPECT_EQ(decode<float>(encode(0.5)), 0.5F);
+  EXPECT_EQ(decode<double>(encode(0.1F)), double{0.1F});
+  for (const std::string& inexact :
+       {encode((1 << 24) + 1), encode(0.1), encode(1e300), encode(UINT64_MAX)}) {
+    EXPECT_TRUE(holds(refusal<float>(inexact), "a number that a float holds exactly"));
+  }
+}
+
+TEST(Codec, StandardContainersNeedNoCode) {
+  EXPECT_TRUE(survives(std::vector<bool>{true, false}));
+  EXPECT_TRUE(survives(std::deque<std::u16string>{u"é", u""}));
+  EXPECT_TRUE(survives(std::list<std::array<Team, 2>>{{Team::red, Team::blue}}));
+  EXPECT_TRUE(survives(std::forward_list<std::chrono::milliseconds>{std::chrono::seconds(3), {}}));
+  EXPECT_TRUE(survives(std::multiset<int>{1, 1, 2}));
+  EXPECT_TRUE(
+      survives(std::unordered_map<int, std::vector<std::byte>>{{1, {std::byte{9}}}, {2, {}}}));
+  EXPECT_TRUE(survives(
+      std::vector<std::optional<std::variant<std::monostate, int>>>{{}, 4, std::monostate()}));
+}
+
+TEST(Codec, PrivateFieldsAndArraysTravel) {
+  Secretive secret;
+  secret.corner() = 7;
+  EXPECT_EQ(decode<Secretive>(encode(secret)).corner(), 7);
+}
+
+TEST(Codec, AStringIsAStringOnlyIfItIsUtf8) {
+  for (const std::string& text : {""s, "a\0b"s, "é€😀"s, "\xf4\x8f\xbf\xbf"s}) {
+    EXPECT_EQ(encode(text), static_cast<char>(0xa0 + text.size()) + text);
+  }
+  for (const std::string text :
+       {"\xff", "\xc3", "\xc0\x80", "\xe0\x9f\xbf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xc3("}) {
+    EXPECT_EQ(encode(text), "\xc4"s + static_cast<char>(text.size()) + text);
+    EXPECT_TRUE(survives(text));
+  }
+}
+
+TEST(Codec, AnAppendedFieldReadsInBothDirections) {
+  using Old = std::pair<older::Hit, int>;
+  using New = std::pair<newer::Hit, int>;
+  const Old old = decode<Old>(encode(New{{5, {{2, "fire"}, {3, "ice"}}}, 9}));
+  EXPECT_EQ(old.first.amount, 5);
+  EXPECT_EQ(old.second, 9);
+  const New young = decode<New>(encode(old));
+  EXPECT_EQ(young.first.amount, 5);
+  EXPECT_EQ(young.first.causes.at(0).source, "unknown");
+  EXPECT_EQ(young.second, 9);
+}
+
+TEST(Codec, AnyOtherMismatchGivesItsOffset) {
+  EXPECT_EQ(refusal<Damage>("\x92\xcd\x01\x01\x07"), "at byte 4, expected a string but found 7");
+  EXPECT_EQ(refusal<Team>(encode(256)),
+            "at byte 0, expected an integer from 0 to 255 but found 256");
+  EXPECT_EQ(refusal<std::int8_t>(encode(-129)),
+            "at byte 0, expected an integer from -128 to 127 but found -129");
+  EXPECT_TRUE(holds(refusal<unsigned>(encode(-1)), "but found -1"));
+  EXPECT_TRUE(holds(refusal<int>(encode(1.0)), "but found a double"));
+  EXPECT_TRUE(holds(refusal<bool>(encode(1)), "expected a boolean"));
+  EXPECT_TRUE(holds(refusal<Damage>("\x80"), "expected an array but found a map"));
+  EXPECT_TRUE(holds(refusal<std::pair<int, int>>("\x91\x01"), "expected an array of 2"));
+  EXPECT_TRUE(holds(refusal<std::array<int, 1>>("\x92\x01\x02"), "expected an array of 1"));
+  EXPECT_TRUE(holds(refusal<std::variant<int, bool>>("\x92\x02\x01"), "from 0 to 1 but found 2"));
+  EXPECT_TRUE(holds(refusal<std::set<int>>("\x92\x01\x01"), "one key twice"));
+  EXPECT_EQ(refusal<Damage>("\x92\x01\xa5xy"), "at byte 2, it ends too soon");
+  EXPECT_EQ(refusal<Damage>("\x92\x01\xc1"), "at byte 2, it is not MessagePack");
+  EXPECT_EQ(refusal<Damage>("\x92\x01\xa1x\x01"), "at byte 4, more bytes follow its end");
+}
+
+TEST(Codec, OffsetsHoldAfterEveryFormat) {
+  std::string bytes = "\xdc\x01\x00";
+  for (int format = 0; format < 256; ++format) {
+    // Zeros are a length of nothing, or else further values.
+    const std::string value = static_cast<char>(format) + std::string(40, '\0');
+    std::size_t size = 0;
+    msgpack::null_visitor nothing;
+    if (msgpack::parse(value.data(), value.size(), size, nothing)) bytes.append(value, 0, size);
+  }
+  EXPECT_EQ(refusal<int>(bytes + "\xc1"),
+            "at byte " + std::to_string(bytes.size()) + ", it is not MessagePack");
+}
+
+TEST(Codec, WriterAndReaderDrawEachLimitAtTheSamePlace) {
+  const std::vector<Tree> forest(300, Tree{{Tree{}}});
+  const std::string bytes = encode(forest);
+  const ev::WireLimits exact = {bytes.size(), 5, 300 * 4};
+  EXPECT_EQ(encode(forest, exact), bytes);
+  EXPECT_EQ(refusal<std::vector<Tree>>(bytes, exact), "no fault");
+  for (const auto& [limit, name] : {std::pair(&ev::WireLimits::bytes, "WireLimits::bytes"),
+                                    std::pair(&ev::WireLimits::depth, "WireLimits::depth"),
+                                    std::pair(&ev::WireLimits::elements, "WireLimits::elements")}) {
+    ev::WireLimits lower = exact;
+    --(lower.*limit);
+    EXPECT_TRUE(holds(fault_of([&] { encode(forest, lower); }), name));
+    EXPECT_TRUE(holds(refusal<std::vector<Tree>>(bytes, lower), name));
+  }
+}
+
+TEST(Codec, AClaimedSizeAllocatesNothing) {
+  for (const std::string& claim :
+       {"\xdd\xff\xff\xff\xff"s, "\xdd\x00\x03\xff\xff"s, "\xdb\xff\xff\xff\xff"s,
+        "\xdf\xff\xff\xff\xff"s, std::string(100000, '\x91')}) {
+    const std::ptrdiff_t before = heap::live_bytes();
+    ev::detail::Reader reader({});
+    reader.load_message(ev::detail::text_of(claim), claim.size());
+    EXPECT_LT(heap::live_bytes() - before, 4096);
+    EXPECT_THROW(reader.require_whole(), ev::detail::WireFault);
+  }
+}
+
+TEST(Names, AreTheTypesOwnWithoutScopesUnlessSet) {
+  struct Local {};
+  Probe probe;
+  probe.link.share<Local>();
+  probe.link.share<Boxed<int>>();
+  probe.link.share<Team>();
+  probe.bus.raise<Local>();
+  probe.bus.raise<Boxed<int>>();
+  probe.bus.raise(Team::blue);
+  EXPECT_EQ(probe.sent, (std::vector{"\x95\x01\x00\xa5Local\xc0\x90"s,
+                                     "\x95\x01\x00\xa9"
+                                     "boxed.int\xc0\x90"s,
+                                     "\x95\x01\x00\xa4Team\xc0\x91\x02"s}));
+}
+
+TEST(Names, ThatClashOrAreUnsafeAreErrorsAtSetUp) {
+  Probe probe;
+  probe.link.accept<older::Hit>();
+  probe.link.accept<newer::Hit>();
+  EXPECT_TRUE(probe.errors.one_with("older::Hit and newer::Hit both travel under the name Hit"));
+  probe.link.accept<Boxed<older::Hit>>();
+  EXPECT_TRUE(probe.errors.one_with("Name it with EVENTSYS_WIRE_NAME"));
+  probe.link.share<Spaced>();
+  EXPECT_TRUE(probe.errors.one_with(R"(under the name "a b\x0d\x0aPUB")"));
+  EXPECT_EQ(probe.bus.listener_count<Spaced>(), 0U);
+  for (const std::string& name :
+       {""s, "."s, "a."s, ".a"s, "a..b"s, "*"s, "a.>"s, std::string(129, 'a')}) {
+    EXPECT_FALSE(ev::detail::is_wire_name(ev::detail::text_of(name))) << name;
+  }
+}
+
+}  // namespace
