@@ -5,29 +5,48 @@
 #include <fstream>
 #include <optional>
 #include <stdexcept>
+#include <string>
+#include <vector>
 
 #include "flags.hpp"
 
 class Tracing {
  public:
-  Tracing(ev::Bus& bus, const Flags& flags) : flags_(flags) {
-    if (!flags.trace.empty() || !flags.graph.empty() || !flags.report.empty()) tracer_.emplace(bus);
+  Tracing(ev::Bus& bus, const Flags& flags) {
+    add(flags.trace, &ev::Tracer::write_chrome_trace);
+    add(flags.graph, &ev::Tracer::write_dot);
+    add(flags.report, &ev::Tracer::write_report);
+    if (!outputs_.empty()) tracer_.emplace(bus);
   }
 
   void write_files() const {
-    write(flags_.trace, &ev::Tracer::write_chrome_trace);
-    write(flags_.graph, &ev::Tracer::write_dot);
-    write(flags_.report, &ev::Tracer::write_report);
+    if (!tracer_) return;
+    for (const Output& output : outputs_) {
+      std::ofstream file(output.path);
+      (*tracer_.*output.write)(file);
+      check(file, output.path);
+    }
   }
 
  private:
-  void write(const std::string& path, void (ev::Tracer::*output)(std::ostream&) const) const {
-    if (path.empty() || !tracer_) return;
-    std::ofstream file(path);
-    (*tracer_.*output)(file);
+  using Writer = void (ev::Tracer::*)(std::ostream&) const;
+  struct Output {
+    std::string path;
+    Writer write;
+  };
+
+  static void check(std::ofstream& file, const std::string& path) {
     if (!file.flush()) throw std::runtime_error("cannot write " + path);
   }
 
-  const Flags& flags_;
+  // A bad path is reported before the game is played, not after.
+  void add(const std::string& path, Writer write) {
+    if (path.empty()) return;
+    std::ofstream file(path, std::ios::app);
+    check(file, path);
+    outputs_.push_back(Output{path, write});
+  }
+
+  std::vector<Output> outputs_;
   std::optional<ev::Tracer> tracer_;
 };

@@ -139,6 +139,25 @@ TEST_F(Graph, WrapsAndCutsAnEndlessName) {
   EXPECT_HOLDS(*arcs.begin(), "é...|never ran");
 }
 
+#ifdef ARENA
+TEST(Arena, WritesAllThreeOutputs) {
+  const ScratchFile trace("arena.json");
+  const ScratchFile graph("arena.dot");
+  const ScratchFile report("arena.txt");
+  output_of("'" ARENA "' --frames 30 --trace " + trace.quoted() + " --graph " + graph.quoted() +
+            " --report " + report.quoted());
+  EXPECT_HOLDS(testing::PrintToString(Timeline(trace.text()).arrows), "post Damage -> Damage");
+  EXPECT_HOLDS(testing::PrintToString(arcs_in(graph.text())), "|10000 subscriptions|");
+  EXPECT_HOLDS(report.text(), "\n    Sound: raise by the handler of Click at ");
+}
+
+TEST(Arena, RefusesABadPathBeforeItPlays) {
+  const ScratchFile missing("missing/report.txt");
+  EXPECT_EQ(output_of("! '" ARENA "' --frames 4000000000 --report " + missing.quoted()),
+            "arena: cannot write " + missing.path + "\n");
+}
+#endif
+
 struct OutsideCall : TracedBus {
   OutsideCall() {
     listen<Ping>(1, [this](const Ping&) { causes = causes_of(tracer); });

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "trace_recording.hpp"
@@ -31,7 +32,7 @@ class ChromeTrace : Pinned {
         places_(recording.totals().handlers()),
         unfinished_(recording.unfinished()) {}
 
-  std::string text() {
+  std::string text() && {
     const std::string dropped = decimal(recording_.ring().dropped());
     const std::string warning = recording_.warning();
     json_ = "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped\":" + dropped + "},";
@@ -47,7 +48,7 @@ class ChromeTrace : Pinned {
     for (auto border = borders_.rbegin(); border != borders_.rend(); ++border) {
       border->is_start ? write_start(*border->slice) : write_end(*border->slice);
     }
-    return json_ + "\n]}\n";
+    return std::move(json_) + "\n]}\n";
   }
 
  private:

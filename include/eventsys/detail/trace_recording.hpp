@@ -1,6 +1,6 @@
 // The observer behind a Tracer. It feeds the ring, the totals and the chains of causes.
 //
-// The clock is most of its cost, so it is read once per raise and once per handler: a handler's
+// Reading the clock is costly, so it is done once per raise and once per handler: a handler's
 // time starts where its raise or the handler before it left off.
 #pragma once
 
