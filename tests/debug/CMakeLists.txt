@@ -13,7 +13,7 @@ endif()
 if(libraries AND DOT AND ADDR2LINE AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
   list(APPEND sources tools_test.cpp)
   add_library(traced_plugin MODULE plugin.cpp)
-  eventsys_configure(traced_plugin STANDARD 17)
+  eventsys_configure(traced_plugin STANDARD 17 SANITIZERS address)
   set_target_properties(traced_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
   set(tools DOT="${DOT}" ADDR2LINE="${ADDR2LINE}" PLUGIN="$<TARGET_FILE:traced_plugin>")
   set(programs traced_plugin)
@@ -25,10 +25,11 @@ else()
   message(STATUS "Skipping the tests of the tracer that need Linux, dot and addr2line")
 endif()
 
-# One standard, since these are slow to compile. The arena uses the tracer as C++20.
+# One standard and one sanitizer, since these are slow to compile. The arena uses the tracer as
+# C++20 and under both.
 list(GET EVENTSYS_TEST_STANDARDS 0 oldest_standard)
 eventsys_add_test(debug UNITY STANDARDS ${oldest_standard} SOURCES ${sources} LIBRARIES ${libraries}
-                  DEFINITIONS ${tools})
+                  DEFINITIONS ${tools} SANITIZERS address)
 if(MSVC)
   target_compile_options(${debug_targets} PRIVATE /utf-8 /bigobj)
 endif()

@@ -165,10 +165,6 @@ TEST_F(Tracing, RefusesACapacityBeyondItsLimit) {
 }
 
 TEST_F(Tracing, OutputIgnoresTheStreamsLocaleAndFlags) {
-  struct Grouped : std::numpunct<char> {
-    char do_decimal_point() const override { return ','; }
-    std::string do_grouping() const override { return "\1"; }
-  };
   std::unique_ptr<ev::Bus> finished(new ev::Bus);
   const ev::Tracer tracer(*finished, 20);
   finished->subscribe<Ping>(Ignore());
@@ -177,7 +173,13 @@ TEST_F(Tracing, OutputIgnoresTheStreamsLocaleAndFlags) {
   for (const Writer writer :
        {&ev::Tracer::write_report, &ev::Tracer::write_dot, &ev::Tracer::write_chrome_trace}) {
     std::ostringstream odd;
+#if defined(__cpp_rtti)  // The standard library needs it of a facet.
+    struct Grouped : std::numpunct<char> {
+      char do_decimal_point() const override { return ','; }
+      std::string do_grouping() const override { return "\1"; }
+    };
     odd.imbue(std::locale(odd.getloc(), new Grouped));
+#endif
     odd << std::hex << std::showpos << std::scientific << std::setw(100000);
     (tracer.*writer)(odd);
     EXPECT_EQ(odd.str(), written(tracer, writer));

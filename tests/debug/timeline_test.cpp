@@ -100,8 +100,9 @@ TEST_F(ChromeTrace, StaysBalancedThroughThrowsAndWrapsOfAnySize) {
   };
   listen<Ping>(1, act);
   const ev::Tracer whole(bus);
-  std::vector<std::unique_ptr<ev::Tracer>> rings;
-  for (std::size_t size = 0; size < 40; ++size) rings.emplace_back(new ev::Tracer(bus, size));
+  std::vector<std::unique_ptr<ev::Tracer>> rings(40);
+  for (std::size_t size = 0; size < rings.size(); ++size)
+    rings[size].reset(new ev::Tracer(bus, size));
   int thrown = 0;
   for (int round = 0; round < 30; ++round) {
     budget = 12;
