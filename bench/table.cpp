@@ -1,5 +1,7 @@
 #include "table.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <deque>
@@ -141,6 +143,12 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&count, arguments.data());
   if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return 2;
   bench::selected = benchmark::GetBenchmarkFilter();
+
+#ifdef __GLIBC__
+  // Otherwise, whether freed memory must be faulted in again depends on which rows ran before.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
 
   for (const auto& section : bench::sections()) section.second();
   bench::BestRounds reporter;

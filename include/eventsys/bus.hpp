@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "connection.hpp"
+#include "detail/retained.hpp"
 #include "endpoint.hpp"
 #include "error.hpp"
 #include "event.hpp"
@@ -201,7 +202,7 @@ struct DefaultBusUser : Pinned {
     Core& core = Access::core(*default_bus_state.own);
     bool in_use = core.holders != 1 || core.gate != nullptr || pending_count(core) != 0 ||
                   core.error_handler || (core.self.anchor() && core.self.anchor()->holders != 1);
-    for (NodeId id = 0; id < core.nodes.id_limit(); ++id) in_use = in_use || core.nodes.live(id);
+    core.nodes.for_each([&in_use](NodeId, Node&) { in_use = true; });
     if (in_use) return;
     core.~Core();
     ::new (&core) Core;

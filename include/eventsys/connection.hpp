@@ -24,8 +24,7 @@ class Connection {
 
   bool connected() const noexcept {
     const detail::Core* core = core_.get();
-    const detail::Node* node = core != nullptr ? core->nodes.live(id_) : nullptr;
-    return node != nullptr && node->generation == generation_;
+    return core != nullptr && core->nodes.holds(id_, generation_);
   }
 
   /// Ends the subscription, if it has not ended.

@@ -30,42 +30,56 @@ struct Access {
   static T* construct(void* where, Args&&... args) {
     return ::new (where) T(std::forward<Args>(args)...);
   }
-  static Connection connection(Core& core, NodeId id) noexcept { return Connection(core, id); }
-  static void make_room(const Listener& listener) { listener.make_room(); }
-  static void follow(const Listener& listener, const Connection& connection) {
+  EVENTSYS_INLINE static Connection connection(Core& core, NodeId id) noexcept {
+    return Connection(core, id);
+  }
+  EVENTSYS_NOINLINE static void make_room(const Listener& listener) { listener.make_room(); }
+  EVENTSYS_NOINLINE static void follow(const Listener& listener, const Connection& connection) {
     listener.held_.push_back(Listener::Held{connection, true});
   }
 };
+
+EVENTSYS_COLD inline void report_null(const Core& core, const EventType& type) {
+  report(&core, "a null object, method or function cannot subscribe to " + name_of(type) + ".");
+}
+
+/// Gives a new listener the retained value, if the raise that left it would have reached it.
+EVENTSYS_NOINLINE inline void catch_up_with(Core& core, Channel& channel, NodeId id) {
+  Retained* retained = channel.retained;
+  const EventKey key = core.nodes[id].list->key();
+  if (!retained->has_value || (key.has_value() && key != retained->key)) return;
+  // A caller that gets an exception gets no handle with which to end the subscription.
+  ScopedConnection unless_thrown = Access::connection(core, id);
+  retained->deliver(*retained, core, channel, id);
+  unless_thrown.release();
+}
 
 /// Subscribes `handler`, and consumes its hold on its box.
 EVENTSYS_NOINLINE inline Connection connect(Core& core, EventType& type, EventKey key,
                                             const Handler& handler, const Listener* listener,
                                             OptionBits options, SourceLocation where) {
-  const auto consume = finally([&handler] { release(handler.box()); });
-  EVENTSYS_CHECK_THREAD(core, Connection());
+  Box* const box = handler.box();
+  const auto consume = finally([box] { release(box); });
+  Connection connection;
+  EVENTSYS_CHECK_THREAD(core, connection);
   if (handler.thunk == nullptr) {
-    report(&core, "a null object, method or function cannot subscribe to " + name_of(type) + ".");
-    return Connection();
+    report_null(core, type);
+    return connection;
   }
   Channel* channel = core.closed ? nullptr : open_channel(core, type);
-  if (channel == nullptr) return Connection();
+  if (channel == nullptr) return connection;
   const bool catching_up = (options.flags & catches_up) != 0 && channel->retained != nullptr;
-  if (catching_up && !may_deliver(core, channel->name.c_str())) return Connection();
+  if (catching_up && !may_deliver(core, channel->name.c_str())) return connection;
 
   if (listener != nullptr) Access::make_room(*listener);
-  const NodeId id = add_listener(core, *channel, key, handler, options, where);
-  Connection connection = Access::connection(core, id);
+  ListenerList& list = key.has_value() ? open_list(*channel, key) : channel->unkeyed;
+  auto undo = finally([&list] { drop_if_unused(list); });
+  const NodeId id = add(core, list, handler, options, where);
+  undo.dismiss();
+  connection = Access::connection(core, id);
   if (listener != nullptr) Access::follow(*listener, connection);
-  if (core.is_observed()) {
-    const SubscriptionInfo info = describe(core.nodes[id], id);
-    notify(core, [&info](Observer& observer) { observer.on_subscribe(info); });
-  }
-  if (catching_up) {
-    // A caller that gets an exception gets no handle with which to end the subscription.
-    ScopedConnection unless_thrown = connection;
-    deliver_retained(core, *channel, id);
-    unless_thrown.release();
-  }
+  if (core.is_observed()) announce_listener(core, id, true);
+  if (catching_up) catch_up_with(core, *channel, id);
   return connection;
 }
 
@@ -146,8 +160,9 @@ class Endpoint {
   template <class E = Deduced, class... Args>
   EVENTSYS_INLINE bool raise(Args&&... args) {
     using Event = EventOf<E, Args...>;
-    return raise_typed<Event>(CanRaise<Event, Args...>(), core(), endpoint_key(),
-                              std::forward<Args>(args)...);
+    return RaiseMaker<Event, Args...>::with_view(
+        RaiseView<Self::has_key>{core(), TypeOf<Event>::value, endpoint_key()},
+        std::forward<Args>(args)...);
   }
 
   /// Queues the event for `Bus::drain`. Arguments are as for `raise`, and are copied or moved now.

@@ -33,7 +33,7 @@ namespace detail {
 }
 
 /// Stands in for std::to_string, whose digit table would pin a plugin in memory.
-inline std::string decimal(std::uint64_t number) {
+EVENTSYS_NOINLINE inline std::string decimal(std::uint64_t number) {
   std::string digits;
   do {
     digits.insert(0, 1, static_cast<char>('0' + number % 10));

@@ -8,7 +8,6 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
-#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -51,7 +50,7 @@ class Outlet {
     }
     template <class View>
     EVENTSYS_INLINE bool operator()(const View& view) const {
-      return lane.post_plain(type, std::addressof(view), sizeof(View), may_wait);
+      return lane.post_plain(type, view, may_wait);
     }
   };
 

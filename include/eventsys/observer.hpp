@@ -67,7 +67,8 @@ struct RaiseInfo {
 /// Override what you need, and attach with `Bus::observe`.
 ///
 /// Calls come on the bus's thread. An observer sees only the raises that begin while it is
-/// attached, and each `begin` gets its `end`, properly nested, unless it is detached in between.
+/// attached, and each `begin` gets its `end`, properly nested, unless it is detached in between,
+/// as it is when the bus is destroyed.
 /// It may query the bus, attach and detach, but must not raise, post, subscribe or unsubscribe.
 class Observer {
  public:

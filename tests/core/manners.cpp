@@ -47,7 +47,9 @@
 #include <eventsys.h>
 
 #include <eventsys/mailbox.hpp>
+#include <eventsys/testing.hpp>
 #include <eventsys/timers.hpp>
+#include <eventsys/trace.hpp>
 #if defined(__cpp_impl_coroutine)
 #include <eventsys/coro.hpp>
 #endif

@@ -2,6 +2,7 @@
 #include <eventsys.h>
 
 #include <eventsys/mailbox.hpp>
+#include <eventsys/testing.hpp>
 #include <eventsys/timers.hpp>
 #include <memory>
 #include <string>
@@ -66,5 +67,7 @@ void misuse(ev::Bus& bus, ev::Timers& timers, ev::Sender& sender, Room& room, Gi
   bus.post_latest<Landed>(CriticalHit());
 #elif defined(POST_COPIES_MOVE_ONLY)  // error: try std::move
   bus.post(gift);
+#elif defined(SPY_COPIES_MOVE_ONLY)   // error: this Spy does not copy its event
+  ev::Spy<Gift>(bus).events();
 #endif
 }

@@ -44,11 +44,22 @@ class WeakCore {
 /// The last delivered value of an event.
 struct Retained : Box {
   void (*store)(Retained& self, const void* payload) = nullptr;
-  /// Calls `use` with a copy, since the handler may raise the event again.
-  void (*lend)(Retained& self, void (*use)(void* context, const void* payload),
-               void* context) = nullptr;
+  void (*deliver)(Retained& self, Core& core, const Channel& channel, NodeId listener) = nullptr;
   bool has_value = false;
   EventKey key;
+};
+
+// A table entry can hold a shortcut to its list, which spares a raise a dependent load or a cache
+// miss. A raise that finds none leaves one, and a change to the list takes it away.
+
+struct KeyEntry : TableEntry<ListenerList> {
+  Slot only;  // The shortcut, if it has a thunk: a copy of the key's one listener.
+};
+
+struct EventEntry : TableEntry<Channel> {
+  alignas(
+      8) Slot* begin;    // The shortcut, if not null: the unkeyed list, if it starts with a thunk.
+  alignas(8) Slot* end;  // The alignment makes the size a power of two on 32-bit platforms.
 };
 
 /// Everything that a bus knows of one event. Nothing in it points into the module that made it.
@@ -66,7 +77,7 @@ struct Channel : Pinned {
   }
 
   ListenerList unkeyed{this, EventKey()};
-  Table<ListenerList> keyed;
+  Table<ListenerList, false, KeyEntry> keyed;
   Retained* retained = nullptr;
   ListenerList retention{this, EventKey()};  // Holds the subscription that owns `retained`.
   LatestByKey latest;
@@ -83,8 +94,8 @@ struct Frame {
 };
 
 struct Core : Pinned {
-  Core() = default;
-  ~Core() {
+  EVENTSYS_NOINLINE Core() noexcept {}
+  EVENTSYS_COLD ~Core() {
     by_name.for_each([](Channel& channel) { delete &channel; });
   }
 
@@ -92,8 +103,8 @@ struct Core : Pinned {
   /// take the fast path. `&slow_lane`: it may not. Anything else: a fast raise is under way, has no
   /// frame, and will end at this slot.
   Slot* gate = nullptr;
-  Table<Channel, true> direct;   // By id: the events that the fast path can serve.
-  Table<Channel, true> by_name;  // By name id: all events.
+  Table<Channel, true, EventEntry> direct;  // By id: the events that the fast path can serve.
+  Table<Channel> by_name;                   // By name id: all events.
 
   Queue queue;
   LatestOrder latest;
@@ -137,12 +148,14 @@ struct Core : Pinned {
     gate = innermost != nullptr || is_observed() || closed ? &slow_lane : nullptr;
   }
 
-  const WeakCore& weak() {
-    if (self.anchor() == nullptr) self = WeakCore(this);
+  EVENTSYS_INLINE const WeakCore& weak() {
+    if (EVENTSYS_UNLIKELY(self.anchor() == nullptr)) make_anchor();
     return self;
   }
 
  private:
+  EVENTSYS_COLD void make_anchor() { self = WeakCore(this); }
+
   EVENTSYS_NOINLINE void build_fast_frame() noexcept {
     fast_list = static_cast<ListenerList*>(gate->pointer);
     fast_span = fast_list->begin_walk();
@@ -216,15 +229,25 @@ class ThreadCheck : Pinned {
   if (thread_check.failed()) return result
 #endif
 
-/// Looks up an event's channel, if the bus has one. False after reporting that the name is taken.
-EVENTSYS_NOINLINE inline bool find_channel(const Core& core, EventType& type, Channel*& channel) {
-  const std::uint64_t id = identify(type);
-  channel = core.by_name.find(type.name_id);
-  if (channel == nullptr || channel->id == id) return true;
-  report(&core, channel->name +
+EVENTSYS_COLD inline bool report_clash(const Core& core, const Channel& channel) {
+  report(&core, channel.name +
                     " has another size or signature in another module. Build every module against "
                     "the same declaration.");
   return false;
+}
+
+EVENTSYS_NOINLINE inline Channel* find_by_name(const Core& core, EventType& type) noexcept {
+  identify(type);
+  return core.by_name.find(type.name_id);
+}
+
+/// Looks up an event's channel, if the bus has one. False after reporting that the name is taken.
+EVENTSYS_INLINE bool find_channel(const Core& core, EventType& type, Channel*& channel) {
+  channel = core.direct.find(type.id.load(std::memory_order_relaxed));
+  if (EVENTSYS_LIKELY(channel != nullptr)) return true;
+  channel = find_by_name(core, type);
+  return channel == nullptr || channel->id == type.id.load(std::memory_order_relaxed) ||
+         report_clash(core, *channel);
 }
 
 EVENTSYS_COLD inline Channel* add_channel(Core& core, EventType& type) {
@@ -237,17 +260,16 @@ EVENTSYS_COLD inline Channel* add_channel(Core& core, EventType& type) {
 }
 
 /// The event's channel, made if need be. Null after reporting an error.
-inline Channel* open_channel(Core& core, EventType& type) {
-  Channel* channel = core.direct.find(type.id.load(std::memory_order_relaxed));
-  if (channel != nullptr) return channel;
+EVENTSYS_INLINE Channel* open_channel(Core& core, EventType& type) {
+  Channel* channel = nullptr;
   if (!find_channel(core, type, channel)) return nullptr;
   return channel != nullptr ? channel : add_channel(core, type);
 }
 
 /// A key's list goes with its last listener.
-inline void drop_if_unused(ListenerList& list) noexcept {
+EVENTSYS_NOINLINE inline void drop_if_unused(ListenerList& list) noexcept {
   if (list.live() != 0 || list.is_walked() || !list.key().has_value()) return;
-  Table<ListenerList>& keyed = list.channel()->keyed;
+  auto& keyed = list.channel()->keyed;
   keyed.erase(list.key().value());
   keyed.shrink_if_sparse();
   delete &list;

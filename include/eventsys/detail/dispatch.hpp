@@ -24,7 +24,7 @@ EVENTSYS_NOINLINE inline bool call_node(Core& core, NodeId id, const void* paylo
   if (node.generation == 0) return false;
   Slot alone[2] = {node.list->callable_slot(node), {}};
   const BoxHold captures(node.box());
-  if (node.is_once) remove(core, id);
+  if (node.traits.is_once) remove(core, id);
   return alone->thunk(alone, payload, single_step) == nullptr;
 }
 
@@ -108,7 +108,7 @@ EVENTSYS_COLD inline void report_nesting(const Core& core, const std::string& ne
 }
 
 /// Whether `call` may raise events from here. If not, that is reported before any event is spent.
-inline bool may_deliver(Core& core, const char* call) {
+EVENTSYS_NOINLINE inline bool may_deliver(Core& core, const char* call) {
   core.leave_fast_path();
   if (core.depth() < core.nesting_limit) return true;
   report_nesting(core, call);
@@ -151,11 +151,11 @@ EVENTSYS_NOINLINE inline bool raise_framed(Core& core, EventType& type, const vo
     report_nesting(core, name_of(type));
     return false;
   }
-  Channel* channel = core.direct.find(type.id.load(std::memory_order_relaxed));
+  Channel* channel = nullptr;
+  if (!find_channel(core, type, channel)) return false;
   if (channel == nullptr) {
-    if (!find_channel(core, type, channel)) return false;
-    if (channel == nullptr && !core.is_observed()) return false;
-    if (channel == nullptr) channel = add_channel(core, type);
+    if (!core.is_observed()) return false;
+    channel = add_channel(core, type);
   }
 
   const FrameScope frame(core, *channel, key);
@@ -187,14 +187,6 @@ EVENTSYS_NOINLINE inline void end_fast_raise(Core& core) noexcept {
   release(core);
 }
 
-/// Takes over a fast raise that was stopped, was disturbed, or met a slot without a thunk.
-EVENTSYS_NOINLINE inline bool finish_fast_raise(Core& core, Slot* slot, const void* payload) {
-  const auto end = finally([&core] { end_fast_raise(core); });
-  if (slot == nullptr) return true;
-  core.leave_fast_path();
-  return call_span(core, core.fast_span, slot, payload);
-}
-
 struct FastRaiseGuard {
   Core* core;
   EVENTSYS_INLINE ~FastRaiseGuard() {
@@ -202,88 +194,127 @@ struct FastRaiseGuard {
   }
 };
 
-EVENTSYS_INLINE bool can_raise_fast(const Core& core, const ListenerList& list) noexcept {
-  return core.gate == nullptr && list.begin()->thunk != nullptr;
-}
-
-EVENTSYS_INLINE bool raise_fast(Core& core, const ListenerList& list, const void* payload) {
-  Slot* slot = list.begin();
-  Thunk thunk = slot->thunk;
-  core.gate = list.end();
-  FastRaiseGuard on_throw = {&core};
-  do {
-    slot = thunk(slot, payload, run_of(thunk));
-    // One comparison shows both that the list is done and that nothing disturbed the raise.
-    if (EVENTSYS_LIKELY(slot == core.gate)) {
-      on_throw.core = nullptr;
+/// Takes over a fast raise whose first run of listeners was not all of it.
+EVENTSYS_NOINLINE inline bool finish_fast_raise(Core& core, Slot* slot, const void* payload) {
+  FastRaiseGuard unless_undisturbed = {&core};
+  while (EVENTSYS_LIKELY(slot != nullptr)) {
+    const Thunk thunk = slot->thunk;
+    if (EVENTSYS_UNLIKELY(thunk == nullptr)) {
+      if (slot != core.gate) {
+        core.leave_fast_path();
+        return call_span(core, core.fast_span, slot, payload);
+      }
+      unless_undisturbed.core = nullptr;
       core.gate = nullptr;
       return false;
     }
-    thunk = EVENTSYS_LIKELY(slot != nullptr) ? slot->thunk : nullptr;
-  } while (EVENTSYS_LIKELY(thunk != nullptr));
-  on_throw.core = nullptr;
-  return finish_fast_raise(core, slot, payload);
+    slot = thunk(slot, payload, run_of(thunk));
+  }
+  return true;
 }
 
-/// The list that the fast path can walk for this raise, if there is one.
-EVENTSYS_INLINE const ListenerList* fast_list_for(const Core& core, const EventType& type,
-                                                  EventKey key) noexcept {
-  const Channel* channel = core.direct.find(type.id.load(std::memory_order_relaxed));
-  if (EVENTSYS_UNLIKELY(channel == nullptr)) return nullptr;
-  const ListenerList* list = &channel->unkeyed;
-  if (key.has_value()) {
-    list = list->live() == 0 ? channel->keyed.find(key.value()) : nullptr;
-    if (list == nullptr) return nullptr;
+/// Starts a fast raise. If the result equals the gate, that one comparison shows both that the list
+/// is done and that nothing disturbed the raise. Otherwise `finish_fast_raise` must follow.
+EVENTSYS_INLINE Slot* call_first_run(Core& core, Slot* begin, Slot* end, const void* payload) {
+  const Thunk thunk = begin->thunk;
+  core.gate = end;
+  FastRaiseGuard on_throw = {&core};
+  Slot* next = thunk(begin, payload, run_of(thunk));
+  on_throw.core = nullptr;
+  return next;
+}
+
+EVENTSYS_INLINE bool raise_fast(Core& core, Slot* begin, Slot* end, const void* payload) {
+  Slot* next = call_first_run(core, begin, end, payload);
+  if (EVENTSYS_UNLIKELY(next != core.gate)) return finish_fast_raise(core, next, payload);
+  core.gate = nullptr;
+  return false;
+}
+
+/// The same for a key's only listener, from a copy that stays put if the handler adds keys.
+EVENTSYS_INLINE bool raise_only(Core& core, const KeyEntry& entry, const void* payload) {
+  Slot alone[2] = {entry.only, {}};
+  alone[1].pointer = entry.value;
+  core.gate = alone + 1;
+  FastRaiseGuard unless_undisturbed = {&core};
+  const Slot* next = alone->thunk(alone, payload, single_step);
+  if (EVENTSYS_UNLIKELY(next != core.gate)) return next == nullptr;
+  unless_undisturbed.core = nullptr;
+  core.gate = nullptr;
+  return false;
+}
+
+EVENTSYS_INLINE EventEntry& entry_of(const Core& core, const EventType& type) noexcept {
+  return core.direct.entry(type.id.load(std::memory_order_relaxed));
+}
+
+EVENTSYS_INLINE bool can_take_shortcut(const Core& core, const EventEntry& event) noexcept {
+  return EVENTSYS_LIKELY(event.begin != nullptr) && EVENTSYS_LIKELY(core.gate == nullptr);
+}
+
+/// Raises by the fastest path that can serve, and leaves a shortcut for the next time.
+EVENTSYS_NOINLINE inline bool raise_any(Core& core, EventType& type, const void* payload,
+                                        EventKey key, const Origin& origin) {
+  EventEntry& event = entry_of(core, type);
+  if (event.value == nullptr || core.gate != nullptr) {
+    return raise_framed(core, type, payload, key, origin);
   }
-  return EVENTSYS_LIKELY(can_raise_fast(core, *list)) ? list : nullptr;
+  ListenerList& unkeyed = event.value->unkeyed;
+  if (!key.has_value() && unkeyed.begin()->thunk != nullptr) {
+    unkeyed.has_shortcut = true;
+    event.begin = unkeyed.begin();
+    event.end = unkeyed.end();
+    return raise_fast(core, event.begin, event.end, payload);
+  }
+  if (unkeyed.live() == 0) {
+    if (!key.has_value()) return false;
+    KeyEntry& entry = event.value->keyed.entry(key.value());
+    if (entry.only.thunk != nullptr) return raise_only(core, entry, payload);
+    if (entry.value == nullptr) return false;
+    ListenerList& list = *entry.value;
+    if (list.begin()->thunk != nullptr) {
+      list.has_shortcut = list.end() - list.begin() == 1;
+      if (list.has_shortcut) entry.only = *list.begin();
+      return raise_fast(core, list.begin(), list.end(), payload);
+    }
+  }
+  return raise_framed(core, type, payload, key, origin);
 }
 
 // Its return address is in the user's code, because every caller up to there is inlined.
 EVENTSYS_NOINLINE inline bool raise_from_caller(Core& core, EventType& type, const void* payload,
                                                 EventKey key) {
-  return raise_framed(core, type, payload, key,
-                      Origin{Route::direct, 0, EVENTSYS_RETURN_ADDRESS()});
+  return raise_any(core, type, payload, key, Origin{Route::direct, 0, EVENTSYS_RETURN_ADDRESS()});
+}
+
+/// A raise with no key.
+EVENTSYS_INLINE bool raise_now(Core& core, EventType& type, const void* payload) {
+  EVENTSYS_CHECK_THREAD(core, false);
+  const EventEntry& event = entry_of(core, type);
+  if (can_take_shortcut(core, event)) return raise_fast(core, event.begin, event.end, payload);
+  return raise_from_caller(core, type, payload, EventKey());
 }
 
 EVENTSYS_INLINE bool raise_now(Core& core, EventType& type, const void* payload, EventKey key) {
   EVENTSYS_CHECK_THREAD(core, false);
-  const ListenerList* list = fast_list_for(core, type, key);
-  if (EVENTSYS_LIKELY(list != nullptr)) return raise_fast(core, *list, payload);
+  const Channel* channel = entry_of(core, type).value;
+  if (EVENTSYS_LIKELY(channel != nullptr && core.gate == nullptr && key.has_value() &&
+                      channel->unkeyed.live() == 0)) {
+    const KeyEntry& entry = channel->keyed.entry(key.value());
+    if (EVENTSYS_LIKELY(entry.only.thunk != nullptr)) return raise_only(core, entry, payload);
+  }
   return raise_from_caller(core, type, payload, key);
 }
 
 /// Raises an event that was stored. The caller holds the core.
 EVENTSYS_INLINE void deliver(Core& core, EventType& type, const void* payload, EventKey key,
                              Route route, std::uint64_t post) {
-  const ListenerList* list = fast_list_for(core, type, key);
-  if (EVENTSYS_LIKELY(list != nullptr)) {
-    raise_fast(core, *list, payload);
+  const EventEntry& event = entry_of(core, type);
+  if (!key.has_value() && can_take_shortcut(core, event)) {
+    raise_fast(core, event.begin, event.end, payload);
   } else {
-    raise_framed(core, type, payload, key, Origin{route, post, nullptr});
+    raise_any(core, type, payload, key, Origin{route, post, nullptr});
   }
-}
-
-/// Gives a new listener the retained value, if the raise that left it would have reached it.
-EVENTSYS_NOINLINE inline void deliver_retained(Core& core, Channel& channel, NodeId id) {
-  Retained* retained = channel.retained;
-  const EventKey key = core.nodes[id].list->key();
-  if (retained == nullptr || !retained->has_value) return;
-  if (key.has_value() && key != retained->key) return;
-
-  const FrameScope frame(core, channel, retained->key);
-  const Walk walk(core, core.nodes[id].list);
-  const std::uint32_t position = core.nodes[id].position;
-  const BoxHold hold(retained);
-  auto call = [&](const void* payload) {
-    const RaiseInfo info = {channel.info(), retained->key, Route::retained, 0, nullptr, payload};
-    watch_raise(core, info, [&](const Span& watchers) {
-      return call_watched(core, walk.span(), position, watchers, payload);
-    });
-  };
-  retained->lend(
-      *retained,
-      [](void* context, const void* payload) { (*static_cast<decltype(call)*>(context))(payload); },
-      &call);
 }
 
 }  // namespace detail

@@ -61,18 +61,25 @@ class Lane : Pinned {
   // The sender's side.
 
   /// Posts a payload that has no key and can be copied as bytes.
-  EVENTSYS_INLINE bool post_plain(EventType& type, const void* payload, std::size_t size,
-                                  bool may_wait) {
-    const std::size_t record_size = Record::plain_size(size);
-    if (EVENTSYS_UNLIKELY(record_size > known_room_ || is_observed() || door_->bell.is_closed())) {
-      return post_plain_slowly(type, payload, size, may_wait);
+  template <class View>
+  EVENTSYS_INLINE bool post_plain(EventType& type, const View& view, bool may_wait) {
+    const std::size_t size = Record::plain_size(sizeof(View));
+    if (EVENTSYS_LIKELY(size <= known_room_ && !is_observed() && !door_->bell.is_closed())) {
+      ::new (Record::start_plain(&buffer_[write_.offset], &type, size) + 1) View(view);
+      publish(size);
+      return true;
     }
-    write_plain(type, payload, size);
+    Record* record = start_plain_slowly(type, sizeof(View), may_wait);
+    if (record == nullptr) return false;
+    ::new (record->payload()) View(view);
+    publish(record->size);
     return true;
   }
 
   EVENTSYS_NOINLINE bool post_parcel(const Parcel& parcel, EventKey key, bool may_wait) {
-    return post_full(parcel, key, may_wait, EVENTSYS_RETURN_ADDRESS());
+    const Record* record = write_full(parcel, key, may_wait, EVENTSYS_RETURN_ADDRESS());
+    if (record != nullptr) publish(record->size);
+    return record != nullptr;
   }
 
   /// The sender will post no more.
@@ -154,33 +161,22 @@ class Lane : Pinned {
     door_->bell.ring();
   }
 
-  EVENTSYS_INLINE void write_plain(EventType& type, const void* payload,
-                                   std::size_t size) noexcept {
-    char* at = &buffer_[write_.offset];
-    Record::start_plain(at, &type, Record::plain_size(size));
-    std::memcpy(at + sizeof(Record), payload, size);
-    publish(Record::plain_size(size));
-  }
-
-  EVENTSYS_NOINLINE bool post_plain_slowly(EventType& type, const void* payload, std::size_t size,
-                                           bool may_wait) {
-    PlainBytes bytes = {payload, size};
-    const Parcel parcel = bytes.parcel(type);
+  EVENTSYS_NOINLINE Record* start_plain_slowly(EventType& type, std::size_t size, bool may_wait) {
+    const Parcel parcel = blank_parcel(type, size);
     if (is_observed() && full_size(parcel) <= room_) {
-      return post_full(parcel, EventKey(), may_wait, EVENTSYS_RETURN_ADDRESS());
+      return write_full(parcel, EventKey(), may_wait, EVENTSYS_RETURN_ADDRESS());
     }
-    if (!make_room(type, Record::plain_size(size), may_wait)) return false;
-    write_plain(type, payload, size);
-    return true;
+    if (!make_room(type, Record::plain_size(size), may_wait)) return nullptr;
+    return Record::start_plain(&buffer_[write_.offset], &type, Record::plain_size(size));
   }
 
   static std::size_t full_size(const Parcel& parcel) noexcept {
     return Record::full_size(parcel.size, parcel.alignment) + sizeof(Postmark);
   }
 
-  bool post_full(const Parcel& parcel, EventKey key, bool may_wait, const void* caller) {
+  Record* write_full(const Parcel& parcel, EventKey key, bool may_wait, const void* caller) {
     const std::size_t size = full_size(parcel);
-    if (!make_room(*parcel.type, size, may_wait)) return false;
+    if (!make_room(*parcel.type, size, may_wait)) return nullptr;
     Record* record = Record::start_full(&buffer_[write_.offset], size, parcel.alignment,
                                         Envelope{parcel.destroy, key, 0});
     {
@@ -198,8 +194,7 @@ class Lane : Pinned {
                                              ? std::chrono::steady_clock::now().time_since_epoch()
                                              : std::chrono::steady_clock::duration();
     ::new (&postmark_of(*record)) Postmark{caller, now.count()};
-    publish(size);
-    return true;
+    return record;
   }
 
   Record& pop() noexcept {

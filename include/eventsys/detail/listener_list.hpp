@@ -58,7 +58,7 @@ struct Span {
 class ListenerList : Pinned {
  public:
   ListenerList(Channel* owner, EventKey key) noexcept : channel_(owner), key_(key) { end_at(0); }
-  ~ListenerList() {
+  EVENTSYS_NOINLINE ~ListenerList() {
     free_retired();
     if (begin_ != first_array_) ::operator delete(begin_ - 1);
   }
@@ -75,50 +75,58 @@ class ListenerList : Pinned {
   /// A copy of a live node's slot, with its thunk also if it is `once`.
   Slot callable_slot(Node& node) const noexcept {
     const Slot& slot = begin_[node.position];
-    return slot_for(node, node.is_once ? slot.parked : slot.thunk);
+    return slot_for(node, node.traits.is_once ? slot.parked : slot.thunk);
   }
 
-  /// Makes sure that `insert` at `level` will succeed.
-  void reserve(NodePool& nodes, int level) {
+  /// Whether a listener at `level` goes at the end, with nothing in the way.
+  EVENTSYS_INLINE bool can_append(int level) const noexcept {
+    return walkers_ == 0 && size() + 1 < capacity_ && level <= lowest_level_;
+  }
+
+  EVENTSYS_INLINE std::uint32_t append(int level) noexcept {
+    const std::uint32_t at = size();
+    end_at(at + 1);
+    lowest_level_ = level;
+    return at;
+  }
+
+  /// Makes a blank slot for any listener, or throws and changes nothing that shows.
+  EVENTSYS_NOINLINE std::uint32_t make_place(NodePool& nodes, int level) {
+    const std::uint32_t at = place_for(nodes, level);
     const bool walked = walkers_ > stale_walkers_;
-    if (size() + (walked ? 2 : 1) >= capacity_ || (walked && place_for(nodes, level) != size())) {
+    if (size() + (walked ? 2 : 1) >= capacity_ || (walked && at != size())) {
       const std::uint32_t wanted = size() + size() / 4 + 4;
       move_to_new_array(wanted > capacity_ ? wanted : capacity_);
     }
+    if (at != size()) {
+      vacate(nodes, at);
+      return at;
+    }
+    if (walkers_ > stale_walkers_) {
+      end_at(at + 1);
+      untidy_ = true;
+    }
+    return append(level);
   }
 
-  void insert(NodePool& nodes, NodeId id, Thunk thunk) noexcept {
-    Node& node = nodes[id];
-    std::uint32_t at = place_for(nodes, node.level);
-    if (at == size()) {
-      if (walkers_ > stale_walkers_) {
-        ++at;
-        untidy_ = true;
-      }
-      end_at(at + 1);
-      lowest_level_ = node.level;
-    } else {
-      vacate(nodes, at);
-    }
-    node.list = this;
-    node.position = at;
+  /// Fills the slot that `append` or `make_place` has made.
+  EVENTSYS_INLINE void put(std::uint32_t at, NodeId id, const Slot& slot) noexcept {
     ids_[at] = id;
-    begin_[at] = slot_for(node, node.is_once ? nullptr : thunk);
-    if (node.is_once) begin_[at].parked = thunk;
+    begin_[at] = slot;
     ++live_;
   }
 
   /// Blanks the node's slot, and gives the node back as soon as no raise can reach it.
-  void erase(NodePool& nodes, NodeId id, Node& node) noexcept {
+  EVENTSYS_INLINE void erase(NodePool& nodes, NodeId id, Node& node) noexcept {
     begin_[node.position].thunk = nullptr;
     ids_[node.position] = no_node;
     --live_;
-    if (is_walked()) {
+    if (EVENTSYS_UNLIKELY(is_walked())) {
       node.next = removed_;
       removed_ = id;
       untidy_ = true;
     } else {
-      nodes.give_back(id);
+      nodes.give_back(id, node);
       compact_if_sparse(nodes);
     }
   }
@@ -133,6 +141,8 @@ class ListenerList : Pinned {
     --walkers_;
     if (EVENTSYS_UNLIKELY(untidy_)) tidy(nodes);
   }
+
+  bool has_shortcut = false;  // See core.hpp.
 
  private:
   std::uint32_t size() const noexcept { return static_cast<std::uint32_t>(end_ - begin_); }
@@ -213,7 +223,7 @@ class ListenerList : Pinned {
     while (removed_ != no_node) {
       const NodeId id = removed_;
       removed_ = nodes[id].next;
-      nodes.give_back(id);
+      nodes.give_back(id, nodes[id]);
     }
     compact_if_sparse(nodes);
   }
@@ -225,9 +235,14 @@ class ListenerList : Pinned {
 
   EVENTSYS_NOINLINE void compact(NodePool& nodes) noexcept {
     std::uint32_t kept = 0;
+    // Blank slots fall at random, so this loop has no branch on them.
     for (std::uint32_t at = 0, count = size(); at < count; ++at) {
-      if (ids_[at] != no_node) move_slot(nodes, at, kept++);
+      const NodeId id = ids_[at];
+      begin_[kept] = begin_[at];
+      ids_[kept] = id;
+      kept += id != no_node;
     }
+    for (std::uint32_t at = 0; at < kept; ++at) nodes[ids_[at]].position = at;
     end_at(kept);
     if (capacity_ > 64 && capacity_ / 8 > kept) {
       if_memory_allows([&] { move_to_new_array(kept * 2 + 4); });
@@ -236,7 +251,7 @@ class ListenerList : Pinned {
 
   Slot* begin_ = first_array_;
   Slot* end_ = nullptr;
-  Slot first_array_[2] = {};  // Most keys have one listener, which then shares these cache lines.
+  Slot first_array_[2] = {};  // A lone listener needs no allocation.
   NodeId* ids_ = first_ids_;
   std::uint32_t live_ = 0;
   std::uint32_t walkers_ = 0;

@@ -28,7 +28,7 @@ inline char* align_up(char* address, std::size_t alignment) noexcept {
 }
 
 /// Memory of any alignment, to be freed by `free_aligned`.
-inline void* allocate_aligned(std::size_t size, std::size_t alignment) {
+EVENTSYS_NOINLINE inline void* allocate_aligned(std::size_t size, std::size_t alignment) {
   char* block = static_cast<char*>(::operator new(sizeof(void*) + alignment - 1 + size));
   char* memory = align_up(block + sizeof(void*), alignment);
   std::memcpy(memory - sizeof(void*), static_cast<void*>(&block), sizeof(void*));
@@ -36,6 +36,7 @@ inline void* allocate_aligned(std::size_t size, std::size_t alignment) {
 }
 
 inline void free_aligned(void* memory) noexcept {
+  if (memory == nullptr) return;
   void* block = nullptr;
   std::memcpy(static_cast<void*>(&block), static_cast<char*>(memory) - sizeof(void*),
               sizeof(void*));

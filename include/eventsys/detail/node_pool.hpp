@@ -39,21 +39,28 @@ enum class Home : unsigned {
   box    // On the heap: too big for a closure, or in need of its destructor.
 };
 
+struct NodeTraits {
+  std::uint32_t home : 2;
+  std::uint32_t is_method : 1;
+  std::uint32_t is_once : 1;
+  std::uint32_t line : 28;
+};
+
 struct Node {
   Closure closure;
   ListenerList* list;
   const char* file;
-  std::uint32_t line : 28;
-  std::uint32_t home : 2;
-  std::uint32_t is_method : 1;
-  std::uint32_t is_once : 1;
+  NodeTraits traits;
   int level;
   std::uint32_t position;    // In `list`.
   std::uint32_t generation;  // 0 unless the subscription is live.
   NodeId previous;           // In the object index.
   NodeId next;               // In the object index; once removed, in a chain of unused nodes.
 
-  bool lives_in(Home place) const noexcept { return home == static_cast<unsigned>(place); }
+  bool lives_in(Home place) const noexcept { return traits.home == static_cast<unsigned>(place); }
+  bool is_method_of(const void* object) const noexcept {
+    return traits.is_method && closure.pointer() == object;
+  }
   Box* box() const noexcept {
     return lives_in(Home::box) ? static_cast<Box*>(closure.pointer()) : nullptr;
   }
@@ -64,61 +71,55 @@ class NodePool : Pinned {
  public:
   NodePool() = default;
   ~NodePool() {
-    for (const Page& page : pages_) delete[] page.nodes;
-    delete[] spare_;
+    for (const Page& page : pages_) free_aligned(page.nodes);
   }
 
   Node& operator[](NodeId id) const noexcept {
     return pages_[id / page_size].nodes[id % page_size];
   }
 
-  /// The subscription at `id`, or null if there is none.
-  Node* live(NodeId id) const noexcept {
-    const Page& page = pages_[id / page_size];
-    if (page.used == 0 || id % page_size >= size_of_page(id / page_size)) return nullptr;
-    Node& node = page.nodes[id % page_size];
-    return node.generation != 0 ? &node : nullptr;
+  /// Whether the subscription that had this id and generation is still live.
+  bool holds(NodeId id, std::uint32_t generation) const noexcept {
+    return pages_[id / page_size].used != 0 && (*this)[id].generation == generation;
   }
 
-  /// Every id is below this.
-  NodeId id_limit() const noexcept { return static_cast<NodeId>(pages_.size()) * page_size; }
+  /// Calls `visit(id, node)` for each subscription. It may remove any.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::uint32_t index = 0; index < pages_.size(); ++index) {
+      for (std::uint32_t at = 0; at < size_of_page(index) && pages_[index].used != 0; ++at) {
+        Node& node = pages_[index].nodes[at];
+        if (node.generation != 0) visit(index * page_size + at, node);
+      }
+    }
+  }
 
   /// Makes sure that `take` will succeed.
-  void reserve() {
-    if (with_room_ == no_page || pages_[with_room_].nodes == nullptr) open_page();
+  EVENTSYS_INLINE void reserve() {
+    if (EVENTSYS_UNLIKELY(open_ == nullptr)) open_page();
   }
 
   /// A node with a generation that its id never had.
-  NodeId take() noexcept {
-    Page& page = pages_[with_room_];
-    const NodeId id = page.first_free;
+  EVENTSYS_INLINE Node& take(NodeId& id) noexcept {
+    Page& page = *open_;
+    id = page.first_free;
     Node& node = page.nodes[id % page_size];
     page.first_free = node.next;
     node.generation = ++page.generation;
     ++page.used;
-    if (page.first_free == no_node || page.is_worn_out()) with_room_ = page.next_with_room;
-    return id;
+    if (EVENTSYS_UNLIKELY(page.first_free == no_node || page.is_worn_out())) open_ = nullptr;
+    return node;
   }
 
-  void give_back(NodeId id) noexcept {
-    const std::uint32_t index = id / page_size;
-    Page& page = pages_[index];
-    if (page.first_free == no_node && !page.is_worn_out()) {
-      page.next_with_room = with_room_;
-      with_room_ = index;
-    }
-    page.nodes[id % page_size].next = page.first_free;
+  EVENTSYS_INLINE void give_back(NodeId id, Node& node) noexcept {
+    Page& page = pages_[id / page_size];
+    node.next = page.first_free;
     page.first_free = id;
-    if (--page.used == 0 && index != 0) {
-      // One spare keeps a subscription that comes and goes from allocating each time.
-      delete[] spare_;
-      spare_ = page.nodes;
-      page.nodes = nullptr;
-    }
+    if (EVENTSYS_UNLIKELY(--page.used == 0 || node.next == no_node)) review(id / page_size);
   }
 
  private:
-  enum : std::uint32_t { page_size = 32, no_page = 0xFFFFFFFF };
+  enum : std::uint32_t { page_size = 64, no_page = 0xFFFFFFFF };
 
   struct Page {
     Node* nodes;
@@ -136,25 +137,44 @@ class NodePool : Pinned {
     return index == 0 ? 4 : std::uint32_t{page_size};
   }
 
+  /// For a page that was full or has become empty.
+  EVENTSYS_NOINLINE void review(std::uint32_t index) noexcept {
+    Page& page = pages_[index];
+    if (&page == open_) return;  // So a subscription that comes and goes does not allocate.
+    if (page.used + 1 == size_of_page(index) && !page.is_worn_out()) {
+      page.next_with_room = with_room_;
+      with_room_ = index;
+    }
+    if (page.used == 0) {
+      free_aligned(page.nodes);
+      page.nodes = nullptr;
+    }
+  }
+
   EVENTSYS_NOINLINE void open_page() {
     if (with_room_ == no_page) {
       pages_.push_back(Page{nullptr, 0, 0, no_node, no_page});
       with_room_ = static_cast<std::uint32_t>(pages_.size() - 1);
     }
     Page& page = pages_[with_room_];
-    const std::uint32_t count = size_of_page(with_room_);
-    page.nodes = spare_ != nullptr ? spare_ : new Node[count];
-    spare_ = nullptr;
-    page.first_free = with_room_ * page_size;
-    for (std::uint32_t at = 0; at < count; ++at) {
-      page.nodes[at].generation = 0;
-      page.nodes[at].next = at + 1 < count ? page.first_free + at + 1 : no_node;
+    if (page.nodes == nullptr) {
+      const std::uint32_t count = size_of_page(with_room_);
+      // Aligned so that a node is one cache line.
+      page.nodes = static_cast<Node*>(allocate_aligned(count * sizeof(Node), 64));
+      page.first_free = with_room_ * page_size;
+      for (std::uint32_t at = 0; at < count; ++at) {
+        Node* node = ::new (page.nodes + at) Node;
+        node->generation = 0;
+        node->next = at + 1 < count ? page.first_free + at + 1 : no_node;
+      }
     }
+    open_ = &page;
+    with_room_ = page.next_with_room;
   }
 
   std::vector<Page> pages_;
-  std::uint32_t with_room_ = no_page;
-  Node* spare_ = nullptr;
+  Page* open_ = nullptr;               // Where nodes are taken from. It has a free one.
+  std::uint32_t with_room_ = no_page;  // Heads a chain of the other pages that do.
 };
 
 }  // namespace detail

@@ -251,7 +251,7 @@ struct StructForm {
   using View = E;
   using Local = const E&;
   using Stored = E;
-  using IsFlat = std::is_trivially_copyable<E>;
+  using IsFlat = Flag<__is_trivially_copyable(E) && __is_constructible(E, const E&)>;
 
   static constexpr std::uint64_t layout() { return layout_of<E>(); }
 

@@ -20,20 +20,10 @@ struct Parcel {
   void* arguments;
 };
 
-/// A payload that can be copied as bytes.
-struct PlainBytes {
-  const void* data;
-  std::size_t size;
-
-  /// Valid as long as this.
-  Parcel parcel(EventType& type) noexcept {
-    const auto copy = [](void* where, void* self) {
-      std::memcpy(where, static_cast<PlainBytes*>(self)->data,
-                  static_cast<PlainBytes*>(self)->size);
-    };
-    return Parcel{&type, size, alignof(Record), nullptr, copy, this};
-  }
-};
+/// For a payload that can be copied as bytes, and that the caller writes afterwards.
+inline Parcel blank_parcel(EventType& type, std::size_t size) noexcept {
+  return Parcel{&type, size, alignof(Record), nullptr, [](void*, void*) {}, nullptr};
+}
 
 /// Tells the observers of a post, and returns its id; 0 if there are none. `post` needs no id or
 /// event. The channel must be open.
@@ -93,6 +83,13 @@ EVENTSYS_COLD inline void report_full(const Core& core, const EventType& type) {
                     " bytes. Drain more often, or call set_queue_limit.");
 }
 
+/// False after reporting that there is none.
+inline bool has_room(const Core& core, const EventType& type, std::size_t size) {
+  if (size <= queue_room(core)) return true;
+  report_full(core, type);
+  return false;
+}
+
 inline void drop_latest(Core& core, Latest& post) noexcept {
   dispose(core, post.record());
   post.owner->give_back(&post);
@@ -114,24 +111,26 @@ inline PostInfo queued_at(EventKey key, const void* caller) noexcept {
   return PostInfo{0, EventInfo{0, nullptr}, key, Route::queue, caller, 0, 0};
 }
 
-/// The path that can serve any `post`.
-EVENTSYS_NOINLINE inline void post_full(Core& core, const Parcel& parcel, EventKey key,
-                                        const void* caller) {
-  if (core.closed) return;
-  const Channel* channel = open_channel(core, *parcel.type);
-  if (channel == nullptr) return;
+/// The path that can serve any `post`. Returns the payload, or null if nothing was posted.
+EVENTSYS_NOINLINE inline void* post_full(Core& core, const Parcel& parcel, EventKey key,
+                                         const void* caller) {
+  const Channel* channel = core.closed ? nullptr : open_channel(core, *parcel.type);
   const std::size_t size = Record::full_size(parcel.size, parcel.alignment);
-  if (size > queue_room(core)) return report_full(core, *parcel.type);
+  if (channel == nullptr || !has_room(core, *parcel.type, size)) return nullptr;
   core.queue.reserve(size);
   Record* record = Record::start_full(core.queue.extend(size), size, parcel.alignment,
                                       Envelope{parcel.destroy, key, 0});
 
   const QueueLock lock(core);
   parcel.build(record->payload(), parcel.arguments);
-  if (core.closed) return dispose(core, *record);
+  if (core.closed) {
+    record->destroy_payload();
+    return nullptr;
+  }
   record->type = parcel.type;
   core.queue.commit();
   record->envelope().post = announce(core, *channel, queued_at(key, caller));
+  return record->payload();
 }
 
 EVENTSYS_NOINLINE inline void post_parcel(Core& core, const Parcel& parcel, EventKey key) {
@@ -139,35 +138,30 @@ EVENTSYS_NOINLINE inline void post_parcel(Core& core, const Parcel& parcel, Even
   post_full(core, parcel, key, EVENTSYS_RETURN_ADDRESS());
 }
 
-EVENTSYS_INLINE void write_plain(Core& core, EventType& type, const void* payload,
-                                 std::size_t size) noexcept {
-  char* at = core.queue.extend(Record::plain_size(size));
-  core.queue.commit();
-  Record::start_plain(at, &type, Record::plain_size(size));
-  std::memcpy(at + sizeof(Record), payload, size);
-}
-
-EVENTSYS_NOINLINE inline void post_plain_slowly(Core& core, EventType& type, const void* payload,
-                                                std::size_t size) {
+EVENTSYS_NOINLINE inline void* post_plain_slowly(Core& core, EventType& type, std::size_t size) {
   if (core.is_observed() || core.closed) {
-    PlainBytes bytes = {payload, size};
-    return post_full(core, bytes.parcel(type), EventKey(), EVENTSYS_RETURN_ADDRESS());
+    return post_full(core, blank_parcel(type, size), EventKey(), EVENTSYS_RETURN_ADDRESS());
   }
-  if (Record::plain_size(size) > queue_room(core)) return report_full(core, type);
+  if (!has_room(core, type, Record::plain_size(size))) return nullptr;
   core.queue.reserve(Record::plain_size(size));
-  write_plain(core, type, payload, size);
+  void* payload = core.queue.push_plain(type, size);
   core.queue.allow(queue_room(core));
+  return payload;
 }
 
-/// Posts a payload that has no key and can be copied as bytes.
-EVENTSYS_INLINE void post_plain(Core& core, EventType& type, const void* payload,
-                                std::size_t size) {
+/// Posts a payload that has no key and can be copied as bytes. Its address is never taken, so it
+/// goes from registers straight into the queue.
+template <class View>
+EVENTSYS_INLINE void post_plain(Core& core, EventType& type, const View& view) {
   EVENTSYS_CHECK_THREAD(core, );
-  if (EVENTSYS_LIKELY(core.queue.is_allowed(Record::plain_size(size)))) {
-    write_plain(core, type, payload, size);
+  void* payload = nullptr;
+  if (EVENTSYS_LIKELY(core.queue.is_allowed(Record::plain_size(sizeof(View))))) {
+    payload = core.queue.push_plain(type, sizeof(View));
   } else {
-    post_plain_slowly(core, type, payload, size);
+    payload = post_plain_slowly(core, type, sizeof(View));
+    if (payload == nullptr) return;
   }
+  ::new (payload) View(view);
 }
 
 EVENTSYS_NOINLINE inline void post_latest_parcel(Core& core, const Parcel& parcel, EventKey key) {
@@ -175,9 +169,7 @@ EVENTSYS_NOINLINE inline void post_latest_parcel(Core& core, const Parcel& parce
   Channel* channel = core.closed ? nullptr : open_channel(core, *parcel.type);
   if (channel == nullptr) return;
   const std::size_t size = Record::full_size(parcel.size, parcel.alignment);
-  if (channel->latest.find(key) == nullptr && size > queue_room(core)) {
-    return report_full(core, *parcel.type);
-  }
+  if (channel->latest.find(key) == nullptr && !has_room(core, *parcel.type, size)) return;
 
   const QueueLock lock(core);
   Latest* post = channel->latest.take_block(size);
@@ -203,6 +195,47 @@ EVENTSYS_NOINLINE inline void deliver_latest(Core& core, Latest& post) {
   deliver_full(core, post.record(), Route::queue);
 }
 
+/// Delivers the post at `record` if it is plain and has a shortcut. True if the gate is still this
+/// loop's own and more posts are `left`.
+EVENTSYS_INLINE bool deliver_by_shortcut(Core& core, Record*& record, std::size_t& left) {
+  if (EVENTSYS_UNLIKELY(!record->is_plain())) return false;
+  const EventEntry& event = entry_of(core, *record->type);
+  Slot* slot = event.begin;
+  if (EVENTSYS_UNLIKELY(slot == nullptr)) return false;
+  const void* payload = record + 1;
+  record = core.queue.pass(record);
+  --left;
+  slot = call_first_run(core, slot, event.end, payload);
+  if (EVENTSYS_LIKELY(slot == core.gate)) return EVENTSYS_LIKELY(left != 0);
+  finish_fast_raise(core, slot, payload);
+  return false;
+}
+
+/// Delivers up to `count` posts, for as long as the fast path serves them, and returns how many.
+EVENTSYS_NOINLINE inline std::size_t deliver_fast(Core& core, std::size_t count) {
+  std::size_t left = count;
+  Record* record = core.queue.front();
+  // With one call site in so tight a loop, processors mispredict even a regular pattern of events.
+  while (deliver_by_shortcut(core, record, left)) {
+    if (!deliver_by_shortcut(core, record, left)) break;
+  }
+  core.update_gate();
+  return count - left;
+}
+
+/// Delivers at least one and at most `count` ordinary posts, and returns how many.
+inline std::size_t deliver_queued(Core& core, std::size_t count) {
+  const std::size_t delivered = core.gate == nullptr ? deliver_fast(core, count) : 0;
+  if (delivered != 0) return delivered;
+  Record& record = core.queue.pop();
+  if (record.is_plain()) {
+    raise_any(core, *record.type, &record + 1, EventKey(), Origin{Route::queue, 0, nullptr});
+  } else {
+    deliver_full(core, record, Route::queue);
+  }
+  return 1;
+}
+
 EVENTSYS_NOINLINE inline std::size_t drain_queue(Core& core) {
   EVENTSYS_CHECK_THREAD(core, 0);
   if (core.queue_locks != 0 || !may_deliver(core, "drain")) return 0;
@@ -212,19 +245,18 @@ EVENTSYS_NOINLINE inline std::size_t drain_queue(Core& core) {
   announce_drain(core, Route::queue);
 
   std::size_t delivered = 0;
-  for (;; ++delivered) {
+  while (!core.closed) {
     Latest* latest = core.latest.oldest();
-    if (EVENTSYS_UNLIKELY(latest != nullptr) && latest->serial < latest_end &&
-        latest->queued_before <= core.queue.popped()) {
+    if (latest != nullptr && latest->serial >= latest_end) latest = nullptr;
+    const std::uint64_t run =
+        (latest != nullptr ? latest->queued_before : queue_end) - core.queue.popped();
+    if (run != 0) {
+      delivered += deliver_queued(core, static_cast<std::size_t>(run));
+    } else if (latest != nullptr) {
       deliver_latest(core, *latest);
-      continue;
-    }
-    if (core.queue.popped() >= queue_end) break;
-    Record& record = core.queue.pop();
-    if (EVENTSYS_LIKELY(record.is_plain())) {
-      deliver(core, *record.type, &record + 1, EventKey(), Route::queue, 0);
+      ++delivered;
     } else {
-      deliver_full(core, record, Route::queue);
+      break;
     }
   }
   core.queue.rewind();

@@ -102,12 +102,34 @@ class Queue : Pinned {
   /// Counts a record, once it has its type.
   void commit() noexcept { ++pushed_; }
 
-  /// The oldest record, which stays valid until the next `pop` or `rewind`.
-  Record& pop() noexcept {
-    Record* record = reinterpret_cast<Record*>(read_);
-    if (EVENTSYS_UNLIKELY(record->type == nullptr)) record = skip_gaps();
+  /// Adds a plain record, and returns where its payload is to be written.
+  EVENTSYS_INLINE void* push_plain(EventType& type, std::size_t payload_size) noexcept {
+    const std::size_t size = Record::plain_size(payload_size);
+    commit();
+    return Record::start_plain(extend(size), &type, size) + 1;
+  }
+
+  /// The oldest record, or a gap before it. The queue must not be empty.
+  Record* front() const noexcept { return reinterpret_cast<Record*>(read_); }
+
+  /// Takes `record`, which is the front and no gap, and returns the new front.
+  EVENTSYS_INLINE Record* pass(Record* record) noexcept {
     read_ = reinterpret_cast<char*>(record) + record->size;
     ++popped_;
+    return front();
+  }
+
+  /// The oldest record, which stays valid until the next `pop` or `rewind`.
+  Record& pop() noexcept {
+    while (front()->type == nullptr) {
+      if (front()->size == 0) {
+        recycle_head();
+      } else {
+        read_ += front()->size;
+      }
+    }
+    Record* record = front();
+    pass(record);
     return *record;
   }
 
@@ -148,7 +170,7 @@ class Queue : Pinned {
       head_ = chunk;
       read_ = chunk->data();
     } else {
-      Record::start_plain(write_, nullptr, 0);
+      ::new (write_) Record{nullptr, 0, 0};
       tail_->used = static_cast<std::size_t>(write_ - tail_->data());
       sealed_bytes_ += tail_->used;
       tail_->next = chunk;
@@ -164,18 +186,6 @@ class Queue : Pinned {
     sealed_bytes_ -= chunk->used;
     chunk->next = spare_;
     spare_ = chunk;
-  }
-
-  EVENTSYS_NOINLINE Record* skip_gaps() noexcept {
-    for (;;) {
-      Record* record = reinterpret_cast<Record*>(read_);
-      if (record->type != nullptr) return record;
-      if (record->size == 0) {
-        recycle_head();
-      } else {
-        read_ += record->size;
-      }
-    }
   }
 
   static void free_chain(Chunk* chunk) noexcept {

@@ -1,7 +1,6 @@
 // The typed front of raise and post: checks arguments, then hands the core a pointer or a Parcel.
 #pragma once
 
-#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -51,24 +50,35 @@ using CanRaise = Flag<Accepted<MakerOf<E, Args...>::for_raise()>::value>;
 template <class E, class... Args>
 using CanStore = Flag<Accepted<MakerOf<E, Args...>::for_post()>::value>;
 
+/// Stands in for the Maker of a call that has been refused.
+struct NoMaker {
+  template <class... Args>
+  static bool with_view(Args&&...) {
+    return false;
+  }
+};
+
+template <class E, class... Args>
+using RaiseMaker = Select<CanRaise<E, Args...>::value, MakerOf<E, Args...>, NoMaker>;
+
+/// Erases a view's type early, so that what inlines is compiled once and not for each event.
+struct AnyView {
+  template <class View>
+  EVENTSYS_INLINE AnyView(const View& view) noexcept
+      : address(&reinterpret_cast<const char&>(view)) {}
+  const void* address;
+};
+
+template <bool Keyed>
 struct RaiseView {
   Core& core;
   EventType& type;
   EventKey key;
 
-  template <class View>
-  EVENTSYS_INLINE bool operator()(const View& view) const {
-    return raise_now(core, type, std::addressof(view), key);
+  EVENTSYS_INLINE bool operator()(AnyView view) const {
+    return Keyed ? raise_now(core, type, view.address, key) : raise_now(core, type, view.address);
   }
 };
-
-template <class E, class... Args>
-EVENTSYS_INLINE bool raise_typed(std::true_type, Core& core, EventKey key, Args&&... args) {
-  return MakerOf<E, Args...>::with_view(RaiseView{core, TypeOf<E>::value, key},
-                                        std::forward<Args>(args)...);
-}
-template <class E, class... Args>
-bool raise_typed(std::false_type, Args&&...);
 
 template <class Stored>
 void destroy_stored(void* payload) {
@@ -124,7 +134,7 @@ struct PostToQueue {
   }
   template <class View>
   EVENTSYS_INLINE bool operator()(const View& view) const {
-    post_plain(core, type, std::addressof(view), sizeof(View));
+    post_plain(core, type, view);
     return true;
   }
 };
@@ -153,58 +163,6 @@ template <class E, class Seen = typename Form<E>::Seen>
 struct CanCopy;
 template <class E, class... Seen>
 struct CanCopy<E, Types<Seen...>> : CanStore<E, Seen...> {};
-
-template <class E>
-class RetainedValue : public Retained {
- public:
-  RetainedValue() {
-    store = &store_copy;
-    lend = &lend_copy;
-  }
-  ~RetainedValue() {
-    if (has_value) destroy_stored<Stored>(rooms_[current_].bytes);
-  }
-
- private:
-  using Stored = typename Form<E>::Stored;
-  struct Room {
-    alignas(Stored) unsigned char bytes[sizeof(Stored)];
-  };
-
-  static void copy(const void* payload, Room& room) {
-    const StoreCopy<E> store_in_room = {room.bytes};
-    Form<E>::call(store_in_room, *static_cast<const typename Form<E>::View*>(payload));
-  }
-
-  static void store_copy(Retained& base, const void* payload) {
-    auto& self = static_cast<RetainedValue&>(base);
-    const unsigned old = self.current_;
-    const bool had_value = self.has_value;
-    copy(payload, self.rooms_[1 - old]);
-    self.current_ = 1 - old;
-    self.has_value = true;
-    if (had_value) destroy_stored<Stored>(self.rooms_[old].bytes);
-  }
-
-  static void lend_copy(Retained& base, void (*use)(void*, const void*), void* context) {
-    auto& self = static_cast<RetainedValue&>(base);
-    auto* lent = ::new (allocate_aligned(sizeof(Room), alignof(Room))) Room;
-    const auto free_room = finally([lent] { free_aligned(lent); });
-    copy(self.rooms_[self.current_].bytes, *lent);
-    const auto destroy_copy = finally([lent] { destroy_stored<Stored>(lent->bytes); });
-    use(context, lent->bytes);
-  }
-
-  Room rooms_[2];  // A copy that throws leaves the old value whole.
-  unsigned current_ = 0;
-};
-
-template <class E>
-Retained* new_retained(std::true_type) {
-  return new_box<RetainedValue<E>>();
-}
-template <class E>
-Retained* new_retained(std::false_type);
 
 }  // namespace detail
 }  // namespace ev

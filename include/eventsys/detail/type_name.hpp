@@ -19,7 +19,7 @@ const char* spell() noexcept {
 /// A view of the type within a result of `spell`. Only `readable` allocates.
 class TypeName {
  public:
-  explicit TypeName(const char* spelled) noexcept {
+  EVENTSYS_COLD explicit TypeName(const char* spelled) noexcept {
     // What surrounds a known type surrounds every type.
     const char* probe = spell<double>();
     const char* found = std::strstr(probe, "double");
@@ -39,7 +39,7 @@ class TypeName {
   }
 
   /// FNV-1a of the tidied name. Spaces are left out, since compilers place them differently.
-  std::uint64_t hash() const noexcept {
+  EVENTSYS_COLD std::uint64_t hash() const noexcept {
     std::uint64_t state = 0xCBF29CE484222325ULL;
     tidy([&state](char c) {
       if (c != ' ') state = (state ^ static_cast<unsigned char>(c)) * 0x100000001B3ULL;
@@ -47,7 +47,7 @@ class TypeName {
     return state;
   }
 
-  std::string readable() const {
+  EVENTSYS_COLD std::string readable() const {
     std::string name;
     tidy([&name](char c) { name += c; });
     // g++ puts the enclosing function before a local type.
@@ -78,7 +78,7 @@ class TypeName {
            static_cast<unsigned char>(c) >= 0x80;
   }
 
-  Rewrite rewrite_at(const char* at) const noexcept {
+  EVENTSYS_COLD Rewrite rewrite_at(const char* at) const noexcept {
     const Rewrite rewrites[] = {{"{anonymous}::", ""},
                                 {"(anonymous namespace)::", ""},
                                 {"`anonymous-namespace'::", ""},
