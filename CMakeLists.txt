@@ -5,19 +5,21 @@ project(eventsys VERSION 1.0.0 DESCRIPTION "A typed event bus for games and appl
 option(EVENTSYS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(EVENTSYS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(EVENTSYS_BUILD_BENCH "Build the benchmarks" OFF)
-
-include(GNUInstallDirs)
+option(EVENTSYS_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 
 add_library(eventsys INTERFACE)
 add_library(eventsys::eventsys ALIAS eventsys)
 target_compile_features(eventsys INTERFACE cxx_std_11)
-target_include_directories(eventsys INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(eventsys INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 
 include(cmake/components.cmake)
 foreach(component IN ITEMS wire nats)
   eventsys_add_component(${component})
 endforeach()
+
+if(EVENTSYS_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 if(EVENTSYS_BUILD_TESTS OR EVENTSYS_BUILD_EXAMPLES OR EVENTSYS_BUILD_BENCH)
   include(cmake/programs.cmake)

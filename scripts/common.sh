@@ -45,3 +45,11 @@ quietly() {
 }
 
 cores() { getconf _NPROCESSORS_ONLN; }
+
+# packages_of DIRECTORY...: the Debian packages that their `packages` files list.
+packages_of() {
+  local directory
+  for directory in "$@"; do
+    [[ ! -f $directory/packages ]] || cat "$directory/packages"
+  done | sort -u
+}

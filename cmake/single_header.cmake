@@ -1,0 +1,45 @@
+# Writes the headers that need no dependency as one file:
+#   cmake -Doutput=eventsys.h -P cmake/single_header.cmake
+cmake_minimum_required(VERSION 3.21)
+if(NOT output)
+  message(FATAL_ERROR "Say where to write the header, with -Doutput=FILE before -P.")
+endif()
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
+
+# Appends `header` to `text`, after the headers that it includes and that are not in `seen`.
+function(append_header header)
+  if(header IN_LIST seen)
+    return()
+  endif()
+  list(APPEND seen ${header})
+  file(READ ${root}/include/${header} body)
+  string(REGEX MATCHALL "\n#include \"[^\"]+\"" includes "${body}")
+  cmake_path(GET header PARENT_PATH directory)
+  foreach(include IN LISTS includes)
+    string(REGEX REPLACE ".*\"(.+)\"" "\\1" include "${include}")
+    cmake_path(APPEND directory ${include} OUTPUT_VARIABLE path)
+    cmake_path(NORMAL_PATH path)
+    append_header(${path})
+  endforeach()
+  string(REGEX REPLACE "\n#(include \"[^\"]+\"|pragma once)" "" body "${body}")
+  string(MAKE_C_IDENTIFIER "EVENTSYS_HAS_${header}" guard)
+  set(text "${text}\n#ifndef ${guard}\n#define ${guard}\n${body}#endif\n" PARENT_SCOPE)
+  set(seen ${seen} PARENT_SCOPE)
+endfunction()
+
+file(READ ${root}/LICENSE licence)
+set(text "/*\n${licence}*/\n
+// eventsys as one generated file: the classic API and the bus. For more, define any of these first:
+// EVENTSYS_WITH_TIMERS, EVENTSYS_WITH_MAILBOX, EVENTSYS_WITH_CORO, EVENTSYS_WITH_TRACE,
+// EVENTSYS_WITH_TESTING.\n")
+set(seen)
+append_header(eventsys.h)
+set(core ${seen})
+foreach(part IN ITEMS timers mailbox coro trace testing)
+  string(TOUPPER ${part} name)
+  string(APPEND text "\n#ifdef EVENTSYS_WITH_${name}")
+  set(seen ${core})
+  append_header(eventsys/${part}.hpp)
+  string(APPEND text "#endif\n")
+endforeach()
+file(WRITE ${output} "${text}")

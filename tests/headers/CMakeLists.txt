@@ -1,0 +1,26 @@
+set(include_dir ${PROJECT_SOURCE_DIR}/include)
+add_test(NAME headers.includes_point_one_way
+         COMMAND ${CMAKE_COMMAND} -Dinclude_dir=${include_dir}
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+if(MSVC)
+  return()
+endif()
+
+file(GLOB_RECURSE headers RELATIVE ${include_dir} CONFIGURE_DEPENDS ${include_dir}/*)
+if(NOT TARGET eventsys::nats)
+  list(FILTER headers EXCLUDE REGEX "nats")
+endif()
+if(NOT TARGET eventsys::wire)
+  list(FILTER headers EXCLUDE REGEX "wire|record|link|reply|transport")
+endif()
+
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/alone.cpp "#include HEADER\nint main() {}\n")
+foreach(header IN LISTS headers)
+  set(standard 11)
+  if(header MATCHES "coro|task_state|waits")
+    set(standard 20)
+  endif()
+  add_test(NAME headers.alone.${header}
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++${standard} ${EVENTSYS_WARNINGS} -Werror
+                   -fsyntax-only ${user_flags} "-DHEADER=<${header}>" alone.cpp)
+endforeach()
