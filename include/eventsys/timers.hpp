@@ -26,12 +26,12 @@ class Timer {
   Timer() = default;
 
   /// Whether the timer is yet to fire, or to fire again.
-  bool pending() const noexcept { return alarm_ != nullptr && schedule_->holds(alarm_, serial_); }
+  bool active() const noexcept { return alarm_ != nullptr && schedule_->holds(alarm_, serial_); }
 
   /// The timer never fires from now on.
   void cancel() const noexcept {
     const detail::Shared<detail::Schedule> held = schedule_;
-    if (pending()) held->cancel(alarm_);
+    if (active()) held->cancel(alarm_);
   }
 
  private:

@@ -53,10 +53,10 @@ TEST_F(GameTime, CancelledTimerNeverFires) {
     self.cancel();
   });
   self = timers.every<Ping>(seconds(1), 1);
-  EXPECT_TRUE(self.pending());
+  EXPECT_TRUE(self.active());
   timers.advance(seconds(5));
   EXPECT_EQ(log, "1");
-  EXPECT_FALSE(self.pending() || sibling.pending() || ev::Timer().pending());
+  EXPECT_FALSE(self.active() || sibling.active() || ev::Timer().active());
 }
 
 TEST_F(GameTime, StaleHandleNeverTouchesANewerTimer) {
@@ -157,10 +157,10 @@ TEST(GameTimeLifetimes, HandlerMayDestroyTheTimersOrTheBus) {
     const ev::Timer second = timers->after<Counted>(seconds(1), tally, 2);
     EXPECT_EQ(timers->advance(seconds(9)), 1U);
     if (timers) {
-      EXPECT_FALSE(timers->after(seconds(1), Ping{}).pending());
+      EXPECT_FALSE(timers->after(seconds(1), Ping{}).active());
       EXPECT_EQ(timers->advance(seconds(9)), 0U);
     }
-    EXPECT_FALSE(first.pending() || second.pending());
+    EXPECT_FALSE(first.active() || second.active());
     EXPECT_EQ(tally.alive, 0);
     second.cancel();
   }

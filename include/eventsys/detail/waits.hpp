@@ -102,7 +102,7 @@ class [[nodiscard]] Delay : public Awaitable<Delay> {
   void arm(Waker waker) {
     timers_.key_ = reinterpret_cast<std::uintptr_t>(this);
     timer_ = timers_.start<DelayElapsed>(length_, false);
-    if (!timer_.pending()) return;
+    if (!timer_.active()) return;
     waker_ = waker;
     const auto hear = [this](const DelayElapsed&) {
       disarm();
