@@ -31,7 +31,9 @@
 #include "detail/task_state.hpp"
 #endif
 
-#if __cplusplus >= 201703L
+#if defined(__clang__)
+#define EVENTSYS_MUST_USE __attribute__((warn_unused_result))
+#elif defined(__GNUC__) || __cplusplus >= 201703L
 #define EVENTSYS_MUST_USE [[nodiscard]]
 #else
 #define EVENTSYS_MUST_USE
@@ -117,8 +119,9 @@ class Link {
   void share(int level = 0) {
     using Event = detail::Bare<E>;
     detail::LinkEntry* event = entry<Event>();
-    if (event != nullptr)
+    if (event != nullptr) {
       subscribe<Event>(event->sharing, detail::Sharer<Event>{state_.get(), event}, level);
+    }
   }
 
   /// Raises on this bus each `E` that a peer shares.
@@ -160,8 +163,9 @@ class Link {
   void forward(int level = 0) {
     using Event = detail::Bare<E>;
     detail::LinkEntry* event = entry<Event>();
-    if (event != nullptr)
+    if (event != nullptr) {
       subscribe<Event>(event->forwarding, detail::Forwarder<Event>{state_, event}, level);
+    }
   }
 
   /// Raises the events, serves the calls and runs the callbacks that are waiting, and returns how
@@ -221,21 +225,20 @@ class CallAwaiter : Pinned {
   bool await_ready() const noexcept { return false; }
 
   bool await_suspend(std::coroutine_handle<> coroutine) {
-    reply_.status = CallStatus::dropped;  // This stands if the call is never sent.
     std::move(call_).then([self = self_](Reply<E>&& reply) {
       if (*self == nullptr) return;
-      (*self)->reply_ = std::move(reply);
+      (*self)->awaited_ = Awaited<E>{std::move(reply), true};
       if ((*self)->waker_.context != nullptr) resume((*self)->waker_);
     });
     waker_ = Waker{&std::coroutine_handle<>::from_address, coroutine.address()};
-    return self_.use_count() > 1;  // Whether the link kept the callback.
+    return !awaited_.ended;  // A call whose link is gone ends at once.
   }
 
-  Reply<E> await_resume() { return std::move(reply_); }
+  Reply<E> await_resume() { return std::move(awaited_.reply); }
 
  private:
   Call<E> call_;
-  Reply<E> reply_;
+  Awaited<E> awaited_;
   Waker waker_;
   std::shared_ptr<CallAwaiter*> self_{new CallAwaiter*(this)};
 };

@@ -1,7 +1,7 @@
 // A Transport over a NATS server, for many processes and machines. Needs nats.c.
 //
 //   ev::NatsOptions options;
-//   options.url = "nats://10.0.0.5:4222";
+//   options.url = url;  // "nats://HOST:PORT"
 //   ev::NatsTransport nats(options);
 //   ev::Link link(bus, nats);
 //
@@ -10,12 +10,9 @@
 
 #include <nats/nats.h>
 
-#include <atomic>
 #include <chrono>
 #include <climits>
 #include <cstdint>
-#include <cstdlib>
-#include <cstring>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -23,7 +20,7 @@
 #include <string>
 #include <vector>
 
-#include "detail/nats_setup.hpp"
+#include "detail/nats_callbacks.hpp"
 #include "link.hpp"
 
 namespace ev {
@@ -59,7 +56,7 @@ class NatsTransport final : public Transport {
  public:
   /// Connects, or throws Error.
   explicit NatsTransport(const NatsOptions& options)
-      : shared_(new Shared(inbox(), options.prefix.size() + 1)),
+      : shared_(new detail::NatsShared(inbox(), options.prefix.size() + 1)),
         prefix_(options.prefix + '.'),
         queue_group_(options.queue_group),
         gathers_(!options.send_at_once) {
@@ -87,17 +84,7 @@ class NatsTransport final : public Transport {
   }
 
  private:
-  /// What nats.c's threads use. Each source of callbacks has a Share until its last one.
-  struct Shared {
-    Shared(std::shared_ptr<Inbox> target, std::size_t prefix) noexcept
-        : inbox(std::move(target)), prefix_size(prefix) {}
-    const std::shared_ptr<Inbox> inbox;
-    const std::size_t prefix_size;
-    std::atomic<bool> overflowed{false};
-  };
-  using Share = std::shared_ptr<Shared>;
-
-  static Shared& shared_in(void* closure) noexcept { return **static_cast<Share*>(closure); }
+  using Share = detail::NatsShare;
 
   static void check(natsStatus status) {
     if (status != NATS_OK) throw std::runtime_error(detail::nats_failure(status));
@@ -115,10 +102,12 @@ class NatsTransport final : public Transport {
       check(natsOptions_SetUserInfo(set, options.user.c_str(), options.password.c_str()));
     }
     const bool has_identity = !options.certificate_file.empty() || !options.key_file.empty();
-    if (options.tls || has_identity || !options.ca_file.empty())
+    if (options.tls || has_identity || !options.ca_file.empty()) {
       check(natsOptions_SetSecure(set, true));
-    if (!options.ca_file.empty())
+    }
+    if (!options.ca_file.empty()) {
       check(natsOptions_LoadCATrustedCertificates(set, options.ca_file.c_str()));
+    }
     if (has_identity) {
       check(natsOptions_LoadCertificatesChain(set, options.certificate_file.c_str(),
                                               options.key_file.c_str()));
@@ -151,12 +140,11 @@ class NatsTransport final : public Transport {
     check(natsOptions_SetURL(set, nullptr));
     check(natsOptions_SetServers(set, servers.data(), static_cast<int>(servers.size())));
     std::unique_ptr<Share> share(new Share(shared_));
-    check(natsOptions_SetErrorHandler(set, &on_error, share.get()));
-    check(natsOptions_SetClosedCB(set, &on_closed, share.get()));
+    check(natsOptions_SetErrorHandler(set, &detail::on_nats_error, share.get()));
+    check(natsOptions_SetClosedCB(set, &detail::on_nats_closed, share.get()));
     const natsStatus status = natsConnection_Connect(&connection_, set);
-    if (connection_ != nullptr)
-      static_cast<void>(
-          share.release());  // NOLINT(bugprone-unused-return-value): on_closed owns it.
+    // NOLINTNEXTLINE(bugprone-unused-return-value): on_nats_closed owns it now.
+    if (connection_ != nullptr) static_cast<void>(share.release());
     if (status != NATS_NOT_YET_CONNECTED) check(status);
   }
 
@@ -165,7 +153,7 @@ class NatsTransport final : public Transport {
     check(natsInbox_Create(&unique));
     const auto destroy = detail::finally([unique] { natsInbox_Destroy(unique); });
     reply_prefix_ = std::string(unique) + '.';
-    subscribe(reply_prefix_ + '*', false, &on_reply);
+    subscribe(reply_prefix_ + '*', false, &detail::on_nats_reply);
   }
 
   void subscribe(const std::string& subject, bool in_group, natsMsgHandler handler) {
@@ -177,9 +165,8 @@ class NatsTransport final : public Transport {
                    : natsConnection_Subscribe(&subscription, connection_, subject.c_str(), handler,
                                               share.get()));
     subscriptions_.push_back(subscription);
-    // A message may be delivered after unsubscribing, but not after this callback.
-    check(natsSubscription_SetOnCompleteCB(
-        subscription, [](void* closure) { delete static_cast<Share*>(closure); }, share.release()));
+    check(
+        natsSubscription_SetOnCompleteCB(subscription, &detail::on_nats_complete, share.release()));
   }
 
   /// Waits until the server has all that was sent. If it does not answer, reconnecting follows.
@@ -189,23 +176,25 @@ class NatsTransport final : public Transport {
 
   void listen(MessageKind kind, const char* address) override {
     const bool calls = kind == MessageKind::call;
-    subscribe(prefix_ + address, calls, calls ? &on_call : &on_event);
+    subscribe(prefix_ + address, calls, calls ? &detail::on_nats_call : &detail::on_nats_event);
     confirm(2000);
   }
 
   void send(const Outgoing& message) override {
     if (message.size > INT_MAX) check(NATS_MAX_PAYLOAD);
     const int size = static_cast<int>(message.size);
-    subject_.assign(prefix_, 0, message.kind == MessageKind::reply ? 0 : prefix_.size()) +=
-        message.address;
+    subject_.clear();
+    if (message.kind != MessageKind::reply) subject_ += prefix_;
+    subject_ += message.address;
     const natsStatus status =
         message.kind == MessageKind::call
             ? natsConnection_PublishRequest(connection_, subject_.c_str(),
                                             (reply_prefix_ + detail::decimal(message.call)).c_str(),
                                             message.data, size)
             : natsConnection_Publish(connection_, subject_.c_str(), message.data, size);
-    if (status == NATS_INSUFFICIENT_BUFFER)
+    if (status == NATS_INSUFFICIENT_BUFFER) {
       throw std::runtime_error("the NATS server is away, and the reconnect buffer is full");
+    }
     check(status);
     if (message.kind != MessageKind::event) urgent_ = gathers_;
   }
@@ -240,61 +229,6 @@ class NatsTransport final : public Transport {
     subscriptions_.clear();
     natsConnection_Destroy(connection_);
     connection_ = nullptr;
-  }
-
-  static void pass_on(Shared& shared, natsMsg* message, const char* address,
-                      const char* reply_to) noexcept {
-    shared.inbox->receive(natsMsg_GetData(message),
-                          static_cast<std::size_t>(natsMsg_GetDataLength(message)), address,
-                          reply_to);
-  }
-
-  static void on_event(natsConnection*, natsSubscription*, natsMsg* message,
-                       void* closure) noexcept {
-    Shared& shared = shared_in(closure);
-    pass_on(shared, message, natsMsg_GetSubject(message) + shared.prefix_size, "");
-    natsMsg_Destroy(message);
-  }
-
-  static void on_call(natsConnection*, natsSubscription*, natsMsg* message,
-                      void* closure) noexcept {
-    Shared& shared = shared_in(closure);
-    const char* address = natsMsg_GetSubject(message) + shared.prefix_size;
-    const char* reply_to = natsMsg_GetReply(message);
-    if (reply_to != nullptr && detail::is_reply_subject(detail::text_of(reply_to))) {
-      pass_on(shared, message, address, reply_to);
-    } else {
-      shared.inbox->drop(1, std::string("a message to ") + address + " had no valid reply subject");
-    }
-    natsMsg_Destroy(message);
-  }
-
-  static void on_reply(natsConnection*, natsSubscription*, natsMsg* message,
-                       void* closure) noexcept {
-    Shared& shared = shared_in(closure);
-    if (natsMsg_IsNoResponders(message)) {
-      shared.inbox->nobody_serves(
-          std::strtoull(std::strrchr(natsMsg_GetSubject(message), '.') + 1, nullptr, 10));
-    } else {
-      pass_on(shared, message, "reply", "");
-    }
-    natsMsg_Destroy(message);
-  }
-
-  static void on_error(natsConnection*, natsSubscription*, natsStatus status,
-                       void* closure) noexcept {
-    Shared& shared = shared_in(closure);
-    if (status == NATS_SLOW_CONSUMER) {
-      shared.overflowed.store(true, std::memory_order_relaxed);
-    } else if (status == NATS_NOT_PERMITTED) {
-      shared.inbox->drop(1,
-                         "the NATS server does not permit this user to publish or subscribe there");
-    }
-  }
-
-  static void on_closed(natsConnection*, void* closure) noexcept {
-    const std::unique_ptr<Share> last(static_cast<Share*>(closure));
-    (*last)->inbox->close("its NATS connection closed");
   }
 
   Share shared_;

@@ -2,7 +2,8 @@ find_program(NATS_SERVER nats-server PATHS /usr/sbin)
 find_program(OPENSSL_PROGRAM openssl)
 if(NOT (TARGET eventsys::nats AND NATS_SERVER AND OPENSSL_PROGRAM AND UNIX) OR CMAKE_CROSSCOMPILING
    OR newest_standard LESS 20)
-  message(STATUS "Skipping the NATS tests: they need nats.c, nats-server, openssl, C++20 and a native Unix build")
+  message(STATUS "Skipping the NATS tests: they need nats.c, nats-server, openssl, C++20 and a "
+                 "native Unix build")
   return()
 endif()
 
@@ -11,8 +12,4 @@ eventsys_configure(nats_worker STANDARD ${newest_standard})
 target_include_directories(nats_worker PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(nats_worker PRIVATE eventsys::nats)
 
-eventsys_add_test(nats STANDARDS ${newest_standard} SOURCES nats_test.cpp LIBRARIES eventsys::nats
-                  DEFINITIONS NATS_SERVER="${NATS_SERVER}" OPENSSL="${OPENSSL_PROGRAM}"
-                              WORKER="$<TARGET_FILE:nats_worker>"
-                              GOLDEN_DIRECTORY="${PROJECT_SOURCE_DIR}/tests/golden")
-add_dependencies(${nats_targets} nats_worker)
+# ../wire builds nats_test.cpp with its own tests, which saves compiling the headers again.

@@ -115,10 +115,12 @@ TEST(Nats, EventsReachEveryPeerInOrderAndNeverTheSender) {
   }
   Ints all(2000);
   std::iota(all.begin(), all.end(), 0);
-  for (const int value : all)
+  for (const int value : all) {
     value % 2 == 0 ? peers[0].bus.raise(Ping{value}) : peers[0].bus.raise(Pong{value});
-  for (const int at : {1, 2})
+  }
+  for (const int at : {1, 2}) {
     ASSERT_TRUE(peers[at].until([&] { return peers[at].pings.size() >= all.size(); }));
+  }
   for (Peer& peer : peers) {
     // The server answers this after anything that it sent before.
     peer.call(1);

@@ -19,8 +19,9 @@ class NatsServer {
   /// `configuration` is the text of a server configuration file.
   explicit NatsServer(const std::string& configuration = "") {
     directory_ = (std::filesystem::temp_directory_path() / "eventsys-nats-XXXXXX").string();
-    if (::mkdtemp(directory_.data()) == nullptr)
+    if (::mkdtemp(directory_.data()) == nullptr) {
       throw std::runtime_error("cannot make " + directory_);
+    }
     std::ofstream(directory_ + "/config") << "server_name: test\n" << configuration << '\n';
     start();
   }

@@ -19,8 +19,9 @@ class Process {
   explicit Process(const std::vector<std::string>& arguments) {
     std::vector<char*> argv;
     argv.reserve(arguments.size() + 1);
-    for (const std::string& argument : arguments)
+    for (const std::string& argument : arguments) {
       argv.push_back(const_cast<char*>(argument.c_str()));
+    }
     argv.push_back(nullptr);
     id_ = ::fork();
     if (id_ < 0) throw std::runtime_error("cannot start " + arguments[0]);

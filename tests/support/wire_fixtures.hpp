@@ -54,8 +54,9 @@ struct Replies : std::vector<ev::Reply<Divide>> {
     std::vector<ev::Reply<Divide>> seen;
     swap(seen);
     if (seen.size() != 1) return testing::AssertionFailure() << seen.size() << " calls ended";
-    if (seen[0].status != status)
+    if (seen[0].status != status) {
       return testing::AssertionFailure() << "another status: " << seen[0].error;
+    }
     return holds(seen[0].error, error);
   }
 };

@@ -191,7 +191,7 @@ TEST(Codec, AnyOtherMismatchGivesItsOffset) {
 }
 
 TEST(Codec, OffsetsHoldAfterEveryFormat) {
-  std::string bytes = "\xdc\x01\x00";
+  std::string bytes = "\xdc\x01\x01";
   for (int format = 0; format < 256; ++format) {
     // Zeros are a length of nothing, or else further values.
     const std::string value = static_cast<char>(format) + std::string(40, '\0');
@@ -206,7 +206,7 @@ TEST(Codec, OffsetsHoldAfterEveryFormat) {
 TEST(Codec, WriterAndReaderDrawEachLimitAtTheSamePlace) {
   const std::vector<Tree> forest(300, Tree{{Tree{}}});
   const std::string bytes = encode(forest);
-  const ev::WireLimits exact = {bytes.size(), 5, 300 * 4};
+  const ev::WireLimits exact = {bytes.size(), 5, forest.size() * 4};
   EXPECT_EQ(encode(forest, exact), bytes);
   EXPECT_EQ(refusal<std::vector<Tree>>(bytes, exact), "no fault");
   for (const auto& [limit, name] : {std::pair(&ev::WireLimits::bytes, "WireLimits::bytes"),

@@ -339,8 +339,9 @@ TEST(Link, AHandlerOrCallbackMayDestroyAnyPart) {
         [&] { side.link->close(); },
         [&] { side.bus.reset(), side.link.reset(), run.pair.reset(); }};
     const std::function<void()>& destroy = actions[variant / 2];
-    if (&side == &run.server)
+    if (&side == &run.server) {
       side.bus->subscribe<Divide>([&](int, int, int&, std::string&) { destroy(); }, ev::once);
+    }
     run.client.link->call<Divide>(1, 1, 0, "").then([&](const ev::Reply<Divide>&) {
       if (&side == &run.client) destroy();
     });
@@ -406,6 +407,24 @@ TEST_F(Linked, ACoroutineAwaitsItsReplyUnlessItIsDestroyed) {
   EXPECT_THROW(client.link->close(), std::runtime_error);
 }
 
+ev::Task retry_for_ever(ev::Link& link, int& failures) {
+  while (!co_await link.call<Divide>(1, 1, 0, "")) ++failures;
+}
+
+ev::Task await_call(ev::Call<Divide> call, Replies& replies) {
+  replies.push_back(co_await std::move(call));
+}
+
+TEST_F(Linked, ACoroutineOutlivesItsLinkWithoutSpinning) {
+  int failures = 0;
+  const ev::Task retrying = retry_for_ever(*client.link, failures);
+  ev::Call<Divide> unsent = client.link->call<Divide>(1, 1, 0, "");
+  client.link.reset();
+  EXPECT_EQ(failures, 1);
+  EXPECT_TRUE(await_call(std::move(unsent), replies).done());
+  EXPECT_TRUE(replies.one(Status::link_closed, "its link is gone"));
+}
+
 TEST_F(Linked, AForwardedRaiseActsLikeALocalOne) {
   client.link->forward<Divide>();
   client.link->forward<Key>();
@@ -452,8 +471,9 @@ TEST_F(Linked, CallsBetweenThreadsEndOnceAndInOrderOnTheCallersThread) {
   EXPECT_TRUE(replies.empty());
   while (replies.size() < 1000 && client.link->wait_for(1min)) client.link->poll();
   ASSERT_EQ(replies.size(), 1000U);
-  for (std::size_t at = 0; at < 1000; ++at)
+  for (std::size_t at = 0; at < 1000; ++at) {
     ASSERT_EQ(std::get<2>(replies[at].values), static_cast<int>(at));
+  }
 }
 
 }  // namespace

@@ -1,6 +1,46 @@
-// Events that cannot travel. Each case must fail with one short error.
-#include <eventsys/link.hpp>
+// As it is, this compiles the headers as C++11 after the macros of Windows and Qt. Each case is
+// a mistake that must fail with one short error.
+
+// Standard headers come first, as they do in windows.h and Qt.
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <condition_variable>
+#include <functional>
+#include <limits>
+#include <map>
 #include <memory>
+#include <mutex>
+#include <set>
+#include <sstream>
+#include <vector>
+
+#define near
+#define far
+#define interface struct
+#define min(a, b) (((a) < (b)) ? (a) : (b))
+#define max(a, b) (((a) > (b)) ? (a) : (b))
+#define small char
+#define emit
+#define signals public
+#define slots
+
+#include <eventsys/record.hpp>
+#if defined(WITH_NATS)
+#include <eventsys/nats.hpp>
+#else
+#include <eventsys/link.hpp>
+#endif
+
+static_assert(min(1, 2) + max(3, 4) == 5, "the macros are still the user's");
+
+struct Shot {
+  float power;
+  std::vector<short> targets;
+  EVENTSYS_FIELDS(power, targets);
+};
+DECLARE_EVENT_TRAIT(Aimed, const Shot&, double&);
+DECLARE_EVENT_TRAIT(Bare);
 
 struct Base {
   int id;
@@ -13,8 +53,7 @@ DECLARE_EVENT_TRAIT(Pointing, int, const char*);
 DECLARE_EVENT_TRAIT(Owning, std::vector<std::unique_ptr<int>>);
 DECLARE_EVENT_TRAIT(Asked, int&);
 
-void misuse(ev::Link& link) {
-  link.accept<Base>();
+void use(ev::Link& link, ev::Recorder& recorder, ev::Replayer& replayer) {
 #if defined(POINTER)  // error: a pointer or view cannot leave the process
   link.accept<Pointing>();
 #elif defined(NESTED_POINTER)    // error: a pointer or view cannot leave the process
@@ -28,5 +67,14 @@ void misuse(ev::Link& link) {
   };
 #elif defined(ARGUMENT_COUNT)    // error: Incorrect arguments number
   static_cast<void>(link.call<Asked>(1, 2));
+#else
+  recorder.track<Base>();
+  replayer.track<Bare>();
+  link.share<Shot>();
+  link.serve<Aimed>();
+  link.forward<Aimed>();
+  link.forward<Bare>();
+  link.call<Shot>(1, std::vector<short>()).then([](const ev::Reply<Shot>&) {});
+  link.call<Aimed>(Shot(), 0).at(1).then([](const ev::Reply<Aimed>&) {});
 #endif
 }

@@ -69,8 +69,10 @@ struct Head {
     type = static_cast<MessageType>(
         reader.integer(0, static_cast<std::uint64_t>(MessageType::failure)));
     if (length < length_of(type)) reader.fail_at(0, "its envelope is too short");
-    if (type != MessageType::event && (call = reader.natural()) == 0)
-      reader.mismatch("a call's id");
+    if (type != MessageType::event) {
+      call = reader.natural();
+      if (call == 0) reader.mismatch("a call's id");
+    }
     if (is_answer()) return;
     name = reader.text();
     key = reader.key();

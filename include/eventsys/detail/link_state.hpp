@@ -13,36 +13,10 @@
 
 #include "../transport.hpp"
 #include "link_calls.hpp"
-#include "link_format.hpp"
+#include "link_events.hpp"
 
 namespace ev {
 namespace detail {
-
-/// What a link does with one event.
-struct LinkUse {
-  void (*accept)(Reader&, KeyedBus);
-  void (*serve)(Reader&, KeyedBus, Writer& reply, std::uint64_t call);
-  Connection sharing;
-  Connection forwarding;
-  std::string event_address;
-  std::string call_address;
-};
-using LinkEntry = Catalog<LinkUse>::Entry;
-
-/// Marks the next raise as one that came in over a link, so that no link sends it out again.
-class Importing : Pinned {
- public:
-  explicit Importing(Core& core) noexcept : hold_(core), core_(core), outer_(core.imported_depth) {
-    core.leave_fast_path();
-    core.imported_depth = core.depth() + 1;
-  }
-  ~Importing() { core_.imported_depth = outer_; }
-
- private:
-  Hold hold_;
-  Core& core_;
-  std::size_t outer_;
-};
 
 class LinkState : Pinned {
  public:
@@ -270,17 +244,6 @@ class LinkState : Pinned {
   bool ignore() noexcept {
     ++ignored;
     return false;
-  }
-
-  // A transport may grant rights by address, so a message must not pose as another.
-  static void check_address(Text address, const Head& head, const LinkEntry* event) {
-    const bool fits =
-        address.size == 0 ||
-        (head.is_answer() ? address.is("reply")
-                          : event != nullptr &&
-                                address.is(head.type == MessageType::call ? event->call_address
-                                                                          : event->event_address));
-    if (!fits) throw WireFault("it was sent to the address " + show_name(address));
   }
 
   bool end_call(const Head& head) {

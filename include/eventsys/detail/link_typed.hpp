@@ -138,8 +138,9 @@ struct Forwarder {
   Flow operator()(Seen&... seen) const {
     const std::shared_ptr<LinkState> link = weak_link.lock();
     EventKey key;
-    if (!link->is_local_raise(key) || !may_deliver(*link->bus.core(), "Link::poll"))
+    if (!link->is_local_raise(key) || !may_deliver(*link->bus.core(), "Link::poll")) {
       return Flow::pass;
+    }
 
     const std::shared_ptr<Awaited<E>> awaited(new Awaited<E>);
     start_call<E>(*link, *event, key, link->call_timeout, typename Wire<E>::Values(seen...),

@@ -33,7 +33,7 @@ inline std::vector<std::string> split_nats_urls(const std::string& list) {
     url.erase(0, url.find_first_not_of(' '));
     url.erase(url.find_last_not_of(' ') + 1);
     const std::string host = host_and_port(url);
-    if (host.empty() || !(host[0] == '[' || is_wire_name(Text{host.data(), 1})) ||
+    if (host.empty() || (host[0] != '[' && !is_wire_name(Text{host.data(), 1})) ||
         url.find('\0') != std::string::npos) {
       throw Error("a NATS URL has no host. Set NatsOptions::url to the likes of nats://HOST:4222.");
     }

@@ -54,7 +54,7 @@ class RecordingWriter final : public Observer {
     return fault + ". Raise less data, or record and replay with higher limits.";
   }
 
-  void on_raise_begin(const RaiseInfo& raise) noexcept override {
+  EVENTSYS_FLATTEN void on_raise_begin(const RaiseInfo& raise) noexcept override {
     attempt([&] {
       const Catalog<Tracked>::Entry* entry = tracked.find(raise.event.id);
       const bool repeats = raise.route == Route::direct || raise.route == Route::retained
@@ -113,7 +113,7 @@ class RecordingWriter final : public Observer {
   }
 
   // A stream's write costs more than encoding a small event, so records go to it in batches.
-  void hand_over() noexcept {
+  EVENTSYS_NOINLINE void hand_over() noexcept {
     writer_.start();
     put(writer_.bytes());
     writer_.clear();
@@ -138,7 +138,7 @@ class RecordingWriter final : public Observer {
 
   std::ostream& out_;
   Writer writer_;
-  std::vector<char> repeated_;             // For each raise under way: whether a replay repeats it.
+  std::vector<unsigned char> repeated_;    // For each raise under way: whether a replay repeats it.
   Table<RecordingWriter> repeated_posts_;  // A set: the pending posts that such raises made.
   std::uint64_t frames_ = 0;
   std::uint64_t left_out_ = 0;

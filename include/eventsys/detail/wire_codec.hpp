@@ -95,10 +95,17 @@ struct FieldReader {
   template <class... Fields>
   void operator()(Fields&... fields) const {
     std::size_t left = reader.open();
-    const bool in_order[] = {true,
-                             (left != 0 && (Codec<Fields>::read(reader, fields), --left != 0))...};
+    const bool in_order[] = {true, read_if_left(left, fields)...};
     static_cast<void>(in_order);
     reader.skip(left);
+  }
+
+  template <class Field>
+  bool read_if_left(std::size_t& left, Field& field) const {
+    if (left == 0) return false;
+    --left;
+    Codec<Field>::read(reader, field);
+    return true;
   }
 };
 

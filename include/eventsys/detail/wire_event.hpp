@@ -73,7 +73,7 @@ struct Wire<E, Types<Params...>> {
   static constexpr Flaw flaw() { return flaw_of<Bare<Params>...>(); }
 
   /// `payload` is as an observer gets it.
-  static void write_payload(Writer& writer, const void* payload) {
+  EVENTSYS_FLATTEN static void write_payload(Writer& writer, const void* payload) {
     const typename Arguments<E>::Write write = {writer};
     Form<E>::call(write, *static_cast<const typename Form<E>::View*>(payload));
   }

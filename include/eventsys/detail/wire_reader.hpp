@@ -235,8 +235,9 @@ class Reader : Pinned {
   [[noreturn]] EVENTSYS_COLD void fail_at(std::size_t token, const std::string& why) const {
     // The parser gives no offsets as it goes.
     std::size_t offset = 0;
-    for (std::size_t at = 0; at < token; ++at)
+    for (std::size_t at = 0; at < token; ++at) {
       offset += tokens_[at].encoded_size(bytes_.data[offset]);
+    }
     throw WireFault("at byte " + decimal(offset_ + offset) + ", " + why);
   }
 

@@ -89,7 +89,7 @@ class Writer : Pinned {
   enum : std::size_t { slack = 9 };
 
   template <class Pack>
-  EVENTSYS_INLINE void pack(Pack one_value) {
+  void pack(Pack one_value) {
     Cursor cursor = {at_};
     Packer packer(cursor);
     one_value(packer);
@@ -102,8 +102,9 @@ class Writer : Pinned {
     std::memcpy(&bits, &value, sizeof bits);
     char* const first = at_;
     *first = tag;
-    for (std::size_t at = sizeof bits; at != 0; --at, bits >>= 8)
+    for (std::size_t at = sizeof bits; at != 0; --at, bits >>= 8) {
       first[at] = static_cast<char>(bits & 0xFF);
+    }
     advance_to(first + 1 + sizeof bits);
   }
 

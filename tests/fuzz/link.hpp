@@ -1,14 +1,16 @@
 // Any bytes as messages to a link that accepts, serves and has calls under way. Each call must end
 // once, each message must be accounted for, and whatever the link sends must be MessagePack.
+#pragma once
+
 #include <cstdlib>
 #include <eventsys/link.hpp>
 
 #include "support/wire_events.hpp"
 
-namespace {
+namespace fuzz_link {
 
 /// The size of the first value, or 0 if there is none.
-std::size_t first_value(const char* data, std::size_t size) {
+inline std::size_t first_value(const char* data, std::size_t size) {
   std::size_t end = 0;
   msgpack::null_visitor nothing;
   return msgpack::parse(data, size, end, nothing) ? end : 0;
@@ -21,10 +23,7 @@ struct Feed : ev::Transport {
   }
 };
 
-}  // namespace
-
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+inline void run(const std::uint8_t* data, std::size_t size) {
   ev::Bus bus;
   bus.set_error_handler([](const ev::Error&) {});
   bus.subscribe<Divide>(divide);
@@ -40,9 +39,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     link.call<Divide>(1, 1, 0, "").then([&count](const ev::Reply<Divide>&) { ++count; });
   }
 
-  // The input is cut between its values, as in the golden file; the rest is one more message.
-  for (const char* at = reinterpret_cast<const char*>(data); size != 0;) {
-    const std::size_t whole = first_value(at, size);
+  // The input is cut after its first values, as in the golden file; the rest is one more message.
+  const char* at = reinterpret_cast<const char*>(data);
+  for (int message = 0; size != 0; ++message) {
+    const std::size_t whole = message < 5 ? first_value(at, size) : 0;
     const std::size_t length = whole != 0 ? whole : size;
     const std::uint64_t before = link.dropped() + link.ignored();
     feed.inbox()->receive(at, length);
@@ -52,5 +52,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   link.close();
   if (ends[0] != 1 || ends[1] != 1) std::abort();
-  return 0;
 }
+
+}  // namespace fuzz_link

@@ -1,4 +1,6 @@
 // Any bytes as a recording. What plays from them must survive being recorded and played again.
+#pragma once
+
 #include <cstdlib>
 #include <cstring>
 #include <eventsys/record.hpp>
@@ -6,12 +8,12 @@
 
 #include "support/wire_events.hpp"
 
-namespace {
+namespace fuzz_recording {
 
 const ev::WireLimits limits = {.bytes = 1 << 16, .depth = 8, .elements = 256};
 
 /// Plays `bytes` into a new recording.
-std::string record_again(const std::string& bytes, const ev::ErrorHandler& on_error) {
+inline std::string record_again(const std::string& bytes, const ev::ErrorHandler& on_error) {
   ev::Bus bus;
   bus.set_error_handler(on_error);
   std::istringstream in(bytes);
@@ -27,10 +29,7 @@ std::string record_again(const std::string& bytes, const ev::ErrorHandler& on_er
   return out.str();
 }
 
-}  // namespace
-
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+inline void run(const std::uint8_t* data, std::size_t size) {
   const std::string bytes(data, data + size);
   const std::string clean = record_again(bytes, [](const ev::Error&) {});
   // Fields that were missing are written out, which may pass a limit.
@@ -51,5 +50,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (const char c : text.str()) {
     if (static_cast<unsigned char>(c) < ' ' && c != '\n') std::abort();
   }
-  return 0;
 }
+
+}  // namespace fuzz_recording
