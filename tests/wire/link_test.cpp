@@ -408,7 +408,10 @@ TEST_F(Linked, ACoroutineAwaitsItsReplyUnlessItIsDestroyed) {
 }
 
 ev::Task retry_for_ever(ev::Link& link, int& failures) {
-  while (!co_await link.call<Divide>(1, 1, 0, "")) ++failures;
+  for (bool replied = false; !replied; ++failures) {
+    const ev::Reply<Divide> reply = co_await link.call<Divide>(1, 1, 0, "");
+    replied = bool(reply);
+  }
 }
 
 ev::Task await_call(ev::Call<Divide> call, Replies& replies) {

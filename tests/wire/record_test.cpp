@@ -240,7 +240,7 @@ TEST(Record, ReplayTakesConstantMemory) {
   for (int event = 0; event < 30000; ++event) run.bus.raise(Pong{event});
   Replay replay(run.finish());
   replay.replayer.track<Pong>();
-  std::ptrdiff_t most = 0;
+  std::ptrdiff_t most = PTRDIFF_MIN;
   replay.bus.subscribe<Pong>([&most](const Pong&) { most = std::max(most, heap::live_bytes()); });
   const std::ptrdiff_t before = heap::live_bytes();
   EXPECT_EQ(replay.play(), "|");
