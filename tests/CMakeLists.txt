@@ -4,7 +4,7 @@ option(EVENTSYS_TEST_MISUSES "Test the errors of code that must not compile" ON)
 set(EVENTSYS_GTEST_SOURCE "" CACHE PATH "GoogleTest's sources, where its libraries do not fit")
 
 if(EVENTSYS_GTEST_SOURCE)
-  add_library(gtest STATIC ${EVENTSYS_GTEST_SOURCE}/src/gtest-all.cc
+  add_library(gtest OBJECT ${EVENTSYS_GTEST_SOURCE}/src/gtest-all.cc
                            ${EVENTSYS_GTEST_SOURCE}/src/gtest_main.cc)
   add_library(GTest::gtest_main ALIAS gtest)
   target_include_directories(gtest SYSTEM PUBLIC ${EVENTSYS_GTEST_SOURCE}/include

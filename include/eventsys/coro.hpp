@@ -3,7 +3,7 @@
 //   ev::Task quest(ev::Bus& bus, ev::Timers& timers) {
 //     Damage first = co_await ev::next<Damage>(bus);
 //     co_await ev::delay(timers, std::chrono::seconds(2));
-//     if (!co_await ev::with_timeout(ev::next<Healed>(bus), timers, std::chrono::seconds(5))) ...
+//     auto healed = co_await ev::with_timeout(ev::next<Healed>(bus), timers, five_seconds);
 //   }
 //   ev::Task running = quest(bus, timers);
 #pragma once
@@ -17,7 +17,7 @@
 #include <utility>
 
 #include "bus.hpp"
-#include "detail/waits.hpp"
+#include "detail/loop/waits.hpp"
 #include "timers.hpp"
 
 namespace ev {

@@ -20,7 +20,7 @@
 #include <utility>
 
 #include "bus.hpp"
-#include "detail/link_typed.hpp"
+#include "detail/link/typed.hpp"
 #include "reply.hpp"
 #include "transport.hpp"
 #include "wire.hpp"
@@ -28,15 +28,7 @@
 #if defined(__cpp_impl_coroutine)
 #include <coroutine>
 
-#include "detail/task_state.hpp"
-#endif
-
-#if defined(__clang__)
-#define EVENTSYS_MUST_USE __attribute__((warn_unused_result))
-#elif defined(__GNUC__) || __cplusplus >= 201703L
-#define EVENTSYS_MUST_USE [[nodiscard]]
-#else
-#define EVENTSYS_MUST_USE
+#include "detail/loop/task_state.hpp"
 #endif
 
 namespace ev {
@@ -179,7 +171,8 @@ class Link {
   }
 
   /// Blocks until `poll` has work or the link is closed. False if the time ran out first.
-  bool wait_for(std::chrono::milliseconds timeout) {
+  template <class Rep, class Period>
+  bool wait_for(std::chrono::duration<Rep, Period> timeout) {
     return state_->wait(detail::deadline_after(timeout));
   }
 

@@ -12,7 +12,8 @@
 #include <utility>
 
 #include "bus.hpp"
-#include "detail/lanes.hpp"
+#include "detail/loop/lanes.hpp"
+#include "detail/loop/ticks.hpp"
 
 namespace ev {
 namespace detail {
@@ -138,7 +139,7 @@ class Mailbox {
   /// Sleeps until a post is pending or `timeout` has passed, and returns whether one is.
   template <class Rep, class Period>
   bool wait_for(std::chrono::duration<Rep, Period> timeout) {
-    return lanes_->wait_for(detail::ticks_of(timeout));
+    return lanes_->wait_until(detail::deadline_after(timeout));
   }
 
   /// Calls `hook` when a drain becomes necessary: at once if posts are pending, and then on the

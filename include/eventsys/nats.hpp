@@ -20,7 +20,7 @@
 #include <string>
 #include <vector>
 
-#include "detail/nats_callbacks.hpp"
+#include "detail/nats/callbacks.hpp"
 #include "link.hpp"
 
 namespace ev {

@@ -21,8 +21,8 @@
 #include <string>
 
 #include "bus.hpp"
-#include "detail/record_print.hpp"
-#include "detail/record_writer.hpp"
+#include "detail/record/print.hpp"
+#include "detail/record/writer.hpp"
 #include "wire.hpp"
 
 namespace ev {

@@ -11,7 +11,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -21,17 +20,11 @@
 namespace ev {
 namespace detail {
 
-/// What a Spy keeps of one raise.
-template <class E, class Signature = typename Form<E>::Signature>
-struct Spied {
-  using Value = E;
-  using IsCopyable = std::is_copy_constructible<E>;
-};
-template <class E, class... Params>
-struct Spied<E, Types<Params...>> {
-  using Value = std::tuple<Bare<Params>...>;
-  using IsCopyable = AllOf<std::is_copy_constructible<Bare<Params>>::value...>;
-};
+// Asked of each value, since a tuple of an abstract class cannot even be asked.
+template <class Values>
+struct AllCopyable;
+template <class... Values>
+struct AllCopyable<Types<Values...>> : AllOf<std::is_copy_constructible<Bare<Values>>::value...> {};
 
 /// Puts back the default bus that it found.
 class DefaultBusRestorer : Pinned {
@@ -50,11 +43,11 @@ class DefaultBusRestorer : Pinned {
 ///
 /// It copies the events if it can. Pass `false` as `Copies` to only count them, which is needed for
 /// a type that wrongly claims to be copyable, such as one that holds a vector of `unique_ptr`.
-template <class E, bool Copies = detail::Spied<E>::IsCopyable::value>
+template <class E, bool Copies = detail::AllCopyable<typename detail::Form<E>::Seen>::value>
 class Spy : Observer {
  public:
   /// `E` itself for a struct, and a tuple of the parameters' values for a trait.
-  using Value = typename detail::Spied<E>::Value;
+  using Value = typename detail::Form<E>::Copy;
 
   /// Sees raises at every key and at none.
   explicit Spy(Bus& bus = default_bus()) : Spy(detail::Access::core(bus), EventKey()) {}

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "bus.hpp"
-#include "detail/schedule.hpp"
+#include "detail/loop/schedule.hpp"
 
 namespace ev {
 namespace detail {

@@ -14,9 +14,9 @@
 #include <string>
 
 #include "bus.hpp"
-#include "detail/trace_chrome.hpp"
-#include "detail/trace_dot.hpp"
-#include "detail/trace_report.hpp"
+#include "detail/trace/chrome.hpp"
+#include "detail/trace/dot.hpp"
+#include "detail/trace/report.hpp"
 
 namespace ev {
 

@@ -17,7 +17,7 @@
 #include <string>
 #include <utility>
 
-#include "detail/link_backlog.hpp"
+#include "detail/link/backlog.hpp"
 
 namespace ev {
 

@@ -10,10 +10,10 @@
 //
 //   EVENTSYS_WIRE_NAME(Damage, "combat.Damage");  // optional; the default is "Damage"
 //
-// ev::WireLimits is in detail/wire_basics.hpp. docs/formats.md gives the encoding.
+// ev::WireLimits is in detail/wire/basics.hpp. docs/formats.md gives the encoding.
 #pragma once
 
-#include "detail/wire_event.hpp"
+#include "detail/wire/event.hpp"
 
 /// Inside a struct: the fields that travel, in order. Add new ones only at the end: a reader skips
 /// fields that it does not know, and leaves those that it misses as the default constructor made

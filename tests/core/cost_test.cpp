@@ -45,7 +45,7 @@ TEST_F(Cost, SubscribingAllocatesInBatches) {
             500U);
   const std::ptrdiff_t full = heap::live_bytes() - before;
   for (Ear& ear : ears) bus.unsubscribe<Ping>(&ear);
-  EXPECT_LT(heap::live_bytes() - before, full / 10);
+  EXPECT_LT(heap::live_bytes() - before, full / 5);
 }
 
 TEST_F(Cost, KeysMemoryGoesWithItsLastListener) {

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
-#include <eventsys/detail/trace_clock.hpp>
+#include <eventsys/detail/trace/clock.hpp>
 
 namespace {
 

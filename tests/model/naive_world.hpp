@@ -145,8 +145,10 @@ class NaiveWorld : public World {
     for (int number = 0; number < static_cast<int>(subscriptions_.size()); ++number) {
       if (connected(number) && subscription(number).at == at) found.push_back(number);
     }
-    std::stable_sort(found.begin(), found.end(), [this](int a, int b) {
-      return subscription(a).terms.priority > subscription(b).terms.priority;
+    std::sort(found.begin(), found.end(), [this](int a, int b) {
+      const int first = subscription(a).terms.priority;
+      const int second = subscription(b).terms.priority;
+      return first != second ? first > second : a < b;
     });
     return found;
   }

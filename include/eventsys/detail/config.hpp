@@ -47,6 +47,14 @@
 #define EVENTSYS_END_CONVERSIONS __pragma(warning(pop))
 #endif
 
+#if defined(__clang__)
+#define EVENTSYS_MUST_USE __attribute__((warn_unused_result))
+#elif defined(__GNUC__) || __cplusplus >= 201703L
+#define EVENTSYS_MUST_USE [[nodiscard]]
+#else
+#define EVENTSYS_MUST_USE
+#endif
+
 #if defined(__EMSCRIPTEN__)
 #define EVENTSYS_RETURN_ADDRESS() nullptr
 #elif defined(__GNUC__) || defined(__clang__)

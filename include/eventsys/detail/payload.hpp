@@ -3,6 +3,7 @@
 // Form<E> is TraitForm or StructForm. Both offer:
 //   View              what that pointer points at
 //   Stored            a self-contained copy, whose address is also that of a View
+//   Copy              a copy for users: the struct, or a tuple of the parameters' values
 //   call(f, view)     calls f with what listeners see
 //   Maker<Args...>    checks arguments, and makes a View or a Stored of them
 #pragma once
@@ -92,6 +93,7 @@ template <std::size_t... I, class... Params>
 struct TraitForm<Indices<I...>, Params...> {
   using Signature = Types<Params...>;
   using Seen = Types<const Viewed<Params>&...>;
+  using Copy = std::tuple<Bare<Params>...>;
   template <class T>
   using Method = void (T::*)(Params...);
 
@@ -246,6 +248,7 @@ struct StructForm {
 
   using Signature = void;
   using Seen = Types<const E&>;
+  using Copy = E;
   template <class T>
   using Method = void (T::*)(const E&);
   using View = E;

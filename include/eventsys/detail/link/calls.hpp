@@ -1,0 +1,96 @@
+// The calls of one link that have not ended.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "../../reply.hpp"
+#include "../loop/ticks.hpp"
+
+namespace ev {
+namespace detail {
+
+using LinkClock = std::chrono::steady_clock;
+
+/// A call with its event's type erased.
+class PendingCall : Pinned {
+ public:
+  virtual ~PendingCall() = default;
+
+  virtual void write_arguments(Writer& writer) const = 0;
+  /// Reads what follows the id in a reply.
+  virtual void read_results(Reader& reader) = 0;
+  /// Runs the user's callback.
+  virtual void end(CallStatus status, std::string error) = 0;
+
+  std::string name;
+  EventKey key;
+  std::chrono::milliseconds timeout{0};
+
+  // How it ends at its deadline, unless an answer comes first.
+  LinkClock::time_point deadline;
+  CallStatus fate = CallStatus::timeout;
+  std::string why;
+};
+
+/// Taking a call out is the only way to end it, so none ends twice.
+class PendingCalls {
+ public:
+  using Owned = std::unique_ptr<PendingCall>;
+
+  void add(std::uint64_t id, Owned call) {
+    const auto due = by_deadline_.insert(Due(call->deadline, id)).first;
+    auto undo = finally([&] { by_deadline_.erase(due); });
+    by_id_[id] = std::move(call);
+    undo.dismiss();
+  }
+
+  /// Null if it has ended.
+  Owned take(std::uint64_t id) noexcept {
+    const auto found = by_id_.find(id);
+    if (found == by_id_.end()) return nullptr;
+    Owned call = std::move(found->second);
+    by_id_.erase(found);
+    by_deadline_.erase(Due(call->deadline, id));
+    return call;
+  }
+
+  /// A call that is due at `now`, if any. Ids after `last_id` wait, so that a callback which always
+  /// calls again cannot keep one poll going.
+  Owned take_due(LinkClock::time_point now, std::uint64_t last_id) noexcept {
+    for (const Due& due : by_deadline_) {
+      if (due.first > now) break;
+      if (due.second <= last_id) return take(due.second);
+    }
+    return nullptr;
+  }
+
+  /// The oldest call, unless it is after `last_id`.
+  Owned take_oldest(std::uint64_t last_id) noexcept {
+    return !by_id_.empty() && by_id_.begin()->first <= last_id ? take(by_id_.begin()->first)
+                                                               : nullptr;
+  }
+
+  LinkClock::time_point next_deadline() const noexcept {
+    return by_deadline_.empty() ? (LinkClock::time_point::max)() : by_deadline_.begin()->first;
+  }
+
+ private:
+  using Due = std::pair<LinkClock::time_point, std::uint64_t>;
+
+  std::map<std::uint64_t, Owned> by_id_;
+  std::set<Due> by_deadline_;
+};
+
+/// Ends a call that has no reply.
+inline void fail_call(PendingCall& call, CallStatus status, const std::string& why) {
+  call.end(status, "eventsys: the call of " + call.name + " failed: " + why + ".");
+}
+
+}  // namespace detail
+}  // namespace ev

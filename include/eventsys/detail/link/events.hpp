@@ -1,0 +1,51 @@
+// What a link knows of each event, and what it checks before raising one that came in.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "format.hpp"
+
+namespace ev {
+namespace detail {
+
+/// What a link does with one event.
+struct LinkUse {
+  void (*accept)(Reader&, KeyedBus);
+  void (*serve)(Reader&, KeyedBus, Writer& reply, std::uint64_t call);
+  Connection sharing;
+  Connection forwarding;
+  std::string event_address;
+  std::string call_address;
+};
+using LinkEntry = Catalog<LinkUse>::Entry;
+
+/// Marks the next raise as one that came in over a link, so that no link sends it out again.
+class Importing : Pinned {
+ public:
+  explicit Importing(Core& core) noexcept : hold_(core), core_(core), outer_(core.imported_depth) {
+    core.leave_fast_path();
+    core.imported_depth = core.depth() + 1;
+  }
+  ~Importing() { core_.imported_depth = outer_; }
+
+ private:
+  Hold hold_;
+  Core& core_;
+  std::size_t outer_;
+};
+
+/// A transport may grant rights by address, so a message must not pose as another.
+inline void check_address(Text address, const Head& head, const LinkEntry* event) {
+  const bool fits =
+      address.size == 0 ||
+      (head.is_answer()
+           ? address.is("reply")
+           : event != nullptr && address.is(head.type == MessageType::call ? event->call_address
+                                                                           : event->event_address));
+  if (!fits) throw WireFault("it was sent to the address " + show_name(address));
+}
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,175 @@
+// The parts of a link that are made for each event type.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "state.hpp"
+
+namespace ev {
+namespace detail {
+
+template <class Signature, std::size_t At = 0, class Found = Indices<>>
+struct WritableIndices {
+  using Type = Found;
+};
+template <class First, class... Rest, std::size_t At, std::size_t... Found>
+struct WritableIndices<Types<First, Rest...>, At, Indices<Found...>>
+    : WritableIndices<Types<Rest...>, At + 1,
+                      Select<IsWritable<First>::value, Indices<Found..., At>, Indices<Found...>>> {
+};
+
+/// Which of an event's parameters come back in a reply.
+template <class E>
+using Results = typename WritableIndices<typename Wire<E>::Signature>::Type;
+
+template <class E>
+void serve_call(Reader& reader, KeyedBus bus, Writer& reply, std::uint64_t call) {
+  typename Wire<E>::Values values;
+  const bool stopped = Wire<E>::read_and_raise(reader, bus, values);
+  write_head(reply, MessageType::reply, call);
+  reply.boolean(stopped);
+  spread_over(FieldWriter{reply}, values, Results<E>());
+}
+
+template <class E, class Callback>
+class TypedCall final : public PendingCall {
+ public:
+  template <class From>
+  TypedCall(typename Wire<E>::Values&& values, From&& callback)
+      : callback_(std::forward<From>(callback)) {
+    reply_.values = std::move(values);
+  }
+
+  void write_arguments(Writer& writer) const override { Wire<E>::write(writer, reply_.values); }
+
+  void read_results(Reader& reader) override {
+    reply_.stopped = reader.boolean();
+    spread_over(FieldReader{reader}, reply_.values, Results<E>());
+  }
+
+  void end(CallStatus status, std::string error) override {
+    reply_.status = status;
+    reply_.error = std::move(error);
+    callback_(std::move(reply_));
+  }
+
+ private:
+  Reply<E> reply_;
+  Callback callback_;
+};
+
+template <class E, class Callback>
+void start_call(LinkState& link, const LinkEntry& event, EventKey key,
+                std::chrono::milliseconds timeout, typename Wire<E>::Values&& values,
+                Callback&& callback) {
+  PendingCalls::Owned call(new TypedCall<E, typename std::decay<Callback>::type>(
+      std::move(values), std::forward<Callback>(callback)));
+  call->key = key;
+  call->timeout = timeout;
+  link.start_call(event, std::move(call));
+}
+
+/// Where a reply lands for somebody who waits for it, and may give up first.
+template <class E>
+struct Awaited {
+  Reply<E> reply;
+  bool ended = false;
+};
+
+/// A call's arguments are those of a raise, except that a `T&` parameter takes any value.
+template <class E, class... Args>
+using CanCall =
+    Flag<Accepted<MakerOf<E, Args...>::for_raise() == Misfit::count ? Misfit::count
+                  : MakerOf<E, Args...>::for_raise() == Misfit::none ||
+                          std::is_constructible<typename Wire<E>::Values, Args...>::value
+                      ? Misfit::none
+                      : Misfit::type>::value>;
+
+template <class E>
+struct CopyEvent {
+  std::tuple<E>& values;
+  bool operator()(const E& event) const {
+    std::get<0>(values) = event;
+    return true;
+  }
+};
+
+template <class E, class... Args>
+typename Wire<E>::Values make_values(std::true_type, std::false_type /*struct*/, Args&&... args) {
+  return typename Wire<E>::Values(std::forward<Args>(args)...);
+}
+template <class E, class... Args>
+std::tuple<E> make_values(std::true_type, std::true_type /*struct*/, Args&&... args) {
+  std::tuple<E> values;
+  MakerOf<E, Args...>::with_view(CopyEvent<E>{values}, std::forward<Args>(args)...);
+  return values;
+}
+template <class E, class... Args>
+typename Wire<E>::Values make_values(std::false_type, Args&&...);
+
+/// The listener that sends an event out. The link ends its subscription before it goes.
+template <class E>
+struct Sharer {
+  LinkState* link;
+  const LinkEntry* event;
+
+  template <class... Seen>
+  void operator()(const Seen&... seen) const {
+    EventKey key;
+    if (!link->is_local_raise(key)) return;
+    link->share(*event, key,
+                [&](Writer& writer) { typename Arguments<E>::Write{writer}(seen...); });
+  }
+};
+
+/// The listener that turns a raise into a call, and waits for its end.
+template <class E>
+struct Forwarder {
+  std::weak_ptr<LinkState> weak_link;
+  const LinkEntry* event;
+
+  template <class... Seen>
+  Flow operator()(Seen&... seen) const {
+    const std::shared_ptr<LinkState> link = weak_link.lock();
+    EventKey key;
+    if (!link->is_local_raise(key) || !may_deliver(*link->bus.core(), "Link::poll")) {
+      return Flow::pass;
+    }
+
+    const std::shared_ptr<Awaited<E>> awaited(new Awaited<E>);
+    start_call<E>(*link, *event, key, link->call_timeout, typename Wire<E>::Values(seen...),
+                  [awaited](Reply<E>&& reply) {
+                    awaited->reply = std::move(reply);
+                    awaited->ended = true;
+                  });
+    while (!awaited->ended) {
+      link->wait(deadline_after(link->call_timeout));
+      link->dispatch();
+    }
+
+    Reply<E>& reply = awaited->reply;
+    if (reply) {
+      copy_back(std::tie(seen...), reply.values, Results<E>());
+    } else if (reply.status != CallStatus::nobody_serving && link->bus.get() != nullptr) {
+      link->bus.report(reply.error.substr(std::strlen("eventsys: ")));
+    }
+    return reply && reply.stopped ? Flow::stop : Flow::pass;
+  }
+
+ private:
+  template <class Seen, std::size_t... I>
+  static void copy_back(const Seen& seen, typename Wire<E>::Values& values, Indices<I...>) {
+    static_cast<void>(seen);
+    static_cast<void>(values);
+    std::tie(std::get<I>(seen)...) = std::forward_as_tuple(std::move(std::get<I>(values))...);
+  }
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,260 @@
+// One sender's way into a mailbox: a ring of records with one writer and one reader.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+
+#include "../posting.hpp"
+#include "doorbell.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Keeps what different threads write out of each other's cache lines, and of the adjacent ones
+/// that processors fetch with them.
+struct CacheGap {
+  CacheGap() noexcept {}  // With a constructor, compilers do not call such a member unused.
+  char unused[128];
+};
+
+/// What a mailbox and its senders share.
+struct Door : Pinned {
+  explicit Door(Core& core) : bus(core.weak()) {}
+
+  const WeakCore bus;
+  Doorbell bell;
+  CacheGap gap;
+  std::atomic<std::uintptr_t> draining_thread{0};
+  std::atomic<std::size_t> holders{1};
+};
+
+/// Ends each record that has an envelope, for observers.
+struct alignas(8) Postmark {
+  const void* caller;
+  std::int64_t sent_at;
+};
+
+/// A place in a ring.
+struct Cursor {
+  std::size_t total;   // Bytes passed so far. It may wrap; only differences count.
+  std::size_t offset;  // In the buffer.
+
+  void pass(std::size_t size, std::size_t room) noexcept {
+    total += size;
+    offset += size;
+    if (EVENTSYS_UNLIKELY(offset >= room)) offset -= room;
+  }
+};
+
+class Lane : Pinned {
+ public:
+  // A record that starts near the ring's end runs on into the buffer's second half rather than
+  // wrapping. Little of that half is ever touched.
+  Lane(Shared<Door> door, std::size_t room)
+      : door_(std::move(door)), room_(room), buffer_(new char[2 * room]) {}
+  ~Lane() { discard(); }
+
+  // The sender's side.
+
+  /// Posts a payload that has no key and can be copied as bytes.
+  template <class View>
+  EVENTSYS_INLINE bool post_plain(EventType& type, const View& view, bool may_wait) {
+    const std::size_t size = Record::plain_size(sizeof(View));
+    if (EVENTSYS_LIKELY(size <= known_room_ && !is_observed() && !door_->bell.is_closed())) {
+      ::new (Record::start_plain(&buffer_[write_.offset], &type, size) + 1) View(view);
+      publish(size);
+      return true;
+    }
+    Record* record = start_plain_slowly(type, sizeof(View), may_wait);
+    if (record == nullptr) return false;
+    ::new (record->payload()) View(view);
+    publish(record->size);
+    return true;
+  }
+
+  EVENTSYS_NOINLINE bool post_parcel(const Parcel& parcel, EventKey key, bool may_wait) {
+    const Record* record = write_full(parcel, key, may_wait, EVENTSYS_RETURN_ADDRESS());
+    if (record != nullptr) publish(record->size);
+    return record != nullptr;
+  }
+
+  /// The sender will post no more.
+  void abandon() noexcept { abandoned_.store(true, std::memory_order_release); }
+
+  // The mailbox's side.
+
+  bool has_mail() const noexcept { return written_.load() != read_.total; }
+  bool is_finished() const noexcept {
+    return abandoned_.load(std::memory_order_acquire) && !has_mail();
+  }
+
+  /// Fixes what the next `deliver_marked` covers.
+  void mark() noexcept { marked_ = written_.load(); }
+
+  /// The caller holds the core.
+  std::size_t deliver_marked(Core& core, std::uint32_t sender) {
+    std::size_t delivered = 0;
+    while (read_.total != marked_ && is_open(core)) {
+      // Room is given back in quarters, so that a waiting sender refills while this empties.
+      const auto give_back = finally([this] { release_room(); });
+      const std::size_t start = read_.total;
+      do {
+        deliver_one(core, pop(), sender);
+        ++delivered;
+      } while (read_.total != marked_ && read_.total - start < room_ / 4 && is_open(core));
+    }
+    return delivered;
+  }
+
+  void discard() noexcept {
+    for (mark(); read_.total != marked_;) pop().destroy_payload();
+  }
+
+  std::atomic<std::size_t> holders{1};
+
+ private:
+  bool is_observed() const noexcept {
+    return door_->bus.anchor()->observed.load(std::memory_order_relaxed);
+  }
+  bool is_open(const Core& core) const noexcept { return !core.closed && !door_->bell.is_closed(); }
+
+  static Postmark& postmark_of(Record& record) noexcept {
+    return reinterpret_cast<Postmark*>(reinterpret_cast<char*>(&record) + record.size)[-1];
+  }
+
+  bool has_room(std::size_t size) noexcept {
+    if (size > known_room_) known_room_ = room_ - (write_.total - released_.load());
+    return size <= known_room_;
+  }
+
+  // These errors arise on the sender's thread, where the bus's error handler must not run.
+  [[noreturn]] EVENTSYS_COLD static void refuse(const EventType& type, const std::string& why) {
+    fail(Error("a sender cannot post " + name_of(type) + ": " + why));
+  }
+
+  bool make_room(const EventType& type, std::size_t size, bool may_wait) {
+    if (door_->bell.is_closed()) return false;
+    if (building_) refuse(type, "it is in the middle of copying another event.");
+    if (size > room_) {
+      refuse(type, "it takes " + decimal(size) + " bytes, and the sender's room is " +
+                       decimal(room_) + ". Ask Mailbox::sender for more.");
+    }
+    if (has_room(size)) return true;
+    if (!may_wait) return false;
+    if (door_->draining_thread.load(std::memory_order_relaxed) == thread_token()) {
+      refuse(type, "its room is full, and the drain that would empty it is waiting for this call.");
+    }
+    waiting_.store(true);
+    door_->bell.await_room([&] { return has_room(size); });
+    waiting_.store(false);
+    return !door_->bell.is_closed();
+  }
+
+  EVENTSYS_INLINE void publish(std::size_t size) noexcept {
+    write_.pass(size, room_);
+    known_room_ -= size;
+    written_.store(write_.total);
+    door_->bell.ring();
+  }
+
+  EVENTSYS_NOINLINE Record* start_plain_slowly(EventType& type, std::size_t size, bool may_wait) {
+    const Parcel parcel = blank_parcel(type, size);
+    if (is_observed() && full_size(parcel) <= room_) {
+      return write_full(parcel, EventKey(), may_wait, EVENTSYS_RETURN_ADDRESS());
+    }
+    if (!make_room(type, Record::plain_size(size), may_wait)) return nullptr;
+    return Record::start_plain(&buffer_[write_.offset], &type, Record::plain_size(size));
+  }
+
+  static std::size_t full_size(const Parcel& parcel) noexcept {
+    return Record::full_size(parcel.size, parcel.alignment) + sizeof(Postmark);
+  }
+
+  Record* write_full(const Parcel& parcel, EventKey key, bool may_wait, const void* caller) {
+    const std::size_t size = full_size(parcel);
+    if (!make_room(*parcel.type, size, may_wait)) return nullptr;
+    Record* record = Record::start_full(&buffer_[write_.offset], size, parcel.alignment,
+                                        Envelope{parcel.destroy, key, 0});
+    {
+      const std::size_t room = known_room_;
+      known_room_ = 0;
+      building_ = true;
+      const auto built = finally([&] {
+        known_room_ = room;
+        building_ = false;
+      });
+      parcel.build(record->payload(), parcel.arguments);
+    }
+    record->type = parcel.type;
+    const std::chrono::nanoseconds now = is_observed()
+                                             ? std::chrono::steady_clock::now().time_since_epoch()
+                                             : std::chrono::steady_clock::duration();
+    ::new (&postmark_of(*record)) Postmark{caller, now.count()};
+    return record;
+  }
+
+  Record& pop() noexcept {
+    Record& record = *reinterpret_cast<Record*>(&buffer_[read_.offset]);
+    read_.pass(record.size, room_);
+    return record;
+  }
+
+  void release_room() noexcept {
+    released_.store(read_.total);
+    if (waiting_.load()) door_->bell.wake_sleepers();
+  }
+
+  EVENTSYS_INLINE static void deliver_one(Core& core, Record& record, std::uint32_t sender) {
+    if (EVENTSYS_LIKELY(record.is_plain() && !core.is_observed())) {
+      deliver(core, *record.type, &record + 1, EventKey(), Route::mailbox, 0);
+    } else {
+      deliver_announced(core, record, sender);
+    }
+  }
+
+  EVENTSYS_NOINLINE static void deliver_announced(Core& core, Record& record,
+                                                  std::uint32_t sender) {
+    const EventKey key = record.is_plain() ? EventKey() : record.envelope().key;
+    std::uint64_t post = 0;
+    const auto spent = finally([&] {
+      announce_end(core, post);
+      record.destroy_payload();
+    });
+    if (core.is_observed()) {
+      const Channel* channel = open_channel(core, *record.type);
+      if (channel == nullptr) return;
+      const Postmark mark = record.is_plain() ? Postmark{nullptr, 0} : postmark_of(record);
+      post = announce(core, *channel,
+                      PostInfo{0, {}, key, Route::mailbox, mark.caller, sender, mark.sent_at});
+    }
+    deliver(core, *record.type, record.payload(), key, Route::mailbox, post);
+  }
+
+  const Shared<Door> door_;
+  const std::size_t room_;
+  const std::unique_ptr<char[]> buffer_;
+  std::atomic<bool> abandoned_{false};
+  std::atomic<bool> waiting_{false};
+
+  CacheGap before_sender_;
+  Cursor write_ = {0, 0};
+  std::size_t known_room_ = 0;
+  bool building_ = false;
+
+  CacheGap before_written_;
+  std::atomic<std::size_t> written_{0};
+
+  CacheGap before_mailbox_;
+  Cursor read_ = {0, 0};
+  std::size_t marked_ = 0;
+
+  CacheGap before_released_;
+  std::atomic<std::size_t> released_{0};
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,86 @@
+// The chain of causes that a pending post carries with it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "address.hpp"
+#include "totals.hpp"
+
+namespace ev {
+namespace detail {
+namespace trace {
+
+/// How one event came about.
+struct Step {
+  const EventTotals* event;
+  const HandlerTotals* by;  // Null outside any handler.
+  EventKey key;
+  Route route;
+  std::uint32_t sender;
+};
+
+/// `call` names the code outside any handler, if that is known.
+inline std::string sentence(const Step& step, const std::string& call) {
+  std::string text = step.event->name;
+  if (step.key.has_value()) text += " at key " + key_text(step.key);
+  text += std::string(": ") + verb_for(step.route);
+  if (step.by != nullptr) return text + " by " + step.by->description();
+  if (step.sender != 0) text += " by mailbox sender " + decimal(step.sender);
+  return text + " from " + (call.empty() ? "an unknown place" : call);
+}
+
+/// A step and all that led to it. Posts share the links that they have in common.
+struct Link {
+  Link(const Step& newest, Shared<Link> before, std::uint64_t steps_left_out = 0) noexcept
+      : step(newest),
+        cause(std::move(before)),
+        left_out(steps_left_out),
+        length(cause.get() != nullptr ? cause->length + 1 : 1) {}
+
+  Step step;
+  Shared<Link> cause;
+  Shared<CallNames::Name> call;  // Only where there is no cause.
+  std::uint64_t left_out;        // Steps between this and its cause.
+  std::size_t length;
+  std::size_t holders = 1;
+};
+
+/// A copy of the `kept` newest links of a longer chain, joined to its first.
+inline Shared<Link> shortened(const Link& link, std::size_t kept) {
+  if (kept > 1) {
+    return Shared<Link>(new Link(link.step, shortened(*link.cause.get(), kept - 1), link.left_out));
+  }
+  std::uint64_t left_out = link.left_out;
+  const Link* second = &link;
+  while (second->length > 2) {
+    second = second->cause.get();
+    left_out += 1 + second->left_out;
+  }
+  return Shared<Link>(new Link(link.step, second->cause, left_out));
+}
+
+/// Bounds a chain that is about to grow. Halving it makes the cost per link constant.
+inline void make_room_in(Shared<Link>& chain) {
+  const std::size_t kept = 32;
+  if (chain->length >= 2 * kept) chain = shortened(*chain.get(), kept);
+}
+
+inline std::string sentence(const Link& link) {
+  return sentence(link.step, link.call.get() != nullptr ? link.call->text : "");
+}
+
+inline std::string lines_for(const Link* link) {
+  std::string text;
+  for (; link != nullptr; link = link->cause.get()) {
+    text += "  " + sentence(*link) + "\n";
+    if (link->left_out != 0) text += "  (" + counted(link->left_out, "step") + " left out)\n";
+  }
+  return text;
+}
+
+}  // namespace trace
+}  // namespace detail
+}  // namespace ev

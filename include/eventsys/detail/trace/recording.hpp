@@ -1,0 +1,273 @@
+// The observer behind a Tracer. It feeds the ring, the totals and the chains of causes.
+//
+// Reading the clock is costly, so it is done once per raise and once per handler: a handler's
+// time starts where its raise or the handler before it left off.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "../../bus.hpp"
+#include "causes.hpp"
+#include "clock.hpp"
+#include "ring.hpp"
+
+namespace ev {
+namespace detail {
+namespace trace {
+
+class Recording final : Observer, Pinned {
+ public:
+  void start(Bus& bus, std::size_t capacity) {
+    ring_.allocate(capacity);
+    for (const SubscriptionInfo& subscription : bus.subscriptions()) totals_.handler(subscription);
+    started_ = clock_.now();
+    watching_ = bus.observe(*this);
+  }
+
+  const Ring& ring() const noexcept { return ring_; }
+  const Totals& totals() const noexcept { return totals_; }
+  Nanoseconds started() const noexcept { return started_; }
+
+  /// Now, or the last moment seen if the recording is over.
+  Nanoseconds ended() const noexcept {
+    return watching_.connected() ? Clock<>(clock_).now() : clock_.latest();
+  }
+
+  /// A sentence for every output if the recording broke off, or nothing.
+  std::string warning() const {
+    return out_of_memory_ ? "Tracing stopped early, because memory ran out." : "";
+  }
+
+  /// The raises and handler calls under way, outermost first, as if they ended now.
+  std::vector<Slice> unfinished() const {
+    const Nanoseconds now = ended();
+    std::vector<Slice> slices;
+    for (std::size_t at = 0; at < depth_; ++at) {
+      slices.emplace_back();
+      fill_raise(slices.back(), frames_[at], at, now, Ending::unfinished);
+      if (frames_[at].running == nullptr) continue;
+      slices.emplace_back();
+      fill_handler(slices.back(), frames_[at], at, now, Ending::unfinished);
+    }
+    return slices;
+  }
+
+  std::string causes() const {
+    if (out_of_memory_) return warning() + "\n";
+    if (!watching_.connected() || running() == nullptr) return "No traced handler is running.\n";
+    std::string text = "In " + running()->description() + ", because of\n";
+    for (std::size_t at = depth_ - 1;; --at) {
+      const Frame& frame = frames_[at];
+      if (frame.chain.get() != nullptr) return text + lines_for(frame.chain.get());
+      text += "  " + first_line_for(frame) + "\n";
+      if (frame.step.by == nullptr) return text;
+    }
+  }
+
+ private:
+  /// A raise under way, and the handler that it is calling.
+  struct Frame {
+    Step step;
+    EventTotals* event;
+    const void* caller;
+    std::uint64_t post;
+    Shared<Link> chain;  // A direct raise gets one only when something is posted within it.
+    Nanoseconds start;
+    Nanoseconds handler_start;
+    Nanoseconds nested;      // The part of the handler's time that its raises took.
+    HandlerTotals* running;  // Null between handlers.
+    bool heard;
+  };
+
+  const HandlerTotals* running() const noexcept {
+    return depth_ != 0 ? frames_[depth_ - 1].running : nullptr;
+  }
+
+  /// An observer cannot throw, and a recording with holes would mislead, so it ends instead.
+  template <class Action>
+  EVENTSYS_INLINE void or_stop(const Action& action) noexcept {
+#if EVENTSYS_HAS_EXCEPTIONS
+    try {
+      action();
+    } catch (const std::bad_alloc&) {
+      out_of_memory_ = true;
+      watching_.disconnect();
+    }
+#else
+    action();
+#endif
+  }
+
+  void on_subscribe(const SubscriptionInfo& subscription) noexcept override {
+    or_stop([&] { totals_.handler(subscription); });
+  }
+
+  void on_unsubscribe(const SubscriptionInfo& subscription) noexcept override {
+    totals_.forget(subscription);
+  }
+
+  EVENTSYS_FLATTEN void on_raise_begin(const RaiseInfo& raise) noexcept override {
+    or_stop([&] {
+      if (EVENTSYS_UNLIKELY(depth_ == frames_.size())) add_frame();
+      Frame& frame = frames_[depth_];
+      // What was put aside is due to whoever posted it, not to whoever drains.
+      const bool is_immediate = raise.route == Route::direct || raise.route == Route::retained;
+      const HandlerTotals* by = is_immediate ? running() : nullptr;
+      if (is_immediate) {
+        frame.event = &totals_.count_edge(by, raise.event, raise.route);
+      } else {
+        frame.event = &totals_.event(raise.event);
+        if (const Shared<Link>* chain = posts_.find(raise.post)) frame.chain = *chain;
+      }
+      frame.step = Step{frame.event, by, raise.key, raise.route, 0};
+      frame.caller = raise.caller;
+      frame.post = raise.post;
+      frame.heard = false;
+      frame.event->timing.begin();
+      ++depth_;
+      frame.start = frame.handler_start = clock_.now();
+    });
+  }
+
+  EVENTSYS_FLATTEN void on_handler_begin(const SubscriptionInfo& subscription) noexcept override {
+    or_stop([&] {
+      Frame& frame = frames_[depth_ - 1];
+      frame.running = &totals_.handler(subscription);
+      frame.running->timing.begin();
+      frame.nested = 0;
+      frame.heard = true;
+    });
+  }
+
+  void on_handler_end(Outcome outcome) noexcept override {
+    const Nanoseconds now = clock_.now();
+    Frame& frame = frames_[depth_ - 1];
+    fill_handler(ring_.add(), frame, depth_ - 1, now, ending_of(outcome));
+    HandlerTotals& handler = *frame.running;
+    handler.timing.end(now - frame.handler_start);
+    handler.own += now - frame.handler_start - frame.nested;
+    if (outcome == Outcome::stopped) ++handler.stops;
+    if (outcome == Outcome::threw) ++handler.throws;
+    frame.handler_start = now;
+    frame.running = nullptr;
+  }
+
+  void on_raise_end(const RaiseInfo&, Outcome outcome) noexcept override {
+    Frame& frame = frames_[--depth_];
+    const Nanoseconds end = frame.handler_start;
+    fill_raise(ring_.add(), frame, depth_, end, frame.heard ? ending_of(outcome) : Ending::unheard);
+    frame.event->timing.end(end - frame.start);
+    if (depth_ != 0) frames_[depth_ - 1].nested += end - frame.start;
+    if (!frame.heard && frame.event->unheard++ == 0) note_first_unheard(frame);
+    if (frame.chain.get() != nullptr) frame.chain = Shared<Link>();
+  }
+
+  void on_post(const PostInfo& post) noexcept override {
+    or_stop([&] {
+      // A send is announced inside the drain, but was made elsewhere.
+      const bool is_send = post.route == Route::mailbox;
+      const HandlerTotals* by = is_send ? nullptr : running();
+      const EventTotals& event = totals_.count_edge(by, post.event, post.route);
+      const Shared<Link> chain =
+          link_for(Step{&event, by, post.key, post.route, post.sender}, post.caller, depth_);
+      posts_.add(post.id, chain);
+
+      Slice& slice = add_mark(Kind::post, post.route);
+      if (is_send) slice.start = slice.end = post.sent_at > started_ ? post.sent_at : started_;
+      slice.event = &event;
+      slice.post = post.id;
+      slice.key = post.key;
+      slice.sender = post.sender;
+    });
+  }
+
+  void on_post_end(std::uint64_t post) noexcept override { posts_.erase(post); }
+
+  void on_drain(Route route) noexcept override { add_mark(Kind::drain, route); }
+
+  static Ending ending_of(Outcome outcome) noexcept {
+    return outcome == Outcome::passed    ? Ending::passed
+           : outcome == Outcome::stopped ? Ending::stopped
+                                         : Ending::threw;
+  }
+
+  // Slices are filled where they lie: copying one that was just built stalls the processor.
+  EVENTSYS_INLINE static void fill(Slice& slice, Kind kind, std::size_t depth, Nanoseconds start,
+                                   Nanoseconds end, Ending ending) noexcept {
+    slice.start = start;
+    slice.end = end;
+    slice.post = 0;
+    slice.depth = static_cast<std::uint32_t>(depth);
+    slice.sender = 0;
+    slice.kind = kind;
+    slice.ending = ending;
+  }
+
+  EVENTSYS_INLINE static void fill_raise(Slice& slice, const Frame& frame, std::size_t at,
+                                         Nanoseconds end, Ending ending) noexcept {
+    fill(slice, Kind::raise, 2 * at, frame.start, end, ending);
+    slice.event = frame.event;
+    slice.post = frame.post;
+    slice.key = frame.step.key;
+    slice.route = frame.step.route;
+  }
+
+  EVENTSYS_INLINE static void fill_handler(Slice& slice, const Frame& frame, std::size_t at,
+                                           Nanoseconds end, Ending ending) noexcept {
+    fill(slice, Kind::handler, 2 * at + 1, frame.handler_start, end, ending);
+    slice.handler = frame.running;
+  }
+
+  Slice& add_mark(Kind kind, Route route) noexcept {
+    const Nanoseconds now = clock_.now();
+    Slice& slice = ring_.add();
+    fill(slice, kind, 2 * depth_, now, now, Ending::passed);
+    slice.route = route;
+    return slice;
+  }
+
+  /// The chain for a step that is taken within `frames` raises.
+  Shared<Link> link_for(const Step& step, const void* caller, std::size_t frames) {
+    if (step.by == nullptr) {
+      Shared<Link> first(new Link(step, Shared<Link>()));
+      // Named now, since the caller's plugin may be gone by the time that anybody asks.
+      first->call = call_names_.of(caller);
+      return first;
+    }
+    Frame& outer = frames_[frames - 1];
+    if (outer.chain.get() == nullptr) outer.chain = link_for(outer.step, outer.caller, frames - 1);
+    make_room_in(outer.chain);
+    return Shared<Link>(new Link(step, outer.chain));
+  }
+
+  static std::string first_line_for(const Frame& frame) {
+    if (const Link* link = frame.chain.get()) return sentence(*link);
+    return sentence(frame.step, frame.step.by == nullptr ? name_call(frame.caller) : "");
+  }
+
+  EVENTSYS_COLD void add_frame() { frames_.emplace_back(); }
+
+  EVENTSYS_COLD void note_first_unheard(Frame& frame) noexcept {
+    or_stop([&] { frame.event->first_unheard = first_line_for(frame); });
+  }
+
+  Ring ring_;
+  Totals totals_;
+  std::vector<Frame> frames_;  // The first `depth_` are in use.
+  std::size_t depth_ = 0;
+  Registry<Shared<Link>> posts_;  // The pending ones, by id.
+  CallNames call_names_;
+  Clock<> clock_;
+  Nanoseconds started_ = 0;
+  bool out_of_memory_ = false;
+  ScopedConnection watching_;
+};
+
+}  // namespace trace
+}  // namespace detail
+}  // namespace ev

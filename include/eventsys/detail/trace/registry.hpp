@@ -1,0 +1,54 @@
+// A map from 64-bit keys to values that it owns and never moves.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "../table.hpp"
+
+namespace ev {
+namespace detail {
+namespace trace {
+
+template <class T>
+class Registry : Pinned {
+ public:
+  Registry() = default;
+  ~Registry() {
+    table_.for_each([](T& value) { delete &value; });
+  }
+
+  EVENTSYS_INLINE T* find(std::uint64_t key) const noexcept { return table_.find(key); }
+
+  /// The key must be absent.
+  template <class... Args>
+  EVENTSYS_NOINLINE T& add(std::uint64_t key, Args&&... args) {
+    table_.reserve(table_.size() + 1);
+    T* value = new T(std::forward<Args>(args)...);
+    table_.insert(key, value);
+    return *value;
+  }
+
+  void erase(std::uint64_t key) noexcept {
+    const std::unique_ptr<T> value(find(key));
+    if (value) table_.erase(key);
+  }
+
+  /// The values in the order of their `operator<`.
+  std::vector<const T*> sorted() const {
+    std::vector<const T*> all;
+    table_.for_each([&all](const T& value) { all.push_back(&value); });
+    std::sort(all.begin(), all.end(), [](const T* a, const T* b) { return *a < *b; });
+    return all;
+  }
+
+ private:
+  Table<T> table_;
+};
+
+}  // namespace trace
+}  // namespace detail
+}  // namespace ev
