@@ -33,6 +33,7 @@ void raise_at_keys(benchmark::State& state, std::size_t count) {
   ev::Bus bus;
   for (std::uint32_t key = 0; key < count; ++key) {
     bus.at(key).subscribe<Added, &Sum<>::add>(&sums[key]);
+    bus.at(key).raise<Added>(0, 0);  // Neither side's first raise at a key is timed.
   }
   for ([[maybe_unused]] const auto round : state) {
     for (const std::uint32_t key : order)
@@ -64,6 +65,7 @@ void entt_raise_at_keys(benchmark::State& state, std::size_t count) {
   entt::dispatcher dispatcher;
   for (std::uint32_t key = 0; key < count; ++key) {
     dispatcher.sink<Pair<>>(key).connect<&Sum<>::take<Pair<>>>(sums[key]);
+    dispatcher.trigger(key, Pair<>{0, 0});
   }
   for ([[maybe_unused]] const auto round : state) {
     for (const std::uint32_t key : order) {

@@ -40,7 +40,8 @@ struct Access {
 };
 
 EVENTSYS_COLD inline void report_null(const Core& core, const EventType& type) {
-  report(&core, "a null object, method or function cannot subscribe to " + name_of(type) + ".");
+  report_joined(&core, {"a null object, method or function cannot subscribe to ",
+                        name_of(type).c_str(), "."});
 }
 
 /// Gives a new listener the retained value, if the raise that left it would have reached it.

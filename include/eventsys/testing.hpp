@@ -64,7 +64,7 @@ class Spy : Observer {
   const std::vector<Value>& events() const {
     static_assert(Copies, "eventsys: this Spy does not copy its event; use count() and keys()");
     check_whole();
-    return events_;
+    return reinterpret_cast<const std::vector<Value>&>(events_);  // Spares a second error.
   }
 
   /// The newest event. It is an Error if there is none.
@@ -73,7 +73,7 @@ class Spy : Observer {
       detail::fail(Error("the Spy has seen no " + detail::name_of(detail::TypeOf<E>::value) +
                          ". Check count() before last(), and drain what was posted."));
     }
-    return events_.back();
+    return events().back();
   }
 
   /// The key of each raise, oldest first.

@@ -87,9 +87,17 @@
 // clang spells a function's local `Hit` exactly like a global `Hit`. Its mangled name tells.
 #if defined(__clang__) && defined(__GXX_RTTI)
 #include <typeinfo>
-#define EVENTSYS_IS_FUNCTION_LOCAL(Type) (typeid(Type).name()[0] == 'Z')
+#define EVENTSYS_FUNCTION_LOCAL_TEST(Type) &::ev::detail::is_function_local<Type>
+namespace ev {
+namespace detail {
+template <class T>
+EVENTSYS_PER_MODULE bool is_function_local() noexcept {
+  return typeid(T).name()[0] == 'Z';
+}
+}  // namespace detail
+}  // namespace ev
 #else
-#define EVENTSYS_IS_FUNCTION_LOCAL(Type) false
+#define EVENTSYS_FUNCTION_LOCAL_TEST(Type) nullptr
 #endif
 
 // MSVC's traditional preprocessor passes __VA_ARGS__ on as one argument unless it is rescanned.

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <utility>
 
@@ -190,6 +191,14 @@ EVENTSYS_COLD inline void report(const Core* core, const std::string& message) {
   handler(error);
 }
 
+/// The same from pieces, which is much less to compile than a sum of strings.
+EVENTSYS_COLD inline void report_joined(const Core* core,
+                                        std::initializer_list<const char*> pieces) {
+  std::string message;
+  for (const char* piece : pieces) message.append(piece);
+  report(core, message);
+}
+
 /// Notices a second thread inside the bus.
 class ThreadCheck : Pinned {
  public:
@@ -230,9 +239,9 @@ class ThreadCheck : Pinned {
 #endif
 
 EVENTSYS_COLD inline bool report_clash(const Core& core, const Channel& channel) {
-  report(&core, channel.name +
-                    " has another size or signature in another module. Build every module against "
-                    "the same declaration.");
+  report_joined(&core, {channel.name.c_str(),
+                        " has another size or signature in another module. Build every module "
+                        "against the same declaration."});
   return false;
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 #include "subscriptions.hpp"
@@ -87,24 +88,27 @@ bool watch_raise(Core& core, const RaiseInfo& info, Call call) {
 }
 
 /// Names the innermost cycle among the raises under way and `next`, or else the last few of them.
-EVENTSYS_COLD inline void report_nesting(const Core& core, const std::string& next) {
-  const Channel unlisted(0, next);
-  const Frame attempt = {core.innermost, &unlisted, EventKey(), core.depth() + 1};
+EVENTSYS_COLD inline void report_nesting(const Core& core, const char* next) {
+  const Frame attempt = {core.innermost, nullptr, EventKey(), core.depth() + 1};
+  const auto name = [next](const Frame* frame) {
+    return frame->channel != nullptr ? frame->channel->name.c_str() : next;
+  };
   const Frame* last = &attempt;
   const Frame* first = nullptr;
   for (const Frame* end = &attempt; end != nullptr && first == nullptr; end = end->outer) {
     first = end->outer;
-    while (first != nullptr && first->channel->name != end->channel->name) first = first->outer;
+    while (first != nullptr && std::strcmp(name(first), name(end)) != 0) first = first->outer;
     if (first != nullptr) last = end;
   }
-  std::string chain = last->channel->name;
-  for (const Frame* frame = last; frame != first && frame->outer != nullptr;) {
-    if (first == nullptr && last->depth - frame->depth == 8) break;
-    frame = frame->outer;
-    chain.insert(0, frame->channel->name + " -> ");
+  std::string chain;
+  for (const Frame* frame = last;; frame = frame->outer) {
+    chain.insert(0, name(frame));
+    const bool enough = first != nullptr ? frame == first : last->depth - frame->depth == 8;
+    if (enough || frame->outer == nullptr) break;
+    chain.insert(0, " -> ");
   }
-  report(&core, "raises nested " + decimal(core.depth()) + " deep: " + chain +
-                    ". Post one of them instead of raising it.");
+  report_joined(&core, {"raises nested ", decimal(core.depth()).c_str(), " deep: ", chain.c_str(),
+                        ". Post one of them instead of raising it."});
 }
 
 /// Whether `call` may raise events from here. If not, that is reported before any event is spent.
@@ -148,7 +152,7 @@ EVENTSYS_NOINLINE inline bool raise_framed(Core& core, EventType& type, const vo
   core.leave_fast_path();
   if (core.closed) return false;
   if (core.depth() >= core.nesting_limit) {
-    report_nesting(core, name_of(type));
+    report_nesting(core, name_of(type).c_str());
     return false;
   }
   Channel* channel = nullptr;
@@ -194,23 +198,28 @@ struct FastRaiseGuard {
   }
 };
 
+/// Calls the run of listeners at `slot`, and moves it on. False if there is no thunk to call.
+EVENTSYS_INLINE bool call_next_run(Slot*& slot, const void* payload) {
+  if (EVENTSYS_UNLIKELY(slot == nullptr) || EVENTSYS_UNLIKELY(slot->thunk == nullptr)) return false;
+  slot = slot->thunk(slot, payload, run_of(slot->thunk));
+  return true;
+}
+
 /// Takes over a fast raise whose first run of listeners was not all of it.
 EVENTSYS_NOINLINE inline bool finish_fast_raise(Core& core, Slot* slot, const void* payload) {
   FastRaiseGuard unless_undisturbed = {&core};
-  while (EVENTSYS_LIKELY(slot != nullptr)) {
-    const Thunk thunk = slot->thunk;
-    if (EVENTSYS_UNLIKELY(thunk == nullptr)) {
-      if (slot != core.gate) {
-        core.leave_fast_path();
-        return call_span(core, core.fast_span, slot, payload);
-      }
-      unless_undisturbed.core = nullptr;
-      core.gate = nullptr;
-      return false;
-    }
-    slot = thunk(slot, payload, run_of(thunk));
+  // With one call site in so tight a loop, processors mispredict even a fixed order of handlers.
+  while (call_next_run(slot, payload) && call_next_run(slot, payload) &&
+         call_next_run(slot, payload) && call_next_run(slot, payload)) {
   }
-  return true;
+  if (EVENTSYS_LIKELY(slot == core.gate)) {
+    unless_undisturbed.core = nullptr;
+    core.gate = nullptr;
+    return false;
+  }
+  if (slot == nullptr) return true;
+  core.leave_fast_path();
+  return call_span(core, core.fast_span, slot, payload);
 }
 
 /// Starts a fast raise. If the result equals the gate, that one comparison shows both that the list

@@ -32,14 +32,6 @@ EVENTSYS_PER_MODULE inline ModuleEvents& module_events() noexcept {
   return events;
 }
 
-struct EventFacts {
-  const char* name;       // From `spell`.
-  const char* signature;  // From `spell`.
-  std::uint64_t layout;   // A hash of sizes and alignments.
-  bool function_local;
-  ModuleEvents* module;
-};
-
 /// One per event and module, initialised before any code runs. A bus points at one only from a
 /// pending post, so that the module can be unloaded.
 struct EventType {
@@ -48,38 +40,42 @@ struct EventType {
   std::atomic<std::uint64_t> id;
   std::uint64_t name_id;
   EventType* older;
-  EventFacts (*facts)();
+  const char* (*name)();        // A `spell`.
+  const char* (*signature)();   // A `spell`.
+  std::uint64_t layout;         // A hash of sizes and alignments.
+  bool (*is_function_local)();  // Null where the name tells.
+  ModuleEvents& (*module)();
 };
 
 EVENTSYS_COLD inline void compute_identity(EventType& type) noexcept {
-  const EventFacts facts = type.facts();
-  const TypeName name(facts.name);
-  const std::uint64_t signature = mix(TypeName(facts.signature).hash(), facts.layout);
+  ModuleEvents& events = type.module();
+  const TypeName name(type.name());
+  const std::uint64_t signature = mix(TypeName(type.signature()).hash(), type.layout);
   std::uint64_t name_id = mix(name.hash(), 0);
-  bool local = facts.function_local || name.is_local();
+  bool local = (type.is_function_local != nullptr && type.is_function_local()) || name.is_local();
 
-  const SpinLock lock(facts.module->locked);
+  const SpinLock lock(events.locked);
   if (type.id.load(std::memory_order_relaxed) == 0) {
     // Two types of one name in one module are local ones whose spelling did not show it.
-    for (EventType* other = facts.module->newest; other != nullptr; other = other->older) {
+    for (EventType* other = events.newest; other != nullptr; other = other->older) {
       local = local || other->name_id == name_id;
     }
     if (local) name_id = mix(name_id, reinterpret_cast<std::uintptr_t>(&type));
     type.name_id = name_id;
-    type.older = facts.module->newest;
-    facts.module->newest = &type;
+    type.older = events.newest;
+    events.newest = &type;
     type.id.store(mix(name_id, signature) | (1ULL << 63), std::memory_order_release);
   }
 }
 
 /// The event's id. Afterwards `name_id` is valid too.
-inline std::uint64_t identify(EventType& type) noexcept {
+EVENTSYS_NOINLINE inline std::uint64_t identify(EventType& type) noexcept {
   if (type.id.load(std::memory_order_acquire) == 0) compute_identity(type);
   return type.id.load(std::memory_order_relaxed);
 }
 
 EVENTSYS_COLD inline std::string name_of(const EventType& type) {
-  return TypeName(type.facts().name).readable();
+  return TypeName(type.name()).readable();
 }
 
 }  // namespace detail

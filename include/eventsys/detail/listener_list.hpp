@@ -57,7 +57,10 @@ struct Span {
 
 class ListenerList : Pinned {
  public:
-  ListenerList(Channel* owner, EventKey key) noexcept : channel_(owner), key_(key) { end_at(0); }
+  EVENTSYS_NOINLINE ListenerList(Channel* owner, EventKey key) noexcept
+      : channel_(owner), key_(key) {
+    end_at(0);
+  }
   EVENTSYS_NOINLINE ~ListenerList() {
     free_retired();
     if (begin_ != first_array_) ::operator delete(begin_ - 1);
@@ -207,7 +210,7 @@ class ListenerList : Pinned {
     }
   }
 
-  void free_retired() noexcept {
+  EVENTSYS_NOINLINE void free_retired() noexcept {
     while (retired_ != nullptr) {
       Slot* block = retired_;
       retired_ = static_cast<Slot*>(block->pointer);

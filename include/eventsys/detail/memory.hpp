@@ -35,7 +35,7 @@ EVENTSYS_NOINLINE inline void* allocate_aligned(std::size_t size, std::size_t al
   return memory;
 }
 
-inline void free_aligned(void* memory) noexcept {
+EVENTSYS_NOINLINE inline void free_aligned(void* memory) noexcept {
   if (memory == nullptr) return;
   void* block = nullptr;
   std::memcpy(static_cast<void*>(&block), static_cast<char*>(memory) - sizeof(void*),

@@ -104,8 +104,12 @@ struct TraitForm<Indices<I...>, Params...> {
         : ViewField<I, Viewed<Params>>{values}... {}
   };
 
-  /// A thunk's own copy of the view: handlers cannot alias it, so it stays in registers.
-  using Local = const View;
+  /// A thunk's own copy of the view: handlers cannot alias it, so it stays in registers. It is read
+  /// field by field, as it was just written; a wider load would wait for those stores to finish.
+  struct Local : View {
+    EVENTSYS_INLINE Local(const View& view)
+        : View(static_cast<const ViewField<I, Viewed<Params>>&>(view).value...) {}
+  };
 
   struct Values : OwnedField<I, Bare<Params>>... {
     template <class... Args>
@@ -281,16 +285,18 @@ using Form = typename std::remove_pointer<decltype(form_of<E>(0))>::type;
 
 template <class E>
 struct EVENTSYS_PER_MODULE TypeOf {
-  static EventFacts facts() {
-    return EventFacts{spell<E>(), spell<typename Form<E>::Signature>(),
-                      std::integral_constant<std::uint64_t, Form<E>::layout()>::value,
-                      EVENTSYS_IS_FUNCTION_LOCAL(E), &module_events()};
-  }
   static EventType value;
 };
 
 template <class E>
-EventType TypeOf<E>::value = {{0}, 0, nullptr, &TypeOf<E>::facts};
+EventType TypeOf<E>::value = {{0},
+                              0,
+                              nullptr,
+                              &spell<E>,
+                              &spell<typename Form<E>::Signature>,
+                              std::integral_constant<std::uint64_t, Form<E>::layout()>::value,
+                              EVENTSYS_FUNCTION_LOCAL_TEST(E),
+                              &module_events};
 
 }  // namespace detail
 }  // namespace ev

@@ -72,15 +72,16 @@ inline std::size_t pending_count(const Core& core) noexcept {
   return static_cast<std::size_t>(core.queue.pushed() - core.queue.popped()) + core.latest.size();
 }
 
-inline std::size_t queue_room(const Core& core) noexcept {
+EVENTSYS_NOINLINE inline std::size_t queue_room(const Core& core) noexcept {
   const std::size_t used = core.queue.bytes() + core.latest.bytes();
   return used < core.queue_limit ? core.queue_limit - used : 0;
 }
 
 EVENTSYS_COLD inline void report_full(const Core& core, const EventType& type) {
-  report(&core, "posting " + name_of(type) + " would take the queue past its limit of " +
-                    decimal(core.queue_limit) +
-                    " bytes. Drain more often, or call set_queue_limit.");
+  report_joined(
+      &core,
+      {"posting ", name_of(type).c_str(), " would take the queue past its limit of ",
+       decimal(core.queue_limit).c_str(), " bytes. Drain more often, or call set_queue_limit."});
 }
 
 /// False after reporting that there is none.
@@ -215,7 +216,7 @@ EVENTSYS_INLINE bool deliver_by_shortcut(Core& core, Record*& record, std::size_
 EVENTSYS_NOINLINE inline std::size_t deliver_fast(Core& core, std::size_t count) {
   std::size_t left = count;
   Record* record = core.queue.front();
-  // With one call site in so tight a loop, processors mispredict even a regular pattern of events.
+  // Two call sites, for the reason given in `finish_fast_raise`.
   while (deliver_by_shortcut(core, record, left)) {
     if (!deliver_by_shortcut(core, record, left)) break;
   }

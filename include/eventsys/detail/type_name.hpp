@@ -12,7 +12,7 @@ namespace ev {
 namespace detail {
 
 template <class T>
-const char* spell() noexcept {
+EVENTSYS_PER_MODULE const char* spell() noexcept {
   return EVENTSYS_FUNCTION_SIGNATURE;
 }
 
