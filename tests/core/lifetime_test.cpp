@@ -84,8 +84,8 @@ TEST_F(Lifetimes, CapturesMayUseADyingBus) {
 }
 
 TEST_F(Lifetimes, StaleHandleNeverTouchesANewerSubscription) {
-  std::vector<ev::Connection> stale;
-  for (int count = 0; count < 200; ++count) stale.push_back(bus.subscribe<Ping>(note('x')));
+  std::vector<ev::Connection> stale(200);
+  for (ev::Connection& each : stale) each = bus.subscribe<Ping>(note('x'));
   for (const ev::Connection& each : stale) each.disconnect();
   for (int count = 0; count < 200; ++count) bus.subscribe<Ping>(note('a'));
   for (const ev::Connection& each : stale) each.disconnect();
