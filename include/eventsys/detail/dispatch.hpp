@@ -209,6 +209,7 @@ EVENTSYS_INLINE bool call_next_run(Slot*& slot, const void* payload) {
 EVENTSYS_NOINLINE inline bool finish_fast_raise(Core& core, Slot* slot, const void* payload) {
   FastRaiseGuard unless_undisturbed = {&core};
   // With one call site in so tight a loop, processors mispredict even a fixed order of handlers.
+  // NOLINTNEXTLINE(misc-redundant-expression): each call moves `slot` on.
   while (call_next_run(slot, payload) && call_next_run(slot, payload) &&
          call_next_run(slot, payload) && call_next_run(slot, payload)) {
   }
