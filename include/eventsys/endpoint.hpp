@@ -47,8 +47,9 @@ EVENTSYS_COLD inline void report_null(const Core& core, const EventType& type) {
 /// Gives a new listener the retained value, if the raise that left it would have reached it.
 EVENTSYS_NOINLINE inline void catch_up_with(Core& core, Channel& channel, NodeId id) {
   Retained* retained = channel.retained;
+  if (retained == nullptr || !retained->has_value) return;  // An observer may have ended it.
   const EventKey key = core.nodes[id].list->key();
-  if (!retained->has_value || (key.has_value() && key != retained->key)) return;
+  if (key.has_value() && key != retained->key) return;
   // A caller that gets an exception gets no handle with which to end the subscription.
   ScopedConnection unless_thrown = Access::connection(core, id);
   retained->deliver(*retained, core, channel, id);

@@ -35,3 +35,11 @@ foreach(standard IN LISTS EVENTSYS_TEST_STANDARDS)
 endforeach()
 
 eventsys_add_misuses(core misuse.cpp)
+
+if(NOT CMAKE_CROSSCOMPILING AND NOT MSVC AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+  set(EVENTSYS_SANITIZE OFF)
+  add_executable(constant_time constant_time.cpp)
+  eventsys_configure(constant_time STANDARD 11)
+  target_compile_options(constant_time PRIVATE -fsanitize-coverage=trace-pc -fno-lto)
+  add_test(NAME subscribing_takes_constant_time COMMAND constant_time)
+endif()

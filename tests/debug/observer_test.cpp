@@ -105,6 +105,15 @@ TEST_F(Observers, LearnTheKeyRouteAndPayloadOfARaise) {
   EXPECT_EQ(diary.raises[1].route, ev::Route::retained);
 }
 
+TEST_F(Observers, MayEndARetentionThatASubscriberIsAboutToCatchUpWith) {
+  const ev::Connection retention = bus.retain<Ping>();
+  bus.raise(Ping{});
+  Diary diary(bus);
+  diary.after_each = [&] { retention.disconnect(); };
+  EXPECT_TRUE(bus.subscribe<Ping>(note('a'), ev::catch_up).connected());
+  EXPECT_EQ(log, "");
+}
+
 TEST_F(Observers, FollowEachPostToItsEnd) {
   bus.post(Pong{});
   const Diary diary(bus);

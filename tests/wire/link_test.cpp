@@ -1,3 +1,4 @@
+#include <cmath>
 #include <eventsys/coro.hpp>
 #include <thread>
 
@@ -263,6 +264,15 @@ TEST_F(Linked, AReplyAfterTheTimeoutIsIgnored) {
   EXPECT_TRUE(replies.empty());
   EXPECT_EQ(client.link->ignored(), 1U);
   EXPECT_FALSE(client.link->wait_for(1ms));
+}
+
+TEST_F(Linked, WaitingTakesFloatingPointTimes) {
+  using Seconds = std::chrono::duration<double>;
+  for (const double brief : {0.001, -1.0, std::nan("")}) {
+    EXPECT_FALSE(client.link->wait_for(Seconds(brief))) << brief;
+  }
+  client.link->call<Divide>(1, 1, 0, "").timeout(5ms).then(replies.add());
+  EXPECT_TRUE(client.link->wait_for(Seconds(HUGE_VAL)));
 }
 
 TEST_F(Linked, AReplyThatIsWaitingBeatsItsDeadline) {

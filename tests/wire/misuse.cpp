@@ -1,30 +1,7 @@
 // As it is, this compiles the headers as C++11 after the macros of Windows and Qt. Each case is
 // a mistake that must fail with one short error.
-
-// Standard headers come first, as they do in windows.h and Qt.
-#include <algorithm>
-#include <chrono>
-#include <cmath>
-#include <condition_variable>
-#include <functional>
-#include <limits>
-#include <map>
-#include <memory>
-#include <mutex>
-#include <set>
-#include <sstream>
-#include <vector>
-
-#define near
-#define far
-#define interface struct
-#define min(a, b) (((a) < (b)) ? (a) : (b))
-#define max(a, b) (((a) > (b)) ? (a) : (b))
-#define small char
-#define emit
-#define signals public
-#define slots
-
+#include "../support/foreign_macros.hpp"
+// These must come second.
 #include <eventsys/record.hpp>
 #if defined(WITH_NATS)
 #include <eventsys/nats.hpp>
