@@ -14,6 +14,8 @@
 #include <memory>
 #include <utility>
 
+#include "eventsys/detail/checks.hpp"
+// The checks come before the rest, for shorter errors.
 #include "eventsys/bus.hpp"
 
 namespace ev {
@@ -92,20 +94,20 @@ class EventSystem {
   template <class E, class F>
   Connection SubscribeToEvent(F&& handler, Options options = Options(),
                               SourceLocation where = SourceLocation::current()) {
-    return subscribe_event<E>(std::forward<F>(handler), options, where);
+    return default_bus().subscribe<E>(std::forward<F>(handler), options, where);
   }
 
   template <class E, class T, class Method = detail::ExactMethod<E, T>>
   detail::IfMethod<Method> SubscribeToEvent(T* object, Method method, Options options = Options(),
                                             SourceLocation where = SourceLocation::current()) {
-    return subscribe_event<E>(object, method, options, where);
+    return default_bus().subscribe<E>(object, method, options, where);
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
   template <class E, auto Method, class T>
   Connection SubscribeToEvent(T* object, Options options = Options(),
                               SourceLocation where = SourceLocation::current()) {
-    return subscribe_event<E, Method>(object, options, where);
+    return default_bus().subscribe<E, Method>(object, options, where);
   }
 #endif
 
@@ -116,7 +118,7 @@ class EventSystem {
 
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE bool RaiseEvent(Args&&... args) {
-    return raise_event<E>(std::forward<Args>(args)...);
+    return default_bus().raise<E>(std::forward<Args>(args)...);
   }
 
  private:

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "connection.hpp"
+#include "detail/checks.hpp"
 #include "detail/retained.hpp"
 #include "endpoint.hpp"
 #include "error.hpp"
@@ -77,9 +78,9 @@ class Bus : public detail::Endpoint<Bus> {
   template <class E>
   Connection retain() {
     using Event = detail::Bare<E>;
-    return retain(detail::TypeOf<Event>::value, [] {
-      return detail::new_retained<Event>(detail::Flag<detail::CanCopy<Event>::value>());
-    });
+    using Value = detail::Select<detail::CanCopy<Event>::value, detail::RetainedValue<Event>,
+                                 detail::Retained>;
+    return retain(detail::TypeOf<Event>::value, &detail::new_retained<Value>);
   }
 
   /// Attaches an observer for as long as the result is kept. The observer must live that long.
@@ -89,8 +90,8 @@ class Bus : public detail::Endpoint<Bus> {
     return detail::Access::connection(*core_, detail::add_observer(*core_, observer));
   }
 
-  /// The events that were registered, subscribed to, retained, or raised while observed, and some
-  /// that were posted, in no particular order.
+  /// The events that were registered, subscribed to, retained, posted, or raised while observed, in
+  /// no particular order.
   std::vector<EventInfo> events() const {
     std::vector<EventInfo> all;
     core_->by_name.for_each([&all](detail::Channel& channel) { all.push_back(channel.info()); });

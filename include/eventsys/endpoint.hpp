@@ -33,9 +33,11 @@ struct Access {
   EVENTSYS_INLINE static Connection connection(Core& core, NodeId id) noexcept {
     return Connection(core, id);
   }
-  EVENTSYS_NOINLINE static void make_room(const Listener& listener) { listener.make_room(); }
-  EVENTSYS_NOINLINE static void follow(const Listener& listener, const Connection& connection) {
-    listener.held_.push_back(Listener::Held{connection, true});
+  /// An empty handle that `listener` holds, to be filled in before any other use of it.
+  EVENTSYS_NOINLINE static Connection* new_follower(const Listener& listener) {
+    listener.make_room();
+    listener.held_.push_back(Listener::Held{Connection(), true});
+    return &listener.held_.back().connection;
   }
 };
 
@@ -56,9 +58,9 @@ EVENTSYS_NOINLINE inline void catch_up_with(Core& core, Channel& channel, NodeId
   unless_thrown.release();
 }
 
-/// Subscribes `handler`, and consumes its hold on its box.
+/// Subscribes `handler`, and consumes its hold on its box. `follower` may be null.
 EVENTSYS_NOINLINE inline Connection connect(Core& core, EventType& type, EventKey key,
-                                            const Handler& handler, const Listener* listener,
+                                            const Handler& handler, Connection* follower,
                                             OptionBits options, SourceLocation where) {
   Box* const box = handler.box();
   const auto consume = finally([box] { release(box); });
@@ -73,13 +75,12 @@ EVENTSYS_NOINLINE inline Connection connect(Core& core, EventType& type, EventKe
   const bool catching_up = (options.flags & catches_up) != 0 && channel->retained != nullptr;
   if (catching_up && !may_deliver(core, channel->name.c_str())) return connection;
 
-  if (listener != nullptr) Access::make_room(*listener);
   ListenerList& list = key.has_value() ? open_list(*channel, key) : channel->unkeyed;
   auto undo = finally([&list] { drop_if_unused(list); });
   const NodeId id = add(core, list, handler, options, where);
   undo.dismiss();
   connection = Access::connection(core, id);
-  if (listener != nullptr) Access::follow(*listener, connection);
+  if (follower != nullptr) *follower = connection;
   if (core.is_observed()) announce_listener(core, id, true);
   if (catching_up) catch_up_with(core, *channel, id);
   return connection;
@@ -87,11 +88,12 @@ EVENTSYS_NOINLINE inline Connection connect(Core& core, EventType& type, EventKe
 
 EVENTSYS_BEGIN_CONVERSIONS
 template <class T>
-const Listener* as_listener(std::true_type, const T* object) noexcept {
-  return (const Listener*)object;  // Only this cast also reaches a private base.
+Connection* follower_in(std::true_type /*is a Listener*/, const T* object) {
+  // Only this cast also reaches a private base.
+  return object != nullptr ? Access::new_follower(*(const Listener*)object) : nullptr;
 }
 EVENTSYS_END_CONVERSIONS
-inline const Listener* as_listener(std::false_type, const void*) noexcept { return nullptr; }
+inline Connection* follower_in(std::false_type, const void*) noexcept { return nullptr; }
 
 /// Picks among overloads of a method's name. `T` may be anything.
 template <class E, class T>
@@ -113,9 +115,9 @@ class Endpoint {
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     using Shape = Form<Bare<E>>;
-    using Fit = Flag<Fits<Shape, typename std::decay<F>::type>::value>;
+    static_cast<void>(Fits<Shape, typename std::decay<F>::type>());
     return connect(core(), TypeOf<Bare<E>>::value, endpoint_key(),
-                   make_handler<Shape>(Fit(), std::forward<F>(handler)), nullptr, bits_of(options),
+                   make_handler<Shape>(static_cast<F&&>(handler)), nullptr, bits_of(options),
                    where);
   }
 
@@ -125,8 +127,13 @@ class Endpoint {
   IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
                              SourceLocation where = SourceLocation::current()) {
     using Bound = BoundMethod<T, Method>;
-    return subscribe_bound<Bare<E>>(Flag<Fits<Form<Bare<E>>, Bound>::value>(), object,
-                                    Bound{const_cast<Bare<T>*>(object), method}, options, where);
+    static_assert(!Fits<Form<Bare<E>>, Bound>::value || sizeof(Bound) <= sizeof(Closure),
+                  "eventsys: this member pointer is larger than the platform's largest");
+    const Bound bound = {const_cast<Bare<T>*>(object), method};
+    return connect(core(), TypeOf<Bare<E>>::value, endpoint_key(),
+                   method_handler(&call_run<Form<Bare<E>>, Bound, Home::node>, &bound, sizeof bound,
+                                  !is_null(method)),
+                   follower_in(Flag<__is_base_of(Listener, T)>(), object), bits_of(options), where);
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -135,8 +142,12 @@ class Endpoint {
   Connection subscribe(T* object, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     using Bound = FixedMethod<T, decltype(Method), Method>;
-    return subscribe_bound<Bare<E>>(Flag<Fits<Form<Bare<E>>, Bound>::value>(), object,
-                                    Bound{const_cast<Bare<T>*>(object)}, options, where);
+    static_cast<void>(Fits<Form<Bare<E>>, Bound>());
+    const Bound bound = {const_cast<Bare<T>*>(object)};
+    return connect(core(), TypeOf<Bare<E>>::value, endpoint_key(),
+                   method_handler(&call_run<Form<Bare<E>>, Bound, Home::slot>, &bound, sizeof bound,
+                                  Method != decltype(Method)()),
+                   follower_in(Flag<__is_base_of(Listener, T)>(), object), bits_of(options), where);
   }
 #endif
 
@@ -162,18 +173,19 @@ class Endpoint {
   template <class E = Deduced, class... Args>
   EVENTSYS_INLINE bool raise(Args&&... args) {
     using Event = EventOf<E, Args...>;
-    return RaiseMaker<Event, Args...>::with_view(
-        RaiseView<Self::has_key>{core(), TypeOf<Event>::value, endpoint_key()},
-        std::forward<Args>(args)...);
+    using Maker = Select<CanRaise<Event, Args...>::value, MakerOf<Event, Args...>, NoMaker>;
+    return Maker::with_view(RaiseView<Self::has_key>{core(), TypeOf<Event>::value, endpoint_key()},
+                            static_cast<Args&&>(args)...);
   }
 
   /// Queues the event for `Bus::drain`. Arguments are as for `raise`, and are copied or moved now.
   template <class E = Deduced, class... Args>
   EVENTSYS_INLINE void post(Args&&... args) {
     using Event = EventOf<E, Args...>;
-    with_post<Event>(CanStore<Event, Args...>(), Flag<(IsPlain<Event>::value && !Self::has_key)>(),
-                     PostToQueue{core(), TypeOf<Event>::value, endpoint_key()},
-                     std::forward<Args>(args)...);
+    using Maker =
+        Select<CanStore<Event, Args...>::value, PostMaker<Event, Self::has_key, Args...>, NoMaker>;
+    Maker::with_view(PostToQueue{core(), TypeOf<Event>::value, endpoint_key()},
+                     static_cast<Args&&>(args)...);
   }
 
   /// Like `post`, but first drops the pending `post_latest` of this event and key.
@@ -193,15 +205,6 @@ class Endpoint {
   }
   EVENTSYS_INLINE EventKey endpoint_key() const noexcept {
     return Access::key(static_cast<const Self&>(*this));
-  }
-
-  template <class E, class Fit, class T, class Bound>
-  Connection subscribe_bound(Fit fit, T* object, Bound bound, Options options,
-                             SourceLocation where) {
-    static_assert(!Fit::value || home_of<Form<E>, Bound>() != Home::box,
-                  "eventsys: this member pointer is larger than the platform's largest");
-    return connect(core(), TypeOf<E>::value, endpoint_key(), make_handler<Form<E>>(fit, bound),
-                   as_listener(std::is_base_of<Listener, T>(), object), bits_of(options), where);
   }
 };
 

@@ -27,12 +27,14 @@ class Outlet {
   /// Posts the event, and first waits for room if need be. False if the mailbox is gone.
   template <class E = Deduced, class... Args>
   EVENTSYS_INLINE bool post(Args&&... args) {
+    static_cast<void>(CanStore<EventOf<E, Args...>, Args...>());
     return send<EventOf<E, Args...>>(true, std::forward<Args>(args)...);
   }
 
   /// Posts the event if there is room. False if there is none, or if the mailbox is gone.
   template <class E = Deduced, class... Args>
   EVENTSYS_INLINE bool try_post(Args&&... args) {
+    static_cast<void>(CanStore<EventOf<E, Args...>, Args...>());
     return send<EventOf<E, Args...>>(false, std::forward<Args>(args)...);
   }
 
@@ -57,11 +59,12 @@ class Outlet {
 
   template <class E, class... Args>
   EVENTSYS_INLINE bool send(bool may_wait, Args&&... args) {
+    using Maker =
+        Select<CanStore<E, Args...>::value, PostMaker<E, Self::has_key, Args...>, NoMaker>;
     const Self& self = static_cast<const Self&>(*this);
     return self.lane() != nullptr &&
-           with_post<E>(CanStore<E, Args...>(), Flag<(IsPlain<E>::value && !Self::has_key)>(),
-                        Send{*self.lane(), TypeOf<E>::value, self.key(), may_wait},
-                        std::forward<Args>(args)...);
+           Maker::with_view(Send{*self.lane(), TypeOf<E>::value, self.key(), may_wait},
+                            static_cast<Args&&>(args)...);
   }
 };
 

@@ -47,11 +47,13 @@ class KeyedTimers {
  public:
   template <class E = detail::Deduced, class Rep, class Period, class... Args>
   EVENTSYS_INLINE Timer after(std::chrono::duration<Rep, Period> delay, Args&&... args) const {
+    static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
     return start<E>(detail::ticks_of(delay), false, std::forward<Args>(args)...);
   }
 
   template <class E = detail::Deduced, class Rep, class Period, class... Args>
   EVENTSYS_INLINE Timer every(std::chrono::duration<Rep, Period> period, Args&&... args) const {
+    static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
     return start<E>(detail::ticks_of(period), true, std::forward<Args>(args)...);
   }
 
@@ -80,7 +82,7 @@ class KeyedTimers {
   template <class E, class... Args>
   EVENTSYS_INLINE Timer start(detail::Ticks wait, bool repeats, Args&&... args) const {
     using Event = detail::EventOf<E, Args...>;
-    return detail::with_parcel<Event>(detail::CanStore<Event, Args...>(),
+    return detail::with_parcel<Event>(detail::Flag<detail::CanStore<Event, Args...>::value>(),
                                       Start{*this, wait, repeats}, std::forward<Args>(args)...);
   }
 
@@ -106,12 +108,14 @@ class Timers {
   /// `advance`. The other arguments are as for `Bus::post`.
   template <class E = detail::Deduced, class Rep, class Period, class... Args>
   EVENTSYS_INLINE Timer after(std::chrono::duration<Rep, Period> delay, Args&&... args) {
+    static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
     return at(EventKey()).after<E>(delay, std::forward<Args>(args)...);
   }
 
   /// Raises the event at the end of each `period` from `now()`, which must be more than zero.
   template <class E = detail::Deduced, class Rep, class Period, class... Args>
   EVENTSYS_INLINE Timer every(std::chrono::duration<Rep, Period> period, Args&&... args) {
+    static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
     return at(EventKey()).every<E>(period, std::forward<Args>(args)...);
   }
 

@@ -39,6 +39,8 @@ void misuse(ev::Bus& bus, ev::Timers& timers, ev::Sender& sender, Room& room, Gi
   bus.post<Said>();
 #elif defined(TOO_MANY_FIELDS)        // error: Incorrect arguments number
   bus.raise<Hit>(1, 2);
+#elif defined(UNNAMED)                // error: name the event
+  bus.post(1, 2);
 #elif defined(WRONG_TYPE)             // error: do not convert
   bus.raise<Said>(1.5);
 #elif defined(WRONG_FIELD)            // error: types for this event
@@ -53,6 +55,14 @@ void misuse(ev::Bus& bus, ev::Timers& timers, ev::Sender& sender, Room& room, Gi
   bus.subscribe<Said>([](std::string&&) {});
 #elif defined(WRONG_METHOD)           // error: the handler does not fit
   ev::subscribe_event<Used>(&room, &Room::on_said);
+#elif defined(LAMBDA_FOR_METHOD)      // error: the handler does not fit
+  bus.subscribe<Hit>(&room, [](const Hit&) {});
+#elif defined(METHOD_OF_OTHER_CLASS)  // error: the handler does not fit
+  bus.subscribe<Said>(&gift, &Room::on_said);
+#elif defined(METHOD_ON_CONST)        // error: the handler does not fit
+  bus.subscribe<Said>(static_cast<const Room*>(&room), &Room::on_said);
+#elif defined(FIELD_FOR_METHOD)       // error: the handler does not fit
+  bus.subscribe<Said>(&gift, &Gift::content);
 #elif defined(POST_WRITABLE)          // error: can only be raised
   bus.post<Used>(1, count);
 #elif defined(RETAIN_WRITABLE)        // error: can only be raised

@@ -41,5 +41,6 @@ EXPORT void plugin_use_own_bus(ev::Bus& /*bus*/) {
 
 EXPORT void plugin_misuse(ev::Bus& bus) {
   bus.raise(Grown{1, 2});
+  bus.post(Grown{1, 2});
   bus.subscribe<Retyped>([](float) {});
 }

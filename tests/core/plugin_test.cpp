@@ -88,7 +88,8 @@ TEST_P(Plugins, OneNameWithTwoLayoutsIsAnError) {
   load();
   call("plugin_misuse");
   unload();
-  EXPECT_EQ(errors.count(), 2U);
+  EXPECT_EQ(errors.count(), 3U);
+  EXPECT_EQ(bus.pending(), 0U);
   EXPECT_EQ(log, "");
   EXPECT_EQ(bus.listener_count<Retyped>(), 1U);
 }

@@ -256,6 +256,24 @@ TEST_F(Retention, LatecomerGetsTheLastDeliveredValueInsideSubscribe) {
   EXPECT_EQ(log, "23");
 }
 
+TEST_F(Retention, MayBeginWhileTheEventIsInFullUse) {
+  const auto raise_each_way = [this](int way, int value) {
+    if (way == 0) bus.raise(Ping{value});
+    if (way == 1) bus.at(1).raise(Ping{value});
+    if (way == 2) bus.post(Ping{value});
+    bus.drain();
+  };
+  for (int way = 0; way < 3; ++way) {
+    const ev::ScopedConnection heard =
+        bus.at(way == 1 ? ev::EventKey(1) : ev::EventKey()).subscribe<Ping>([](const Ping&) {});
+    raise_each_way(way, 8);
+    const ev::ScopedConnection retention = bus.retain<Ping>();
+    raise_each_way(way, way);
+    catch_up(bus).disconnect();
+  }
+  EXPECT_EQ(log, "012");
+}
+
 TEST_F(Retention, SubscriberDuringThatDeliveryGetsItOnce) {
   bus.retain<Ping>();
   bus.subscribe<Ping>([&](const Ping&) { catch_up(bus); }, ev::once);

@@ -11,6 +11,7 @@
 
 #include "../error.hpp"
 #include "../observer.hpp"
+#include "event_type.hpp"
 #include "latest.hpp"
 #include "listener_list.hpp"
 #include "object_index.hpp"
@@ -50,17 +51,22 @@ struct Retained : Box {
   EventKey key;
 };
 
-// A table entry can hold a shortcut to its list, which spares a raise a dependent load or a cache
-// miss. A raise that finds none leaves one, and a change to the list takes it away.
+// A shortcut to a list spares a raise a dependent load or a cache miss. A raise that finds none
+// leaves one, if the list starts with a thunk and the event is not retained. A change to the list
+// takes it away.
 
-struct KeyEntry : TableEntry<ListenerList> {
-  Slot only;  // The shortcut, if it has a thunk: a copy of the key's one listener.
+/// To an event's unkeyed list. The alignment makes an entry's size a power of two everywhere.
+struct Shortcut {
+  alignas(8) Slot* begin;  // Null if there is none.
+  alignas(8) Slot* end;
 };
 
 struct EventEntry : TableEntry<Channel> {
-  alignas(
-      8) Slot* begin;    // The shortcut, if not null: the unkeyed list, if it starts with a thunk.
-  alignas(8) Slot* end;  // The alignment makes the size a power of two on 32-bit platforms.
+  Shortcut shortcut;
+};
+
+struct KeyEntry : TableEntry<ListenerList> {
+  Slot only;  // The shortcut, if it has a thunk: a copy of the key's one listener.
 };
 
 /// Everything that a bus knows of one event. Nothing in it points into the module that made it.
@@ -77,6 +83,7 @@ struct Channel : Pinned {
     return key.has_value() ? keyed.find(key.value()) : &unkeyed;
   }
 
+  Shortcut shortcut = {};  // The same as in its entry, for posts.
   ListenerList unkeyed{this, EventKey()};
   Table<ListenerList, false, KeyEntry> keyed;
   Retained* retained = nullptr;
@@ -104,8 +111,8 @@ struct Core : Pinned {
   /// take the fast path. `&slow_lane`: it may not. Anything else: a fast raise is under way, has no
   /// frame, and will end at this slot.
   Slot* gate = nullptr;
-  Table<Channel, true, EventEntry> direct;  // By id: the events that the fast path can serve.
-  Table<Channel> by_name;                   // By name id: all events.
+  Table<Channel, true, EventEntry> by_id;
+  Table<Channel> by_name;  // Finds an event whose signature differs between modules.
 
   Queue queue;
   LatestOrder latest;
@@ -250,9 +257,14 @@ EVENTSYS_NOINLINE inline Channel* find_by_name(const Core& core, EventType& type
   return core.by_name.find(type.name_id);
 }
 
+/// Vacant if the bus has not met the event, or this module has not identified it.
+EVENTSYS_INLINE EventEntry& entry_of(const Core& core, const EventType& type) noexcept {
+  return core.by_id.entry(type.id.load(std::memory_order_relaxed));
+}
+
 /// Looks up an event's channel, if the bus has one. False after reporting that the name is taken.
 EVENTSYS_INLINE bool find_channel(const Core& core, EventType& type, Channel*& channel) {
-  channel = core.direct.find(type.id.load(std::memory_order_relaxed));
+  channel = entry_of(core, type).value;
   if (EVENTSYS_LIKELY(channel != nullptr)) return true;
   channel = find_by_name(core, type);
   return channel == nullptr || channel->id == type.id.load(std::memory_order_relaxed) ||
@@ -261,10 +273,10 @@ EVENTSYS_INLINE bool find_channel(const Core& core, EventType& type, Channel*& c
 
 EVENTSYS_COLD inline Channel* add_channel(Core& core, EventType& type) {
   core.by_name.reserve(core.by_name.size() + 1);
-  core.direct.reserve(core.by_name.size() + 1);
+  core.by_id.reserve(core.by_name.size() + 1);
   auto* channel = new Channel(identify(type), name_of(type));
   core.by_name.insert(type.name_id, channel);
-  core.direct.insert(channel->id, channel);
+  core.by_id.insert(channel->id, channel);
   return channel;
 }
 

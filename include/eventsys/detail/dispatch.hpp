@@ -112,7 +112,7 @@ EVENTSYS_COLD inline void report_nesting(const Core& core, const char* next) {
 }
 
 /// Whether `call` may raise events from here. If not, that is reported before any event is spent.
-EVENTSYS_NOINLINE inline bool may_deliver(Core& core, const char* call) {
+inline bool may_deliver(Core& core, const char* call) {
   core.leave_fast_path();
   if (core.depth() < core.nesting_limit) return true;
   report_nesting(core, call);
@@ -138,45 +138,35 @@ class FrameScope : Pinned {
   Frame frame_;
 };
 
-EVENTSYS_FLATTEN inline bool raise_watched(Core& core, const RaiseInfo& info, const Span& keyed,
-                                           const Span& unkeyed) {
+/// Calls the listeners of each span in turn.
+EVENTSYS_FLATTEN inline bool raise_watched(Core& core, const RaiseInfo& info, const Span* span,
+                                           const Span* end) {
   return watch_raise(core, info, [&](const Span& watchers) {
-    return (keyed.begin != keyed.end && call_span_watched(core, keyed, watchers, info.payload)) ||
-           call_span_watched(core, unkeyed, watchers, info.payload);
+    while (span != end && !call_span_watched(core, *span, watchers, info.payload)) ++span;
+    return span != end;
   });
 }
 
 /// The path that can serve any raise.
-EVENTSYS_NOINLINE inline bool raise_framed(Core& core, EventType& type, const void* payload,
+EVENTSYS_NOINLINE inline bool raise_framed(Core& core, Channel& channel, const void* payload,
                                            EventKey key, const Origin& origin) {
-  core.leave_fast_path();
-  if (core.closed) return false;
-  if (core.depth() >= core.nesting_limit) {
-    report_nesting(core, name_of(type).c_str());
-    return false;
-  }
-  Channel* channel = nullptr;
-  if (!find_channel(core, type, channel)) return false;
-  if (channel == nullptr) {
-    if (!core.is_observed()) return false;
-    channel = add_channel(core, type);
-  }
-
-  const FrameScope frame(core, *channel, key);
-  const Walk keyed(core, key.has_value() ? channel->keyed.find(key.value()) : nullptr);
-  const Walk unkeyed(core, &channel->unkeyed);
-  if (Retained* retained = channel->retained) {
+  if (core.closed || !may_deliver(core, channel.name.c_str())) return false;
+  const FrameScope frame(core, channel, key);
+  const Walk keyed(core, key.has_value() ? channel.keyed.find(key.value()) : nullptr);
+  const Walk unkeyed(core, &channel.unkeyed);
+  if (Retained* retained = channel.retained) {
     const BoxHold hold(retained);
     retained->store(*retained, payload);
     retained->key = key;
   }
+  const Span spans[2] = {keyed.span(), unkeyed.span()};
+  const Span* span = spans[0].begin != nullptr ? spans : spans + 1;
   if (EVENTSYS_UNLIKELY(core.is_observed())) {
-    const RaiseInfo info = {channel->info(), key,           origin.route,
-                            origin.post,     origin.caller, payload};
-    return raise_watched(core, info, keyed.span(), unkeyed.span());
+    const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
+    return raise_watched(core, info, span, spans + 2);
   }
-  return call_span(core, keyed.span(), keyed.span().begin, payload) ||
-         call_span(core, unkeyed.span(), unkeyed.span().begin, payload);
+  while (span != spans + 2 && !call_span(core, *span, span->begin, payload)) ++span;
+  return span != spans + 2;
 }
 
 EVENTSYS_NOINLINE inline void end_fast_raise(Core& core) noexcept {
@@ -254,77 +244,80 @@ EVENTSYS_INLINE bool raise_only(Core& core, const KeyEntry& entry, const void* p
   return false;
 }
 
-EVENTSYS_INLINE EventEntry& entry_of(const Core& core, const EventType& type) noexcept {
-  return core.direct.entry(type.id.load(std::memory_order_relaxed));
-}
-
-EVENTSYS_INLINE bool can_take_shortcut(const Core& core, const EventEntry& event) noexcept {
-  return EVENTSYS_LIKELY(event.begin != nullptr) && EVENTSYS_LIKELY(core.gate == nullptr);
+EVENTSYS_INLINE bool can_take(const Core& core, const Shortcut& shortcut) noexcept {
+  return EVENTSYS_LIKELY(shortcut.begin != nullptr) && EVENTSYS_LIKELY(core.gate == nullptr);
 }
 
 /// Raises by the fastest path that can serve, and leaves a shortcut for the next time.
-EVENTSYS_NOINLINE inline bool raise_any(Core& core, EventType& type, const void* payload,
-                                        EventKey key, const Origin& origin) {
-  EventEntry& event = entry_of(core, type);
-  if (event.value == nullptr || core.gate != nullptr) {
-    return raise_framed(core, type, payload, key, origin);
+EVENTSYS_NOINLINE inline bool raise_on(Core& core, Channel& channel, const void* payload,
+                                       EventKey key, const Origin& origin) {
+  ListenerList* list = &channel.unkeyed;
+  const bool needs_two_lists = key.has_value() && list->live() != 0;
+  if (core.gate != nullptr || channel.retained != nullptr || needs_two_lists) {
+    return raise_framed(core, channel, payload, key, origin);
   }
-  ListenerList& unkeyed = event.value->unkeyed;
-  if (!key.has_value() && unkeyed.begin()->thunk != nullptr) {
-    unkeyed.has_shortcut = true;
-    event.begin = unkeyed.begin();
-    event.end = unkeyed.end();
-    return raise_fast(core, event.begin, event.end, payload);
-  }
-  if (unkeyed.live() == 0) {
-    if (!key.has_value()) return false;
-    KeyEntry& entry = event.value->keyed.entry(key.value());
+  if (key.has_value()) {
+    KeyEntry& entry = channel.keyed.entry(key.value());
     if (entry.only.thunk != nullptr) return raise_only(core, entry, payload);
-    if (entry.value == nullptr) return false;
-    ListenerList& list = *entry.value;
-    if (list.begin()->thunk != nullptr) {
-      list.has_shortcut = list.end() - list.begin() == 1;
-      if (list.has_shortcut) entry.only = *list.begin();
-      return raise_fast(core, list.begin(), list.end(), payload);
-    }
+    list = entry.value;
+    if (list == nullptr) return false;
+    list->has_shortcut = list->end() - list->begin() == 1;
+    if (list->has_shortcut) entry.only = *list->begin();
+  } else if (!list->has_shortcut && list->begin()->thunk != nullptr) {
+    channel.shortcut = core.by_id.entry(channel.id).shortcut = Shortcut{list->begin(), list->end()};
+    list->has_shortcut = true;
   }
-  return raise_framed(core, type, payload, key, origin);
+  if (list->begin()->thunk != nullptr) return raise_fast(core, list->begin(), list->end(), payload);
+  return list->live() != 0 && raise_framed(core, channel, payload, key, origin);
 }
 
-// Its return address is in the user's code, because every caller up to there is inlined.
+/// The same for an event that the bus may not have met.
+EVENTSYS_INLINE bool raise_any(Core& core, EventType& type, const void* payload, EventKey key,
+                               const Origin& origin) {
+  Channel* channel = nullptr;
+  if (core.closed || !find_channel(core, type, channel)) return false;
+  if (channel == nullptr) {
+    // Nobody listens, so it needs a channel only to be named: to observers, or as too deep.
+    core.leave_fast_path();
+    if (!core.is_observed() && core.depth() < core.nesting_limit) return false;
+    channel = add_channel(core, type);
+  }
+  return raise_on(core, *channel, payload, key, origin);
+}
+
+// Their return address is in the user's code, because every caller up to there is inlined.
+
+EVENTSYS_NOINLINE inline bool raise_from_caller(Core& core, EventType& type, const void* payload) {
+  return raise_any(core, type, payload, EventKey(),
+                   Origin{Route::direct, 0, EVENTSYS_RETURN_ADDRESS()});
+}
+
 EVENTSYS_NOINLINE inline bool raise_from_caller(Core& core, EventType& type, const void* payload,
                                                 EventKey key) {
   return raise_any(core, type, payload, key, Origin{Route::direct, 0, EVENTSYS_RETURN_ADDRESS()});
 }
 
-/// A raise with no key.
-EVENTSYS_INLINE bool raise_now(Core& core, EventType& type, const void* payload) {
-  EVENTSYS_CHECK_THREAD(core, false);
-  const EventEntry& event = entry_of(core, type);
-  if (can_take_shortcut(core, event)) return raise_fast(core, event.begin, event.end, payload);
-  return raise_from_caller(core, type, payload, EventKey());
+enum class Attempt { passed, stopped, no_shortcut };
+
+// These two are left for the optimiser to inline. Forced, they would be optimised again in each
+// typed layer above them, for each event.
+
+inline Attempt raise_by_shortcut(Core& core, EventType& type, const void* payload) {
+  const Shortcut& shortcut = entry_of(core, type).shortcut;
+  if (!can_take(core, shortcut)) return Attempt::no_shortcut;
+  return raise_fast(core, shortcut.begin, shortcut.end, payload) ? Attempt::stopped
+                                                                 : Attempt::passed;
 }
 
-EVENTSYS_INLINE bool raise_now(Core& core, EventType& type, const void* payload, EventKey key) {
-  EVENTSYS_CHECK_THREAD(core, false);
+inline Attempt raise_by_shortcut(Core& core, EventType& type, const void* payload, EventKey key) {
   const Channel* channel = entry_of(core, type).value;
-  if (EVENTSYS_LIKELY(channel != nullptr && core.gate == nullptr && key.has_value() &&
-                      channel->unkeyed.live() == 0)) {
-    const KeyEntry& entry = channel->keyed.entry(key.value());
-    if (EVENTSYS_LIKELY(entry.only.thunk != nullptr)) return raise_only(core, entry, payload);
+  if (EVENTSYS_UNLIKELY(channel == nullptr || core.gate != nullptr || !key.has_value() ||
+                        channel->unkeyed.live() != 0)) {
+    return Attempt::no_shortcut;
   }
-  return raise_from_caller(core, type, payload, key);
-}
-
-/// Raises an event that was stored. The caller holds the core.
-EVENTSYS_INLINE void deliver(Core& core, EventType& type, const void* payload, EventKey key,
-                             Route route, std::uint64_t post) {
-  const EventEntry& event = entry_of(core, type);
-  if (!key.has_value() && can_take_shortcut(core, event)) {
-    raise_fast(core, event.begin, event.end, payload);
-  } else {
-    raise_any(core, type, payload, key, Origin{route, post, nullptr});
-  }
+  const KeyEntry& entry = channel->keyed.entry(key.value());
+  if (EVENTSYS_UNLIKELY(entry.only.thunk == nullptr)) return Attempt::no_shortcut;
+  return raise_only(core, entry, payload) ? Attempt::stopped : Attempt::passed;
 }
 
 }  // namespace detail

@@ -32,8 +32,8 @@ EVENTSYS_PER_MODULE inline ModuleEvents& module_events() noexcept {
   return events;
 }
 
-/// One per event and module, initialised before any code runs. A bus points at one only from a
-/// pending post, so that the module can be unloaded.
+/// One per event and module, initialised before any code runs. A bus never keeps a pointer to one,
+/// so that the module can be unloaded.
 struct EventType {
   /// Covers the name and the signature. Until `identify` has run it is 0, which no table holds,
   /// so a raise needs no check that it has.

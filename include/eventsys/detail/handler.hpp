@@ -14,15 +14,16 @@ EVENTSYS_BEGIN_CONVERSIONS
 namespace ev {
 namespace detail {
 
-/// `object` comes first and is untyped, because the core reads it and moves it.
+/// `object` comes first and is untyped, because the core reads it and moves it. `Object` defers
+/// the check of `->*`, so that a method of another class is a handler that does not fit.
 template <class T, class Method>
 struct BoundMethod {
   void* object;
   Method method;
 
-  template <class... Args>
+  template <class Object = T, class... Args>
   EVENTSYS_INLINE auto operator()(Args&... args) const
-      -> decltype((std::declval<T*>()->*std::declval<Method>())(args...)) {
+      -> decltype((std::declval<Object*>()->*std::declval<Method>())(args...)) {
     return (static_cast<T*>(object)->*method)(args...);
   }
 };
@@ -31,19 +32,12 @@ template <class T, class Method, Method Chosen>
 struct FixedMethod {
   void* object;
 
-  template <class... Args>
+  template <class Object = T, class... Args>
   EVENTSYS_INLINE auto operator()(Args&... args) const
-      -> decltype((std::declval<T*>()->*std::declval<Method>())(args...)) {
+      -> decltype((std::declval<Object*>()->*std::declval<Method>())(args...)) {
     return (static_cast<T*>(object)->*Chosen)(args...);
   }
 };
-
-template <class F>
-struct IsMethod : std::false_type {};
-template <class T, class Method>
-struct IsMethod<BoundMethod<T, Method>> : std::true_type {};
-template <class T, class Method, Method Chosen>
-struct IsMethod<FixedMethod<T, Method, Chosen>> : std::true_type {};
 
 template <class F>
 bool is_null(const F&) noexcept {
@@ -53,49 +47,43 @@ template <class Function>
 bool is_null(Function* function) noexcept {
   return function == nullptr;
 }
+template <class Member, class Class>
+bool is_null(Member Class::* member) noexcept {
+  return member == nullptr;
+}
 template <class Signature>
 bool is_null(const std::function<Signature>& function) noexcept {
   return !function;
 }
-template <class T, class Method>
-bool is_null(const BoundMethod<T, Method>& bound) noexcept {
-  return bound.object == nullptr || bound.method == nullptr;
-}
-template <class T, class Method, Method Chosen>
-bool is_null(const FixedMethod<T, Method, Chosen>& bound) noexcept {
-  return bound.object == nullptr || Chosen == Method();
-}
 
-struct DoesNotFit;
+/// What a call of a handler gives.
+enum class Gives { error, flow, other };
+template <Gives What>
+using Giving = std::integral_constant<Gives, What>;
 
 template <class F, class... Seen>
-auto result_of_call(Types<Seen...>*, int)
-    -> Types<Bare<decltype(std::declval<F&>()(std::declval<Seen>()...))>>;
-template <class F>
-Types<DoesNotFit> result_of_call(void*, long);
-
-template <class Shape, class F, class Result>
-using Returns = std::is_same<decltype(result_of_call<F>(std::declval<typename Shape::Seen*>(), 0)),
-                             Types<Result>>;
+auto try_call(Types<Seen...>*, F* f)
+    -> Giving<std::is_same<Bare<decltype((*f)(std::declval<Seen>()...))>, Flow>::value
+                  ? Gives::flow
+                  : Gives::other>;
+Giving<Gives::error> try_call(void*, const void*);
 
 template <class Shape, class F>
-struct Fits : Flag<!Returns<Shape, F, DoesNotFit>::value> {
-  static_assert(!Returns<Shape, F, DoesNotFit>::value,
-                "eventsys: the handler does not fit this event; it must take the event's "
-                "parameters, by const reference or by value unless they are declared T&");
-};
+using ResultOf =
+    decltype(try_call(static_cast<typename Shape::Seen*>(nullptr), static_cast<F*>(nullptr)));
+
+template <class Shape, class F>
+using Fits = HandlerFits<ResultOf<Shape, F>::value != Gives::error>;
 
 /// Slots are copied when a list grows, so only callables that cannot change may live in them:
-/// pointers, methods, empty objects, and lambdas (which are not assignable) that are not `mutable`.
+/// pointers, empty objects, and lambdas (which are not assignable) that are not `mutable`.
 template <class Shape, class F>
 constexpr Home home_of() {
-  return !std::is_trivially_copyable<F>::value || !std::is_trivially_destructible<F>::value ||
-                 sizeof(F) > sizeof(Closure) || alignof(F) > alignof(Closure)
+  return !__is_trivially_copyable(F) || sizeof(F) > sizeof(Closure) || alignof(F) > alignof(Closure)
              ? Home::box
-         : sizeof(F) <= sizeof(void*) &&
-                 (std::is_pointer<F>::value || std::is_empty<F>::value || IsMethod<F>::value ||
-                  (!std::is_copy_assignable<F>::value &&
-                   !Returns<Shape, const F, DoesNotFit>::value))
+         : sizeof(F) <= sizeof(void*) && (std::is_pointer<F>::value || __is_empty(F) ||
+                                          (!__is_trivially_assignable(F&, const F&) &&
+                                           ResultOf<Shape, const F>::value != Gives::error))
              ? Home::slot
              : Home::node;
 }
@@ -107,25 +95,26 @@ struct BoxedCallable : Box {
   F callable;
 };
 
-/// Reaches the callable behind a slot, for the length of one call.
-template <class F, Home Where>
-struct Reach {
-  EVENTSYS_INLINE explicit Reach(Slot& slot) noexcept
-      : callable(*static_cast<F*>(Where == Home::slot ? slot.bytes : slot.pointer)) {}
+template <Home Where>
+struct Unboxed {
+  EVENTSYS_INLINE explicit Unboxed(Slot& slot) noexcept
+      : callable(Where == Home::slot ? slot.bytes : slot.pointer) {}
 
   template <class From>
   static void keep(Closure& closure, From&& from) {
-    ::new (static_cast<void*>(closure.bytes)) F(std::forward<From>(from));
+    ::new (static_cast<void*>(closure.bytes))
+        typename std::decay<From>::type(static_cast<From&&>(from));
   }
 
-  F& callable;
+  void* callable;
 };
 
 template <class F>
-struct Reach<F, Home::box> {
-  EVENTSYS_INLINE explicit Reach(Slot& slot) noexcept
+struct Boxed {
+  EVENTSYS_INLINE explicit Boxed(Slot& slot) noexcept
       : hold(static_cast<Box*>(slot.pointer)),
-        callable(static_cast<BoxedCallable<F>*>(static_cast<Box*>(slot.pointer))->callable) {}
+        callable(&reinterpret_cast<char&>(
+            static_cast<BoxedCallable<F>*>(static_cast<Box*>(slot.pointer))->callable)) {}
 
   template <class From>
   static void keep(Closure& closure, From&& from) {
@@ -133,17 +122,25 @@ struct Reach<F, Home::box> {
   }
 
   BoxHold hold;
-  F& callable;
+  void* callable;
 };
 
+/// Keeps a callable, and reaches the one behind a slot for the length of one call.
+template <class F, Home Where>
+using Reach = Select<Where == Home::box, Boxed<F>, Unboxed<Where>>;
+
 template <class Shape, class F>
-EVENTSYS_INLINE bool stops(std::true_type /*returns Flow*/, F& f,
-                           const typename Shape::View& view) {
+EVENTSYS_INLINE bool stops(Giving<Gives::flow>, F& f, const typename Shape::View& view) {
   return Shape::call(f, view) == Flow::stop;
 }
 template <class Shape, class F>
-EVENTSYS_INLINE bool stops(std::false_type, F& f, const typename Shape::View& view) {
+EVENTSYS_INLINE bool stops(Giving<Gives::other>, F& f, const typename Shape::View& view) {
   static_cast<void>(Shape::call(f, view));
+  return false;
+}
+/// Spares a handler that does not fit a second error.
+template <class Shape, class F>
+bool stops(Giving<Gives::error>, F&, const typename Shape::View&) {
   return false;
 }
 
@@ -153,25 +150,36 @@ Slot* call_run(Slot* slot, const void* payload, std::uintptr_t run) {
   typename Shape::Local view = *static_cast<const typename Shape::View*>(payload);
   do {
     const Reach<F, Where> reach(*slot);
-    if (stops<Shape>(Returns<Shape, F, Flow>(), reach.callable, view)) return nullptr;
+    if (stops<Shape>(ResultOf<Shape, F>(), *static_cast<F*>(reach.callable), view)) return nullptr;
   } while (run_of((++slot)->thunk) == run);
   return slot;
 }
 
 /// A Handler for `callable`, without a thunk if that is null.
 template <class Shape, class From>
-Handler make_handler(std::true_type /*fits*/, From&& callable) {
+Handler make_handler(From&& callable) {
   using F = typename std::decay<From>::type;
   constexpr Home home = home_of<Shape, F>();
-  Handler handler = {nullptr, {}, Home::slot, IsMethod<F>::value};
+  Handler handler = {nullptr, {}, Home::slot, false};
   if (is_null(static_cast<const F&>(callable))) return handler;
-  Reach<F, home>::keep(handler.closure, std::forward<From>(callable));
+  Reach<F, home>::keep(handler.closure, static_cast<From&&>(callable));
   handler.thunk = &call_run<Shape, F, home>;
   handler.home = home;
   return handler;
 }
-template <class Shape, class From>
-Handler make_handler(std::false_type, From&&);
+
+constexpr Home home_of_method(std::size_t size) {
+  return size <= sizeof(void*) ? Home::slot : Home::node;
+}
+
+/// The same for the BoundMethod or FixedMethod at `bound`.
+inline Handler method_handler(Thunk thunk, const void* bound, std::size_t size,
+                              bool has_method) noexcept {
+  Handler handler = {nullptr, {}, home_of_method(size), true};
+  std::memcpy(handler.closure.bytes, bound, size);
+  if (has_method && handler.closure.pointer() != nullptr) handler.thunk = thunk;
+  return handler;
+}
 
 }  // namespace detail
 }  // namespace ev

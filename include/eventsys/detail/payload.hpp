@@ -15,6 +15,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "checks.hpp"
 #include "event_type.hpp"
 
 EVENTSYS_BEGIN_CONVERSIONS
@@ -24,8 +25,22 @@ namespace detail {
 
 template <class T>
 using Bare = typename std::remove_cv<typename std::remove_reference<T>::type>::type;
+
+// Every event pays for each class template that it instantiates, so this one has only two
+// instances, and the compilers' own type traits are used in place of the standard ones.
+template <bool Condition>
+struct Selector {
+  template <class Then, class Else>
+  using Type = Then;
+};
+template <>
+struct Selector<false> {
+  template <class Then, class Else>
+  using Type = Else;
+};
 template <bool Condition, class Then, class Else>
-using Select = typename std::conditional<Condition, Then, Else>::type;
+using Select = typename Selector<Condition>::template Type<Then, Else>;
+
 template <bool Value>
 using Flag = std::integral_constant<bool, Value>;
 
@@ -45,12 +60,9 @@ struct CountTo<0, All...> {
   using Type = Indices<All...>;
 };
 
-/// Why arguments do not make an event.
-enum class Misfit { none, count, type, fields, temporary, writable, slicing, not_copyable };
-
 template <class Target, class Arg>
-using Slices = Flag<!std::is_same<Bare<Target>, Bare<Arg>>::value &&
-                    std::is_base_of<Bare<Target>, Bare<Arg>>::value>;
+using Slices =
+    Flag<!std::is_same<Bare<Target>, Bare<Arg>>::value && __is_base_of(Bare<Target>, Bare<Arg>)>;
 
 template <class T>
 using IsWritable = Flag<std::is_lvalue_reference<T>::value &&
@@ -197,7 +209,7 @@ template <class E, class... Args>
 struct IsEventItself : std::false_type {};
 template <class E, class Arg>
 struct IsEventItself<E, Arg>
-    : Flag<std::is_same<E, Bare<Arg>>::value || std::is_base_of<E, Bare<Arg>>::value> {};
+    : Flag<std::is_same<E, Bare<Arg>>::value || __is_base_of(E, Bare<Arg>)> {};
 
 template <Misfit Verdict>
 struct Judged {
@@ -217,9 +229,9 @@ struct ByConstructor : Judged<Misfit::none> {
 template <class E, class... Args>
 struct ByItself : ByConstructor<E, Args...> {
   static constexpr Misfit for_post() {
-    return !AllOf<!Slices<E, Args>::value...>::value   ? Misfit::slicing
-           : !std::is_constructible<E, Args...>::value ? Misfit::not_copyable
-                                                       : Misfit::none;
+    return !AllOf<!Slices<E, Args>::value...>::value ? Misfit::slicing
+           : !__is_constructible(E, Args...)         ? Misfit::not_copyable
+                                                     : Misfit::none;
   }
   template <class Use>
   EVENTSYS_INLINE static bool with_view(const Use& use, const E& event) {
@@ -247,7 +259,7 @@ struct ByFields : Select<std::is_constructible<E, Args...>::value, ByConstructor
 
 template <class E>
 struct StructForm {
-  static_assert(std::is_class<E>::value || std::is_union<E>::value || std::is_enum<E>::value,
+  static_assert(__is_class(E) || __is_union(E) || __is_enum(E),
                 "eventsys: an event is a struct, an enum or a DECLARE_EVENT_TRAIT");
 
   using Signature = void;
@@ -260,7 +272,7 @@ struct StructForm {
   using Stored = E;
   using IsFlat = Flag<__is_trivially_copyable(E) && __is_constructible(E, const E&)>;
 
-  static constexpr std::uint64_t layout() { return layout_of<E>(); }
+  static constexpr std::uint64_t layout() { return mix(sizeof(E), alignof(E)); }
 
   template <class F>
   EVENTSYS_INLINE static auto call(F& f, const E& event) -> decltype(f(event)) {
@@ -273,15 +285,15 @@ struct StructForm {
 };
 
 template <class... Params>
-TraitForm<typename CountTo<sizeof...(Params)>::Type, Params...>* form_of_tuple(
+TraitForm<typename CountTo<sizeof...(Params)>::Type, Params...> form_of_tuple(
     std::tuple<Params...>*);
 template <class E>
 auto form_of(int) -> decltype(form_of_tuple(static_cast<typename E::ParamsTuple*>(nullptr)));
 template <class E>
-StructForm<E>* form_of(long);
+StructForm<E> form_of(long);
 
 template <class E>
-using Form = typename std::remove_pointer<decltype(form_of<E>(0))>::type;
+using Form = decltype(form_of<E>(0));
 
 template <class E>
 struct EVENTSYS_PER_MODULE TypeOf {

@@ -49,11 +49,21 @@ inline void dispose(Core& core, Record& record) noexcept {
   record.destroy_payload();
 }
 
-/// Raises a record that has an envelope, and disposes of it whatever happens.
-EVENTSYS_NOINLINE inline void deliver_full(Core& core, Record& record, Route route) {
+inline Channel& channel_of(const Record& record) noexcept {
+  return *static_cast<Channel*>(record.event);
+}
+
+/// Raises a record that has an envelope. The caller holds the core.
+inline void deliver(Core& core, Record& record, Route route) {
+  const Envelope& envelope = record.envelope();
+  raise_on(core, channel_of(record), record.payload(), envelope.key,
+           Origin{route, envelope.post, nullptr});
+}
+
+/// The same, and disposes of it whatever happens.
+EVENTSYS_NOINLINE inline void deliver_full(Core& core, Record& record) {
   const auto spent = finally([&] { dispose(core, record); });
-  deliver(core, *record.type, record.payload(), record.envelope().key, route,
-          record.envelope().post);
+  deliver(core, record, Route::queue);
 }
 
 /// Keeps the bus's state alive and keeps a drain from starting, while users' code runs on memory
@@ -77,17 +87,17 @@ EVENTSYS_NOINLINE inline std::size_t queue_room(const Core& core) noexcept {
   return used < core.queue_limit ? core.queue_limit - used : 0;
 }
 
-EVENTSYS_COLD inline void report_full(const Core& core, const EventType& type) {
+EVENTSYS_COLD inline void report_full(const Core& core, const Channel& channel) {
   report_joined(
       &core,
-      {"posting ", name_of(type).c_str(), " would take the queue past its limit of ",
+      {"posting ", channel.name.c_str(), " would take the queue past its limit of ",
        decimal(core.queue_limit).c_str(), " bytes. Drain more often, or call set_queue_limit."});
 }
 
 /// False after reporting that there is none.
-inline bool has_room(const Core& core, const EventType& type, std::size_t size) {
+inline bool has_room(const Core& core, const Channel& channel, std::size_t size) {
   if (size <= queue_room(core)) return true;
-  report_full(core, type);
+  report_full(core, channel);
   return false;
 }
 
@@ -115,9 +125,9 @@ inline PostInfo queued_at(EventKey key, const void* caller) noexcept {
 /// The path that can serve any `post`. Returns the payload, or null if nothing was posted.
 EVENTSYS_NOINLINE inline void* post_full(Core& core, const Parcel& parcel, EventKey key,
                                          const void* caller) {
-  const Channel* channel = core.closed ? nullptr : open_channel(core, *parcel.type);
+  Channel* channel = core.closed ? nullptr : open_channel(core, *parcel.type);
   const std::size_t size = Record::full_size(parcel.size, parcel.alignment);
-  if (channel == nullptr || !has_room(core, *parcel.type, size)) return nullptr;
+  if (channel == nullptr || !has_room(core, *channel, size)) return nullptr;
   core.queue.reserve(size);
   Record* record = Record::start_full(core.queue.extend(size), size, parcel.alignment,
                                       Envelope{parcel.destroy, key, 0});
@@ -128,7 +138,7 @@ EVENTSYS_NOINLINE inline void* post_full(Core& core, const Parcel& parcel, Event
     record->destroy_payload();
     return nullptr;
   }
-  record->type = parcel.type;
+  record->event = channel;
   core.queue.commit();
   record->envelope().post = announce(core, *channel, queued_at(key, caller));
   return record->payload();
@@ -139,30 +149,27 @@ EVENTSYS_NOINLINE inline void post_parcel(Core& core, const Parcel& parcel, Even
   post_full(core, parcel, key, EVENTSYS_RETURN_ADDRESS());
 }
 
-EVENTSYS_NOINLINE inline void* post_plain_slowly(Core& core, EventType& type, std::size_t size) {
+/// Queues a plain record of `size` bytes. Returns where the caller must write its payload, or null
+/// if nothing was posted.
+EVENTSYS_NOINLINE inline void* post_plain(Core& core, EventType& type, std::size_t size) {
   if (core.is_observed() || core.closed) {
-    return post_full(core, blank_parcel(type, size), EventKey(), EVENTSYS_RETURN_ADDRESS());
+    return post_full(core, blank_parcel(type, size - sizeof(Record)), EventKey(),
+                     EVENTSYS_RETURN_ADDRESS());
   }
-  if (!has_room(core, type, Record::plain_size(size))) return nullptr;
-  core.queue.reserve(Record::plain_size(size));
-  void* payload = core.queue.push_plain(type, size);
+  Channel* channel = open_channel(core, type);
+  if (channel == nullptr || !has_room(core, *channel, size)) return nullptr;
+  core.queue.reserve(size);
+  void* payload = core.queue.push_plain(channel, size);
   core.queue.allow(queue_room(core));
   return payload;
 }
 
-/// Posts a payload that has no key and can be copied as bytes. Its address is never taken, so it
-/// goes from registers straight into the queue.
-template <class View>
-EVENTSYS_INLINE void post_plain(Core& core, EventType& type, const View& view) {
-  EVENTSYS_CHECK_THREAD(core, );
-  void* payload = nullptr;
-  if (EVENTSYS_LIKELY(core.queue.is_allowed(Record::plain_size(sizeof(View))))) {
-    payload = core.queue.push_plain(type, sizeof(View));
-  } else {
-    payload = post_plain_slowly(core, type, sizeof(View));
-    if (payload == nullptr) return;
-  }
-  ::new (payload) View(view);
+/// The usual case of `post_plain`, or null. Finding the channel costs less here than in the drain,
+/// because the processor is waiting for the last post's write position anyway.
+inline void* post_by_shortcut(Core& core, EventType& type, std::size_t size) {
+  Channel* channel = entry_of(core, type).value;
+  if (EVENTSYS_UNLIKELY(channel == nullptr || !core.queue.is_allowed(size))) return nullptr;
+  return core.queue.push_plain(channel, size);
 }
 
 EVENTSYS_NOINLINE inline void post_latest_parcel(Core& core, const Parcel& parcel, EventKey key) {
@@ -170,7 +177,7 @@ EVENTSYS_NOINLINE inline void post_latest_parcel(Core& core, const Parcel& parce
   Channel* channel = core.closed ? nullptr : open_channel(core, *parcel.type);
   if (channel == nullptr) return;
   const std::size_t size = Record::full_size(parcel.size, parcel.alignment);
-  if (channel->latest.find(key) == nullptr && !has_room(core, *parcel.type, size)) return;
+  if (channel->latest.find(key) == nullptr && !has_room(core, *channel, size)) return;
 
   const QueueLock lock(core);
   Latest* post = channel->latest.take_block(size);
@@ -181,7 +188,7 @@ EVENTSYS_NOINLINE inline void post_latest_parcel(Core& core, const Parcel& parce
   undo.dismiss();
   if (core.closed) return drop_latest(core, *post);
 
-  record->type = parcel.type;
+  record->event = channel;
   Latest* replaced = channel->latest.find(key);
   if (replaced != nullptr) core.latest.unlink(*replaced);
   core.latest.link(*post, core.queue.pushed());
@@ -193,35 +200,34 @@ EVENTSYS_NOINLINE inline void post_latest_parcel(Core& core, const Parcel& parce
 EVENTSYS_NOINLINE inline void deliver_latest(Core& core, Latest& post) {
   core.latest.unlink(post);
   const auto spent = finally([&post] { post.owner->give_back(&post); });
-  deliver_full(core, post.record(), Route::queue);
+  deliver_full(core, post.record());
 }
 
-/// Delivers the post at `record` if it is plain and has a shortcut. True if the gate is still this
-/// loop's own and more posts are `left`.
-EVENTSYS_INLINE bool deliver_by_shortcut(Core& core, Record*& record, std::size_t& left) {
+/// Delivers the post at `record` if it is plain and has a shortcut. True if it did, and the gate is
+/// still this loop's own.
+EVENTSYS_INLINE bool deliver_by_shortcut(Core& core, Record*& record, std::uint64_t& popped) {
   if (EVENTSYS_UNLIKELY(!record->is_plain())) return false;
-  const EventEntry& event = entry_of(core, *record->type);
-  Slot* slot = event.begin;
-  if (EVENTSYS_UNLIKELY(slot == nullptr)) return false;
+  const Shortcut shortcut = channel_of(*record).shortcut;
+  if (EVENTSYS_UNLIKELY(shortcut.begin == nullptr)) return false;
   const void* payload = record + 1;
-  record = core.queue.pass(record);
-  --left;
-  slot = call_first_run(core, slot, event.end, payload);
-  if (EVENTSYS_LIKELY(slot == core.gate)) return EVENTSYS_LIKELY(left != 0);
-  finish_fast_raise(core, slot, payload);
+  record = core.queue.pass(record, popped);
+  Slot* next = call_first_run(core, shortcut.begin, shortcut.end, payload);
+  if (EVENTSYS_LIKELY(next == core.gate)) return true;
+  finish_fast_raise(core, next, payload);
   return false;
 }
 
 /// Delivers up to `count` posts, for as long as the fast path serves them, and returns how many.
 EVENTSYS_NOINLINE inline std::size_t deliver_fast(Core& core, std::size_t count) {
-  std::size_t left = count;
   Record* record = core.queue.front();
+  std::uint64_t popped = core.queue.popped();
+  const std::uint64_t end = popped + count;
   // Two call sites, for the reason given in `finish_fast_raise`.
-  while (deliver_by_shortcut(core, record, left)) {
-    if (!deliver_by_shortcut(core, record, left)) break;
+  while (deliver_by_shortcut(core, record, popped) && EVENTSYS_LIKELY(popped != end)) {
+    if (!deliver_by_shortcut(core, record, popped) || EVENTSYS_UNLIKELY(popped == end)) break;
   }
   core.update_gate();
-  return count - left;
+  return count - static_cast<std::size_t>(end - popped);
 }
 
 /// Delivers at least one and at most `count` ordinary posts, and returns how many.
@@ -230,9 +236,9 @@ inline std::size_t deliver_queued(Core& core, std::size_t count) {
   if (delivered != 0) return delivered;
   Record& record = core.queue.pop();
   if (record.is_plain()) {
-    raise_any(core, *record.type, &record + 1, EventKey(), Origin{Route::queue, 0, nullptr});
+    raise_on(core, channel_of(record), &record + 1, EventKey(), Origin{Route::queue, 0, nullptr});
   } else {
-    deliver_full(core, record, Route::queue);
+    deliver_full(core, record);
   }
   return 1;
 }

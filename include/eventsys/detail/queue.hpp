@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "../event.hpp"
-#include "event_type.hpp"
 #include "memory.hpp"
 
 namespace ev {
@@ -13,7 +12,7 @@ namespace detail {
 
 using Destroy = void (*)(void* payload);
 
-/// What a stored payload needs besides its type.
+/// What a stored payload needs besides its event.
 struct Envelope {
   Destroy destroy;  // Null if there is nothing to do.
   EventKey key;
@@ -22,7 +21,9 @@ struct Envelope {
 
 /// Heads each payload. A plain record's payload follows at once; any other has an Envelope first.
 struct alignas(8) Record {
-  EventType* type;       // Null where there is no event: skip `size` bytes.
+  /// Its Channel, or its EventType in a mailbox, whose senders cannot see the bus. Null where there
+  /// is no event: skip `size` bytes.
+  void* event;
   std::uint32_t size;    // Of the whole record; 0 marks the end of a chunk.
   std::uint32_t offset;  // Of the payload.
 
@@ -43,11 +44,11 @@ struct alignas(8) Record {
            (alignment > alignof(Record) ? alignment - alignof(Record) : 0);
   }
 
-  static Record* start_plain(char* at, EventType* type, std::size_t size) noexcept {
-    return ::new (at) Record{type, static_cast<std::uint32_t>(size), sizeof(Record)};
+  static Record* start_plain(char* at, void* event, std::size_t size) noexcept {
+    return ::new (at) Record{event, static_cast<std::uint32_t>(size), sizeof(Record)};
   }
 
-  /// It has no type until its payload is built, so that a failure leaves only a gap.
+  /// It has no event until its payload is built, so that a failure leaves only a gap.
   static Record* start_full(char* at, std::size_t size, std::size_t alignment,
                             const Envelope& envelope) noexcept {
     ::new (at + sizeof(Record)) Envelope(envelope);
@@ -99,29 +100,29 @@ class Queue : Pinned {
     return at;
   }
 
-  /// Counts a record, once it has its type.
+  /// Counts a record, once it has its event.
   void commit() noexcept { ++pushed_; }
 
   /// Adds a plain record, and returns where its payload is to be written.
-  EVENTSYS_INLINE void* push_plain(EventType& type, std::size_t payload_size) noexcept {
-    const std::size_t size = Record::plain_size(payload_size);
+  EVENTSYS_INLINE void* push_plain(void* event, std::size_t size) noexcept {
     commit();
-    return Record::start_plain(extend(size), &type, size) + 1;
+    return Record::start_plain(extend(size), event, size) + 1;
   }
 
   /// The oldest record, or a gap before it. The queue must not be empty.
   Record* front() const noexcept { return reinterpret_cast<Record*>(read_); }
 
-  /// Takes `record`, which is the front and no gap, and returns the new front.
-  EVENTSYS_INLINE Record* pass(Record* record) noexcept {
+  /// Takes `record`, which is the front and no gap, and returns the new front. A loop keeps its own
+  /// `popped`, in a register.
+  EVENTSYS_INLINE Record* pass(Record* record, std::uint64_t& popped) noexcept {
     read_ = reinterpret_cast<char*>(record) + record->size;
-    ++popped_;
+    popped_ = ++popped;
     return front();
   }
 
   /// The oldest record, which stays valid until the next `pop` or `rewind`.
   Record& pop() noexcept {
-    while (front()->type == nullptr) {
+    while (front()->event == nullptr) {
       if (front()->size == 0) {
         recycle_head();
       } else {
@@ -129,7 +130,7 @@ class Queue : Pinned {
       }
     }
     Record* record = front();
-    pass(record);
+    pass(record, popped_);
     return *record;
   }
 

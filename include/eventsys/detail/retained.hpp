@@ -72,12 +72,10 @@ class RetainedValue : public Retained {
   unsigned current_ = 0;
 };
 
-template <class E>
-Retained* new_retained(std::true_type) {
-  return new_box<RetainedValue<E>>();
+template <class Value>
+Retained* new_retained() {
+  return new_box<Value>();
 }
-template <class E>
-Retained* new_retained(std::false_type);
 
 }  // namespace detail
 }  // namespace ev

@@ -11,7 +11,9 @@ namespace ev {
 namespace detail {
 
 /// The default for an event's template argument: take it from the one function argument.
-struct Deduced;
+struct Deduced {};
+template <class... Args>
+struct ByFields<Deduced, Args...> : Judged<Misfit::unnamed> {};
 
 template <class E, class... Args>
 struct Named {
@@ -24,31 +26,13 @@ struct Named<Deduced, Arg> {
 template <class E, class... Args>
 using EventOf = typename Named<E, Args...>::Type;
 
-/// Says why a call is wrong. Callers then skip the real work, so that this is the only error.
-template <Misfit Why>
-struct Accepted : Flag<Why == Misfit::none> {
-  static_assert(Why != Misfit::count, "eventsys: Incorrect arguments number for this event");
-  static_assert(Why != Misfit::type,
-                "eventsys: the arguments do not convert to this event's parameters");
-  static_assert(Why != Misfit::fields,
-                "eventsys: Incorrect arguments number or types for this event's fields");
-  static_assert(Why != Misfit::temporary,
-                "eventsys: a T& parameter needs a writable variable, not a temporary or a const");
-  static_assert(Why != Misfit::writable,
-                "eventsys: an event with a writable T& parameter can only be raised, not stored");
-  static_assert(Why != Misfit::slicing,
-                "eventsys: storing a derived object as its base would slice it");
-  static_assert(Why != Misfit::not_copyable,
-                "eventsys: storing this event needs a copy that its type forbids; try std::move");
-};
-
 template <class E, class... Args>
 using MakerOf = typename Form<E>::template Maker<Args...>;
 
 template <class E, class... Args>
-using CanRaise = Flag<Accepted<MakerOf<E, Args...>::for_raise()>::value>;
+using CanRaise = Accepted<MakerOf<E, Args...>::for_raise()>;
 template <class E, class... Args>
-using CanStore = Flag<Accepted<MakerOf<E, Args...>::for_post()>::value>;
+using CanStore = Accepted<MakerOf<E, Args...>::for_post()>;
 
 /// Stands in for the Maker of a call that has been refused.
 struct NoMaker {
@@ -57,9 +41,6 @@ struct NoMaker {
     return false;
   }
 };
-
-template <class E, class... Args>
-using RaiseMaker = Select<CanRaise<E, Args...>::value, MakerOf<E, Args...>, NoMaker>;
 
 /// Erases a view's type early, so that what inlines is compiled once and not for each event.
 struct AnyView {
@@ -76,7 +57,12 @@ struct RaiseView {
   EventKey key;
 
   EVENTSYS_INLINE bool operator()(AnyView view) const {
-    return Keyed ? raise_now(core, type, view.address, key) : raise_now(core, type, view.address);
+    EVENTSYS_CHECK_THREAD(core, false);
+    const Attempt attempt = Keyed ? raise_by_shortcut(core, type, view.address, key)
+                                  : raise_by_shortcut(core, type, view.address);
+    if (EVENTSYS_LIKELY(attempt != Attempt::no_shortcut)) return attempt == Attempt::stopped;
+    return Keyed ? raise_from_caller(core, type, view.address, key)
+                 : raise_from_caller(core, type, view.address);
   }
 };
 
@@ -107,21 +93,17 @@ template <class E>
 using IsPlain = Flag<Form<E>::IsFlat::value && sizeof(typename Form<E>::View) <= 256 &&
                      alignof(typename Form<E>::View) <= alignof(Record)>;
 
-/// Calls `post` with the event's View if it goes into a plain record, and else with a Parcel.
-template <class E, class Post, class... Args>
-EVENTSYS_INLINE bool with_post(std::true_type, std::true_type /*plain*/, const Post& post,
-                               Args&&... args) {
-  return MakerOf<E, Args...>::with_view(post, std::forward<Args>(args)...);
-}
-template <class E, class Post, class... Args>
-EVENTSYS_INLINE bool with_post(std::true_type, std::false_type /*plain*/, const Post& post,
-                               Args&&... args) {
-  return with_parcel<E>(std::true_type(), post, std::forward<Args>(args)...);
-}
-template <class E, class... Args>
-bool with_post(std::false_type, Args&&...) {
-  return false;
-}
+/// Stands in for the Maker of an event that needs an envelope, and gives a Parcel for a View.
+template <class E>
+struct ParcelMaker {
+  template <class Use, class... Args>
+  EVENTSYS_INLINE static bool with_view(const Use& use, Args&&... args) {
+    return with_parcel<E>(std::true_type(), use, static_cast<Args&&>(args)...);
+  }
+};
+
+template <class E, bool Keyed, class... Args>
+using PostMaker = Select<IsPlain<E>::value && !Keyed, MakerOf<E, Args...>, ParcelMaker<E>>;
 
 struct PostToQueue {
   Core& core;
@@ -132,9 +114,14 @@ struct PostToQueue {
     post_parcel(core, parcel, key);
     return true;
   }
+  /// The view's address is never taken, so it goes from registers straight into the queue.
   template <class View>
   EVENTSYS_INLINE bool operator()(const View& view) const {
-    post_plain(core, type, view);
+    EVENTSYS_CHECK_THREAD(core, false);
+    constexpr std::size_t size = Record::plain_size(sizeof(View));
+    void* payload = post_by_shortcut(core, type, size);
+    if (EVENTSYS_UNLIKELY(payload == nullptr)) payload = post_plain(core, type, size);
+    if (payload != nullptr) ::new (payload) View(view);
     return true;
   }
 };
@@ -159,10 +146,11 @@ struct StoreCopy {
   }
 };
 
-template <class E, class Seen = typename Form<E>::Seen>
-struct CanCopy;
 template <class E, class... Seen>
-struct CanCopy<E, Types<Seen...>> : CanStore<E, Seen...> {};
+CanStore<E, Seen...>* can_store_seen(Types<Seen...>*);
+template <class E>
+using CanCopy = typename std::remove_pointer<decltype(can_store_seen<E>(
+    static_cast<typename Form<E>::Seen*>(nullptr)))>::type;
 
 }  // namespace detail
 }  // namespace ev

@@ -42,7 +42,7 @@ EVENTSYS_NOINLINE inline void drop_shortcut(Core& core, ListenerList& list) noex
   if (list.key().has_value()) {
     list.channel()->keyed.entry(list.key().value()).only = Slot();
   } else {
-    core.direct.entry(list.channel()->id).begin = nullptr;
+    list.channel()->shortcut = core.by_id.entry(list.channel()->id).shortcut = Shortcut();
   }
 }
 
@@ -114,7 +114,8 @@ inline NodeId add_observer(Core& core, Observer& observer) {
 inline NodeId add_retention(Core& core, Channel& channel, Retained& retained) {
   const NodeId id = add_holder(core, channel.retention, static_cast<Box*>(&retained), Home::box);
   channel.retained = &retained;
-  core.direct.erase(channel.id);
+  prepare_to_change(core, channel.unkeyed);
+  channel.keyed.for_each([&core](ListenerList& list) { prepare_to_change(core, list); });
   return id;
 }
 
@@ -132,7 +133,6 @@ EVENTSYS_NOINLINE inline void note_list_emptied(Core& core, ListenerList& list) 
     note_observers_changed(core);
   } else if (&list == &channel->retention) {
     channel->retained = nullptr;
-    core.direct.insert(channel->id, channel);
   } else {
     drop_if_unused(list);
   }

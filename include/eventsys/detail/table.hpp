@@ -31,8 +31,9 @@ class Table : Pinned {
   /// The key's entry, or a vacant one.
   EVENTSYS_INLINE Entry& entry(std::uint64_t key) const noexcept {
     Entry* at = home(key);
-    while (EVENTSYS_UNLIKELY(at->key != key) && at->value != nullptr) at = after(at);
-    return *at;
+    if (!KeysAreHashes) return search(at, key);
+    // Collisions are rare here, and a loop at every raise and post is slow to compile.
+    return EVENTSYS_LIKELY(at->key == key) ? *at : search_out_of_line(at, key);
   }
 
   EVENTSYS_INLINE T* find(std::uint64_t key) const noexcept { return entry(key).value; }
@@ -96,6 +97,15 @@ class Table : Pinned {
   EVENTSYS_INLINE Entry* after(Entry* at) const noexcept {
     const char* last = reinterpret_cast<char*>(entries_) + last_offset_;
     return reinterpret_cast<char*>(at) == last ? entries_ : at + 1;
+  }
+
+  EVENTSYS_INLINE Entry& search(Entry* at, std::uint64_t key) const noexcept {
+    while (EVENTSYS_UNLIKELY(at->key != key) && at->value != nullptr) at = after(at);
+    return *at;
+  }
+
+  EVENTSYS_NOINLINE Entry& search_out_of_line(Entry* at, std::uint64_t key) const noexcept {
+    return search(at, key);
   }
 
   std::size_t distance(const Entry* from, const Entry* to) const noexcept {

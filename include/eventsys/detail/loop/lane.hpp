@@ -189,7 +189,7 @@ class Lane : Pinned {
       });
       parcel.build(record->payload(), parcel.arguments);
     }
-    record->type = parcel.type;
+    record->event = parcel.type;
     const std::chrono::nanoseconds now = is_observed()
                                              ? std::chrono::steady_clock::now().time_since_epoch()
                                              : std::chrono::steady_clock::duration();
@@ -208,9 +208,14 @@ class Lane : Pinned {
     if (waiting_.load()) door_->bell.wake_sleepers();
   }
 
+  static EventType& type_of(const Record& record) noexcept {
+    return *static_cast<EventType*>(record.event);
+  }
+
   EVENTSYS_INLINE static void deliver_one(Core& core, Record& record, std::uint32_t sender) {
-    if (EVENTSYS_LIKELY(record.is_plain() && !core.is_observed())) {
-      deliver(core, *record.type, &record + 1, EventKey(), Route::mailbox, 0);
+    const Shortcut& shortcut = entry_of(core, type_of(record)).shortcut;
+    if (EVENTSYS_LIKELY(record.is_plain()) && can_take(core, shortcut)) {
+      raise_fast(core, shortcut.begin, shortcut.end, &record + 1);
     } else {
       deliver_announced(core, record, sender);
     }
@@ -225,13 +230,13 @@ class Lane : Pinned {
       record.destroy_payload();
     });
     if (core.is_observed()) {
-      const Channel* channel = open_channel(core, *record.type);
+      const Channel* channel = open_channel(core, type_of(record));
       if (channel == nullptr) return;
       const Postmark mark = record.is_plain() ? Postmark{nullptr, 0} : postmark_of(record);
       post = announce(core, *channel,
                       PostInfo{0, {}, key, Route::mailbox, mark.caller, sender, mark.sent_at});
     }
-    deliver(core, *record.type, record.payload(), key, Route::mailbox, post);
+    raise_any(core, type_of(record), record.payload(), key, Origin{Route::mailbox, post, nullptr});
   }
 
   const Shared<Door> door_;

@@ -86,7 +86,7 @@ class Schedule : Pinned {
                                      : " needs a period of more than zero."));
       return nullptr;
     }
-    const Channel* channel = open_channel(*bus, *parcel.type);
+    Channel* channel = open_channel(*bus, *parcel.type);
     if (channel == nullptr) return nullptr;
 
     const Hold hold(*bus);
@@ -96,7 +96,7 @@ class Schedule : Pinned {
         Record::start_full(alarm->memory(), size, parcel.alignment, Envelope{nullptr, key, 0});
     auto undo = finally([this, alarm] { recycle(alarm); });
     parcel.build(record->payload(), parcel.arguments);
-    record->type = parcel.type;
+    record->event = channel;
     record->envelope().destroy = parcel.destroy;
     if (core() == nullptr) return nullptr;
 
@@ -213,9 +213,7 @@ class Schedule : Pinned {
       if (alarm->serial == 0) recycle(alarm);
       firing_ = nullptr;
     });
-    Record& record = alarm->record();
-    deliver(bus, *record.type, record.payload(), record.envelope().key, Route::timer,
-            record.envelope().post);
+    deliver(bus, alarm->record(), Route::timer);
   }
 
   void recycle(Alarm* alarm) noexcept {
