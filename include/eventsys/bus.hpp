@@ -85,9 +85,7 @@ class Bus : public detail::Endpoint<Bus> {
 
   /// Attaches an observer for as long as the result is kept. The observer must live that long.
   ScopedConnection observe(Observer& observer) {
-    EVENTSYS_CHECK_THREAD(*core_, ScopedConnection());
-    if (core_->closed) return ScopedConnection();
-    return detail::Access::connection(*core_, detail::add_observer(*core_, observer));
+    return detail::attach(*core_, observer, detail::Interest::handlers_too);
   }
 
   /// The events that were registered, subscribed to, retained, posted, or raised while observed, in

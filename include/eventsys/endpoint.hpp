@@ -86,6 +86,12 @@ EVENTSYS_NOINLINE inline Connection connect(Core& core, EventType& type, EventKe
   return connection;
 }
 
+inline ScopedConnection attach(Core& core, Observer& observer, Interest interest) {
+  EVENTSYS_CHECK_THREAD(core, ScopedConnection());
+  if (core.closed) return ScopedConnection();
+  return Access::connection(core, add_observer(core, observer, interest));
+}
+
 EVENTSYS_BEGIN_CONVERSIONS
 template <class T>
 Connection* follower_in(std::true_type /*is a Listener*/, const T* object) {

@@ -34,7 +34,9 @@ class Recorder {
  public:
   /// Writes the header. A file must be open in binary mode.
   Recorder(Bus& bus, std::ostream& out, const WireLimits& limits = WireLimits())
-      : bus_(bus), writer_(out, limits), watching_(bus.observe(writer_)) {
+      : bus_(bus),
+        writer_(out, limits),
+        watching_(detail::attach(*bus_.core(), writer_, detail::Interest::raises)) {
     flush();
   }
   Recorder(const Recorder&) = delete;

@@ -94,7 +94,7 @@ class Spy : Observer {
   Spy(detail::Core& core, EventKey only_key) : only_key_(only_key) {
     // Opening the channel reports an `E` that another module declares differently.
     if (core.closed || detail::open_channel(core, detail::TypeOf<E>::value) == nullptr) return;
-    watching_ = detail::Access::connection(core, detail::add_observer(core, *this));
+    watching_ = detail::attach(core, *this, detail::Interest::raises);
   }
 
   void on_raise_begin(const RaiseInfo& raise) noexcept override {

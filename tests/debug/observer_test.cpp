@@ -79,6 +79,19 @@ TEST_F(Observers, SeeEachListenerOfOneTypeByItself) {
   EXPECT_EQ(log, "aaa");
 }
 
+TEST_F(Observers, SeeHandlersBesideSpiesThatDoNot) {
+  listen<Ping>(1, note('a'));
+  const ev::Spy<Ping> earlier(bus);
+  Diary diary(bus);
+  const ev::Spy<Ping> later(bus);
+  bus.raise(Ping{});
+  EXPECT_EQ(diary.text, "(Ping [1 ] )");
+  diary.watching.disconnect();
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "aa");
+  EXPECT_EQ(earlier.count() + later.count(), 4U);
+}
+
 TEST_F(Observers, SeeSubscriptionsBeginAndEndAlsoWithTheBus) {
   std::unique_ptr<ev::Bus> doomed(new ev::Bus);
   const Diary diary(*doomed);

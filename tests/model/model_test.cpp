@@ -118,7 +118,7 @@ class Player {
       case 29:
         return world_.retain(at.event, rare_paths_ && value % 3 != 0);
       case 30:
-        return world_.observe(rare_paths_ && value % 2 == 0);
+        return world_.observe(rare_paths_ && value % 2 == 0, rare_paths_ && value % 3 == 0);
       default:
         note('p', world_.pending());
         return note('n', world_.listener_count(at));

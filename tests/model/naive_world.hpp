@@ -79,7 +79,7 @@ class NaiveWorld : public World {
     }
   }
 
-  void observe(bool /*observes*/) override {}
+  void observe(bool /*observes*/, bool /*spies*/) override {}
 
   void start_timer(Address at, int value, int wait, bool repeats) override {
     timers_.push_back(Timer{at, value, now_ + wait, repeats ? wait : 0, true});

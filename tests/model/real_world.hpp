@@ -1,6 +1,7 @@
 // The model test's operations on eventsys, spread over every kind of event and handler.
 #pragma once
 
+#include <eventsys/testing.hpp>
 #include <eventsys/timers.hpp>
 #include <map>
 #include <memory>
@@ -55,7 +56,8 @@ class RealWorld : public World {
     const ev::Connection retention = events(Address{event, 0}).retain();
     if (!retains) retention.disconnect();
   }
-  void observe(bool observes) override {
+  void observe(bool observes, bool spies) override {
+    spy_.reset(spies ? new ev::Spy<Flat, false>(bus_) : nullptr);
     watching_ = observes ? bus_.observe(observer_) : ev::ScopedConnection();
   }
 
@@ -170,4 +172,5 @@ class RealWorld : public World {
   std::map<int, ev::Connection> connections_;
   std::vector<ev::Timer> started_;
   ev::ScopedConnection watching_;
+  std::unique_ptr<ev::Spy<Flat, false>> spy_;
 };

@@ -46,7 +46,7 @@ class World {
   virtual std::size_t drain() = 0;
   virtual std::size_t pending() = 0;
   virtual void retain(int event, bool retains) = 0;
-  virtual void observe(bool observes) = 0;
+  virtual void observe(bool observes, bool spies) = 0;
 
   virtual void start_timer(Address at, int value, int wait, bool repeats) = 0;
   virtual void cancel_timer(int number) = 0;

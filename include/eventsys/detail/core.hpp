@@ -1,5 +1,5 @@
 // The state of a bus. It lives on the heap, so that a handler can destroy the Bus during a raise.
-// subscriptions.hpp, dispatch.hpp and posting.hpp hold what is done with it.
+// subscriptions.hpp, dispatch.hpp and posting.hpp lead to what is done with it.
 #pragma once
 
 #include <atomic>
@@ -316,15 +316,18 @@ class Walk : Pinned {
   Span span_;
 };
 
+/// Whether a slot that has no thunk is live all the same, as in an array that its list has left.
+EVENTSYS_NOINLINE inline bool is_live(const Core& core, const Span& span,
+                                      const Slot* slot) noexcept {
+  const NodeId id = span.ids[slot - span.begin];
+  return id != no_node && core.nodes[id].generation != 0;
+}
+
 /// Calls `tell` with each observer in `watchers` that is still attached.
 template <class Tell>
-void notify(const Core& core, const Span& watchers, Tell tell) noexcept {
-  const NodeId* id = watchers.ids;
-  for (const Slot* slot = watchers.begin; slot != watchers.end; ++slot, ++id) {
-    if (*id == no_node) continue;
-    // A removal does not show in an array that the list has left.
-    const bool is_current = watchers.begin == core.observers.begin();
-    if (EVENTSYS_LIKELY(is_current) || core.nodes[*id].generation != 0) {
+EVENTSYS_INLINE void notify(const Core& core, const Span& watchers, Tell tell) noexcept {
+  for (const Slot *slot = watchers.begin, *end = watchers.end; slot != end; ++slot) {
+    if (EVENTSYS_LIKELY(slot->thunk != nullptr) || is_live(core, watchers, slot)) {
       tell(*static_cast<Observer*>(slot->pointer));
     }
   }

@@ -69,7 +69,7 @@ EVENTSYS_COLD inline void compute_identity(EventType& type) noexcept {
 }
 
 /// The event's id. Afterwards `name_id` is valid too.
-EVENTSYS_NOINLINE inline std::uint64_t identify(EventType& type) noexcept {
+inline std::uint64_t identify(EventType& type) noexcept {
   if (type.id.load(std::memory_order_acquire) == 0) compute_identity(type);
   return type.id.load(std::memory_order_relaxed);
 }

@@ -12,13 +12,13 @@ namespace detail {
 /// Calls one listener with a retained value.
 inline void deliver_retained(Core& core, const Channel& channel, NodeId id, EventKey key,
                              const void* payload) {
-  const FrameScope frame(core, channel, key);
+  const ShutGate gate(core);
+  const FrameLink frame(core, channel, key);
   const Walk walk(core, core.nodes[id].list);
   const auto position = static_cast<std::ptrdiff_t>(core.nodes[id].position);
-  watch_raise(core, RaiseInfo{channel.info(), key, Route::retained, 0, nullptr, payload},
-              [&](const Span& watchers) {
-                return call_watched(core, walk.span(), position, watchers, payload);
-              });
+  const RaiseInfo info = {channel.info(), key, Route::retained, 0, nullptr, payload};
+  WatchedRaise raise(core, info);
+  raise.end(call_watched(core, walk.span(), position, raise.watchers(), payload));
 }
 
 template <class E>

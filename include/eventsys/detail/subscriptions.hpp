@@ -92,11 +92,12 @@ EVENTSYS_NOINLINE inline ListenerList& open_list(Channel& channel, EventKey key)
 }
 
 /// Adds a subscription that is never called, and only holds `pointer`.
-EVENTSYS_NOINLINE inline NodeId add_holder(Core& core, ListenerList& list, void* pointer,
-                                           Home home) {
-  Handler handler = {nullptr, {}, home, false};
+EVENTSYS_NOINLINE inline NodeId add_holder(Core& core, ListenerList& list, void* pointer, Home home,
+                                           int level = 0) {
+  const Thunk shows_it_live = [](Slot* slot, const void*, std::uintptr_t) { return slot + 1; };
+  Handler handler = {shows_it_live, {}, home, false};
   handler.closure.set_pointer(pointer);
-  return add(core, list, handler, OptionBits{0, 0}, SourceLocation{"", 0});
+  return add(core, list, handler, OptionBits{level, 0}, SourceLocation{"", 0});
 }
 
 inline void note_observers_changed(Core& core) noexcept {
@@ -105,8 +106,17 @@ inline void note_observers_changed(Core& core) noexcept {
   core.self.anchor()->observed.store(core.is_observed(), std::memory_order_relaxed);
 }
 
-inline NodeId add_observer(Core& core, Observer& observer) {
-  const NodeId id = add_holder(core, core.observers, &observer, Home::slot);
+/// What an observer needs. It serves as a priority, so the first observer needs the most.
+enum class Interest { raises = -1, handlers_too = 0 };
+
+inline bool watches_handlers(const Core& core, const Span& watchers) noexcept {
+  const NodeId first = watchers.ids[0];
+  return first == no_node || core.nodes[first].level == static_cast<int>(Interest::handlers_too);
+}
+
+inline NodeId add_observer(Core& core, Observer& observer, Interest interest) {
+  const NodeId id =
+      add_holder(core, core.observers, &observer, Home::slot, static_cast<int>(interest));
   note_observers_changed(core);
   return id;
 }

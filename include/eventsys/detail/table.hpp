@@ -33,7 +33,8 @@ class Table : Pinned {
     Entry* at = home(key);
     if (!KeysAreHashes) return search(at, key);
     // Collisions are rare here, and a loop at every raise and post is slow to compile.
-    return EVENTSYS_LIKELY(at->key == key) ? *at : search_out_of_line(at, key);
+    return EVENTSYS_LIKELY(at->key == key) || at->value == nullptr ? *at
+                                                                   : search_out_of_line(at, key);
   }
 
   EVENTSYS_INLINE T* find(std::uint64_t key) const noexcept { return entry(key).value; }
