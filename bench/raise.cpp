@@ -139,45 +139,6 @@ void eight_types(benchmark::State& state) {
   expect_calls(state, std::apply([](auto&... sum) { return (sum.total + ...); }, sums), 8);
 }
 
-struct Cause {
-  int a;
-  int b;
-};
-
-void relay(benchmark::State& state) {
-  Sum<> sum;
-  ev::Bus bus;
-  bus.subscribe<Added, &Sum<>::add>(&sum);
-  bus.subscribe<Cause>(
-      [&bus](const Cause& cause) { opaque(&bus)->raise<Added>(cause.a, cause.b); });
-  for ([[maybe_unused]] const auto round : state)
-    opaque(&bus)->raise(Cause{unknown(1), unknown(2)});
-  expect_calls(state, sum.total, 1);
-}
-
-#ifdef BENCH_ENTT
-void pass_on(entt::dispatcher& dispatcher, const Cause& cause) {
-  opaque(&dispatcher)->trigger(Pair<>{cause.a, cause.b});
-}
-
-void entt_relay(benchmark::State& state) {
-  Sum<> sum;
-  entt::dispatcher dispatcher;
-  dispatcher.sink<Pair<>>().connect<&Sum<>::take<Pair<>>>(sum);
-  dispatcher.sink<Cause>().connect<&pass_on>(dispatcher);
-  for ([[maybe_unused]] const auto round : state) {
-    opaque(&dispatcher)->trigger(Cause{unknown(1), unknown(2)});
-  }
-  expect_calls(state, sum.total, 1);
-}
-#endif
-
-template <class Side>
-void unheard(benchmark::State& state) {
-  Side side;
-  time_raises(state, side);
-}
-
 /// `body_of(std::type_identity<Side>())` is the work as `Side` does it.
 template <class Our, class BodyOf>
 void against_all(const std::string& title, [[maybe_unused]] double target, BodyOf body_of) {
@@ -223,10 +184,6 @@ const Section rows(10, [] {
   work("Raise to 1,000 by run-time method pointer")
       .ours(one_type<Ours<Binding::pointer>, 1000>)
       .BENCH_ENTT_PEER(one_type<Entt<>, 1000>);
-  work("Raise to a handler that raises another event").ours(relay).BENCH_ENTT_PEER(entt_relay);
-  work("Raise an event that never had a listener")
-      .ours(unheard<Ours<Binding::fixed>>)
-      .BENCH_ENTT_PEER(unheard<Entt<>>);
 });
 
 }  // namespace
