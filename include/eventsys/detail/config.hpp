@@ -47,6 +47,14 @@
 #define EVENTSYS_END_CONVERSIONS __pragma(warning(pop))
 #endif
 
+// g++ inlines these by itself. Forced, it would optimise them again in each typed layer above them,
+// for each event.
+#if defined(__GNUC__) && !defined(__clang__)
+#define EVENTSYS_INLINE_LATE inline
+#else
+#define EVENTSYS_INLINE_LATE EVENTSYS_INLINE
+#endif
+
 #if defined(__clang__)
 #define EVENTSYS_MUST_USE __attribute__((warn_unused_result))
 #elif defined(__GNUC__) || __cplusplus >= 201703L

@@ -151,17 +151,15 @@ EVENTSYS_NOINLINE inline bool raise_from_caller(Core& core, EventType& type, con
 
 enum class Attempt { passed, stopped, no_shortcut };
 
-// These two are left for the optimiser to inline. Forced, they would be optimised again in each
-// typed layer above them, for each event.
-
-inline Attempt raise_by_shortcut(Core& core, EventType& type, const void* payload) {
+EVENTSYS_INLINE_LATE Attempt raise_by_shortcut(Core& core, EventType& type, const void* payload) {
   const Shortcut& shortcut = entry_of(core, type).shortcut;
   if (!can_take(core, shortcut)) return Attempt::no_shortcut;
   return raise_fast(core, shortcut.begin, shortcut.end, payload) ? Attempt::stopped
                                                                  : Attempt::passed;
 }
 
-inline Attempt raise_by_shortcut(Core& core, EventType& type, const void* payload, EventKey key) {
+EVENTSYS_INLINE_LATE Attempt raise_by_shortcut(Core& core, EventType& type, const void* payload,
+                                               EventKey key) {
   const Channel* channel = entry_of(core, type).value;
   if (EVENTSYS_UNLIKELY(channel == nullptr || core.gate != nullptr || !key.has_value() ||
                         channel->unkeyed.live() != 0)) {

@@ -166,7 +166,7 @@ EVENTSYS_NOINLINE inline void* post_plain(Core& core, EventType& type, std::size
 
 /// The usual case of `post_plain`, or null. Finding the channel costs less here than in the drain,
 /// because the processor is waiting for the last post's write position anyway.
-inline void* post_by_shortcut(Core& core, EventType& type, std::size_t size) {
+EVENTSYS_INLINE_LATE void* post_by_shortcut(Core& core, EventType& type, std::size_t size) {
   Channel* channel = entry_of(core, type).value;
   if (EVENTSYS_UNLIKELY(channel == nullptr || !core.queue.is_allowed(size))) return nullptr;
   return core.queue.push_plain(channel, size);
