@@ -102,7 +102,7 @@ EVENTSYS_FLATTEN inline bool raise_framed(Core& core, Channel& channel, const vo
 
 /// Whether an event's raise at this key has at most one list to walk, and no value to keep.
 EVENTSYS_INLINE bool is_simple(const Channel& channel, EventKey key) noexcept {
-  return channel.retained == nullptr && !(key.has_value() && channel.unkeyed.live() != 0);
+  return channel.retained == nullptr && (!key.has_value() || channel.unkeyed.live() == 0);
 }
 
 /// Whether nothing but an outer raise keeps a raise off the fast path.
