@@ -4,7 +4,8 @@ if(NOT EMSCRIPTEN)
 endif()
 eventsys_add_test(loop UNITY SOURCES ${sources})
 
-if(EVENTSYS_SANITIZE)
+# clang's ThreadSanitizer does not let support/heap.cpp replace operator new.
+if(EVENTSYS_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   eventsys_add_test(threads SOURCES mailbox_test.cpp ../support/heap.cpp
                     STANDARDS ${newest_standard} SANITIZERS thread)
 endif()

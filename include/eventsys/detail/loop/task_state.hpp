@@ -50,6 +50,16 @@ struct TaskState : Pinned {
   bool has_suspended = false;
   bool done = false;
 
+#if defined(__clang__) && !defined(__OPTIMIZE__) && EVENTSYS_HAS_EXCEPTIONS
+  /// If an exception leaves the call that made a frame, unoptimised clang frees the frame and then
+  /// reads it. So during an exception the memory is kept until the next frame goes.
+  EVENTSYS_PER_MODULE static void operator delete(void* memory) noexcept {
+    static thread_local void* kept = nullptr;
+    ::operator delete(std::exchange(kept, memory));
+    if (std::uncaught_exceptions() == 0) ::operator delete(std::exchange(kept, nullptr));
+  }
+#endif
+
   void drop_watch() noexcept {
     if (watch != nullptr) std::exchange(watch, nullptr)->task = nullptr;
   }
