@@ -73,6 +73,10 @@ template <class T>
 using Viewed = Select<std::is_scalar<T>::value, Bare<T>,
                       Select<std::is_lvalue_reference<T>::value, T, const Bare<T>&>>;
 
+/// What a listener gets for a parameter.
+template <class T>
+using SeenAs = Select<std::is_lvalue_reference<T>::value, T, const Bare<T>&>;
+
 template <std::size_t Index, class T>
 struct ViewField {
   T value;
@@ -104,7 +108,7 @@ struct TraitForm;
 template <std::size_t... I, class... Params>
 struct TraitForm<Indices<I...>, Params...> {
   using Signature = Types<Params...>;
-  using Seen = Types<const Viewed<Params>&...>;
+  using Seen = Types<SeenAs<Params>...>;
   using Copy = std::tuple<Bare<Params>...>;
   template <class T>
   using Method = void (T::*)(Params...);
@@ -146,7 +150,7 @@ struct TraitForm<Indices<I...>, Params...> {
 
   template <class F>
   EVENTSYS_INLINE static auto call(F& f, const View& view)
-      -> decltype(f(std::declval<const Viewed<Params>&>()...)) {
+      -> decltype(f(std::declval<SeenAs<Params>>()...)) {
     static_cast<void>(view);
     return f(static_cast<const ViewField<I, Viewed<Params>>&>(view).value...);
   }
