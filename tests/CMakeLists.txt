@@ -62,6 +62,14 @@ function(eventsys_add_test name)
   set(${name}_targets ${targets} PARENT_SCOPE)
 endfunction()
 
+# The same as <name>_ndebug, in a build with sanitizers. The debug build's thread check keeps a
+# bus's state alive, and so hides a missing hold from them.
+macro(eventsys_add_ndebug_test name)
+  if(EVENTSYS_SANITIZE)
+    eventsys_add_test(${name}_ndebug ${ARGN} DEFINITIONS NDEBUG STANDARDS ${newest_standard})
+  endif()
+endmacro()
+
 # eventsys_add_misuses(<name> <file> [<compiler flags>])
 # Tests each `#if defined(CASE)  // error: <text>` of the file, as support/misuse.cmake describes.
 function(eventsys_add_misuses name file)

@@ -15,8 +15,10 @@ endif()
 
 set_source_files_properties(identity_other.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 eventsys_add_test(core UNITY SOURCES ${sources} LIBRARIES ${CMAKE_DL_LIBS} DEFINITIONS ${plugins})
+eventsys_add_ndebug_test(core UNITY SOURCES ${sources} LIBRARIES ${CMAKE_DL_LIBS}
+                         DEFINITIONS ${plugins})
 if(plugins)
-  foreach(target IN LISTS core_targets)
+  foreach(target IN LISTS core_targets core_ndebug_targets)
     add_dependencies(${target} hidden_plugin default_plugin)
   endforeach()
 endif()
