@@ -1,19 +1,21 @@
 find_package(benchmark REQUIRED)
+set(EVENTSYS_BENCH_ALIGNMENTS 16 CACHE STRING "The function alignments to build the benchmarks with")
+option(EVENTSYS_BENCH_UNOPTIMISED "Also build the everyday rows at -O0" OFF)
+
+add_executable(report report.cpp)
+eventsys_configure(report STANDARD 20)
 
 # Each file adds its own rows to the table. A file whose peer or dependency is missing says so.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(bench ${sources})
-eventsys_configure(bench STANDARD 20)
-target_link_libraries(bench PRIVATE benchmark::benchmark)
-target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_compile_definitions(bench PRIVATE BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
-                                         BENCH_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
+add_library(bench_table OBJECT table.cpp)
+eventsys_configure(bench_table STANDARD 20)
+target_link_libraries(bench_table PUBLIC benchmark::benchmark)
+target_include_directories(bench_table PUBLIC . ${PROJECT_SOURCE_DIR}/tests)
 
 find_path(ENTT_INCLUDE_DIR entt/signal/dispatcher.hpp
           HINTS ${PROJECT_SOURCE_DIR}/build/tools/entt/include)
 if(ENTT_INCLUDE_DIR)
-  target_include_directories(bench SYSTEM PRIVATE ${ENTT_INCLUDE_DIR})
-  target_compile_definitions(bench PRIVATE BENCH_ENTT="${ENTT_INCLUDE_DIR}")
+  target_include_directories(bench_table SYSTEM PUBLIC ${ENTT_INCLUDE_DIR})
+  target_compile_definitions(bench_table PUBLIC BENCH_ENTT="${ENTT_INCLUDE_DIR}")
 endif()
 
 find_package(PkgConfig QUIET)
@@ -21,17 +23,40 @@ if(PkgConfig_FOUND)
   pkg_check_modules(SIGC QUIET IMPORTED_TARGET sigc++-3.0)
 endif()
 if(SIGC_FOUND)
-  target_link_libraries(bench PRIVATE PkgConfig::SIGC)
-  target_compile_definitions(bench PRIVATE BENCH_SIGC)
+  target_link_libraries(bench_table PUBLIC PkgConfig::SIGC)
+  target_compile_definitions(bench_table PUBLIC BENCH_SIGC)
 endif()
 
+# add_bench(<target> <globs of its sources>)
+function(add_bench target)
+  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+  add_executable(${target} ${sources})
+  eventsys_configure(${target} STANDARD 20)
+  target_link_libraries(${target} PRIVATE bench_table)
+endfunction()
+
+# Indirect calls are predicted well or badly by their addresses, so the core's rows are built
+# several times.
+foreach(alignment IN LISTS EVENTSYS_BENCH_ALIGNMENTS)
+  add_bench(core_aligned_${alignment} everyday/*.cpp core/*.cpp)
+  target_compile_options(core_aligned_${alignment} PRIVATE -falign-functions=${alignment})
+endforeach()
+
+if(EVENTSYS_BENCH_UNOPTIMISED)
+  add_bench(unoptimised everyday/*.cpp)
+  target_compile_options(unoptimised PRIVATE -O0 -UNDEBUG)
+endif()
+
+add_bench(modules modules/*.cpp)
+target_compile_definitions(modules PRIVATE BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
+                                           BENCH_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 if(TARGET eventsys::wire)
-  target_link_libraries(bench PRIVATE eventsys::wire)
-  target_compile_definitions(bench PRIVATE BENCH_WIRE)
+  target_link_libraries(modules PRIVATE eventsys::wire)
+  target_compile_definitions(modules PRIVATE BENCH_WIRE)
 endif()
 
 find_program(NATS_SERVER nats-server PATHS /usr/sbin)
 if(TARGET eventsys::nats AND NATS_SERVER)
-  target_link_libraries(bench PRIVATE eventsys::nats)
-  target_compile_definitions(bench PRIVATE NATS_SERVER="${NATS_SERVER}")
+  target_link_libraries(modules PRIVATE eventsys::nats)
+  target_compile_definitions(modules PRIVATE NATS_SERVER="${NATS_SERVER}")
 endif()

@@ -22,26 +22,11 @@ std::vector<std::function<void()>> row_printers;
 std::map<std::string, double> best_ns_per_iteration;
 std::regex selected(".");
 
-std::string number(double value) {
-  char text[32];
-  const int decimals = value >= 100 ? 0 : value >= 10 ? 1 : value >= 0.1 ? 2 : 4;
-  std::snprintf(text, sizeof text, "%.*f", decimals, value);
-  return text;
-}
-
-void print_row(const std::string& title, const Figure& row) {
-  const bool compared = row.peers != 0;
-  const double judged = compared ? row.ours / row.peers : row.ours;
-  std::string peers = compared ? number(row.peers) + " " + row.unit : "";
-  std::string target;
-  if (!row.peer.empty() && !compared) {
-    peers = "skipped";
-  } else if (row.at_most != 0) {
-    target = number(row.at_most) + (judged <= row.at_most ? " met" : " MISSED");
-  }
-  std::printf("| %-58s | %11s | %-18s | %11s | %6s | %-12s |\n", title.c_str(),
-              (number(row.ours) + " " + row.unit).c_str(), row.peer.c_str(), peers.c_str(),
-              compared ? number(judged).c_str() : "", target.c_str());
+/// One line for report.cpp.
+void print_row(const std::string& title, const Figure& row, const std::string& mean = "",
+               double mean_at_most = 0) {
+  std::printf("%s\t%s\t%s\t%s\t%g\t%g\t%g\t%g\n", title.c_str(), row.peer.c_str(), row.unit.c_str(),
+              mean.c_str(), row.at_most, mean_at_most, row.ours, row.peers);
 }
 
 class BestRounds : public benchmark::BenchmarkReporter {
@@ -99,6 +84,12 @@ Work& Work::at_most_ns(double limit) {
   return *this;
 }
 
+Work& Work::in_mean(std::string title, double at_most) {
+  mean_ = std::move(title);
+  mean_at_most_ = at_most;
+  return *this;
+}
+
 double Work::best_ns(const std::string& side) const {
   const auto found = best_ns_per_iteration.find(title_ + ": " + side);
   return found != best_ns_per_iteration.end() ? found->second / operations_ : 0;
@@ -106,14 +97,13 @@ double Work::best_ns(const std::string& side) const {
 
 void Work::print() const {
   if (best_ns() == 0) return;
-  std::string title = title_;
   if (peers_.empty() || at_most_ns_ != 0) {
-    print_row(std::exchange(title, ""), Figure{best_ns(), "ns", at_most_ns_, "", 0});
+    print_row(title_, Figure{best_ns(), "ns", at_most_ns_, "", 0});
   }
   for (const Peer& peer : peers_) {
     if (peer.installed && best_ns(peer.name) == 0) continue;
-    print_row(std::exchange(title, ""),
-              Figure{best_ns(), "ns", peer.at_most, peer.name, best_ns(peer.name)});
+    print_row(title_, Figure{best_ns(), "ns", peer.at_most, peer.name, best_ns(peer.name)}, mean_,
+              mean_at_most_);
   }
 }
 
@@ -136,7 +126,7 @@ void figure(const std::string& title, std::function<Figure()> measure) {
 int main(int argc, char** argv) {
   // Defaults come first, so that the command line overrides them.
   std::string interleave = "--benchmark_enable_random_interleaving=true";
-  std::string rounds = "--benchmark_repetitions=30";
+  std::string rounds = "--benchmark_repetitions=12";
   std::vector<char*> arguments = {argv[0], interleave.data(), rounds.data()};
   arguments.insert(arguments.end(), argv + 1, argv + argc);
   int count = static_cast<int>(arguments.size());
@@ -154,9 +144,6 @@ int main(int argc, char** argv) {
   bench::BestRounds reporter;
   benchmark::RunSpecifiedBenchmarks(&reporter);
 
-  std::printf("| %-58s | %11s | %-18s | %11s | %6s | %-12s |\n", "Work", "eventsys", "Peer",
-              "Peer's", "Ratio", "At most");
-  std::printf("|---|--:|---|--:|--:|---|\n");
   for (const auto& print : bench::row_printers) print();
   return reporter.failed ? 1 : 0;
 }

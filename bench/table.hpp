@@ -4,7 +4,8 @@
 //     bench::work("Raise to 1 listener").ours(raise_one).peer("EnTT", entt_raise_one, 0.75);
 //   });
 //
-// Every side runs for many short rounds in random order, and its best round counts.
+// Every side runs for many short rounds in random order, and its best round counts. report.cpp
+// takes the median over several such runs.
 #pragma once
 
 #include <benchmark/benchmark.h>
@@ -34,6 +35,8 @@ class Work {
   Work& skipped(const std::string& name);
   /// Sets a target for our time per operation.
   Work& at_most_ns(double limit);
+  /// Counts the ratio towards a geometric mean, which follows the last of its rows.
+  Work& in_mean(std::string title, double at_most);
 
   /// The best time per operation of a peer, or of ours; 0 if it did not run.
   double best_ns(const std::string& side = "eventsys") const;
@@ -52,6 +55,8 @@ class Work {
   std::string title_;
   double operations_;
   double at_most_ns_ = 0;
+  std::string mean_;
+  double mean_at_most_ = 0;
   std::vector<Peer> peers_;
 };
 

@@ -19,8 +19,15 @@
 #else
 #define BENCH_ENTT_PEER(...) skipped("EnTT")
 #endif
+#define BENCH_BOTH(body, at_most) ours(body<Ours>).BENCH_ENTT_PEER(body<Entt>, at_most)
 
 namespace bench {
+
+#ifdef __OPTIMIZE__
+constexpr bool optimised = true;
+#else
+constexpr bool optimised = false;
+#endif
 
 DECLARE_EVENT_TRAIT(Added, int, int);
 
@@ -70,6 +77,13 @@ inline std::string grouped(std::size_t number) {
   std::string text = std::to_string(number);
   for (std::size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, ",");
   return text;
+}
+
+template <class Listener>
+unsigned total_of(const std::vector<Listener>& listeners) {
+  unsigned total = 0;
+  for (const Listener& listener : listeners) total += listener.total;
+  return total;
 }
 
 /// Fails the benchmark unless its handlers ran as often as they should, each adding 3.

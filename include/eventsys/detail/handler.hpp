@@ -35,7 +35,8 @@ struct FixedMethod {
   template <class Object = T, class... Args>
   EVENTSYS_INLINE auto operator()(Args&... args) const
       -> decltype((std::declval<Object*>()->*std::declval<Method>())(args...)) {
-    return (static_cast<T*>(object)->*Chosen)(args...);
+    Method method = Chosen;  // Used directly, an inherited one trips g++'s -Wstrict-aliasing.
+    return (static_cast<T*>(object)->*method)(args...);
   }
 };
 

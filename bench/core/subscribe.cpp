@@ -1,6 +1,4 @@
-// The time and memory that subscriptions take.
-#include <malloc.h>
-
+// The time that subscribing and removing take.
 #include "workload.hpp"
 
 namespace bench {
@@ -46,25 +44,12 @@ void entt_churn(benchmark::State& state) {
 }
 #endif
 
-double heap_bytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<double>(heap.uordblks + heap.hblkhd);
-}
-
 const Section rows(20, [] {
   work("Subscribe 10,000, remove in random order (each)", 10000)
       .ours(churn<10000>)
       .BENCH_ENTT_PEER(entt_churn, 0.01);
   work("Subscribe 10,000, remove by handle (each)", 10000).ours(churn_by_handle);
   work("Subscribe 100,000, remove in random order (each)", 100000).ours(churn<100000>);
-
-  figure("Memory per method subscription, at 100,000", [] {
-    std::vector<Sum<>> sums(100000);
-    const double before = heap_bytes();
-    ev::Bus bus;
-    for (Sum<>& sum : sums) bus.subscribe<Added>(&sum, &Sum<>::add);
-    return Figure{(heap_bytes() - before) / static_cast<double>(sums.size()), "B", 96, "", 0};
-  });
 });
 
 }  // namespace

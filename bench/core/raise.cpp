@@ -168,7 +168,7 @@ const Section rows(10, [] {
   against_all<Ours<Binding::fixed>>("Raise to 1,000 listeners of one type", 0.45, [](auto side) {
     return one_type<typename decltype(side)::type, 1000>;
   });
-  work("raise_event to one method")
+  work("raise_event to an inline method")
       .ours(one_type<Classic, 1>)
       .peer("baseline", one_type<Baseline, 1>, 0.85);
 

@@ -62,20 +62,23 @@ double seconds_to_compile(const Source& source, int events) {
   return children_seconds() - before;
 }
 
-const Section rows(45, [] {
-  figure("Compile 50 events", [] {
-    Figure best = {0, "s", 0.25, "EnTT", 0};
-    const auto keep_least = [](double& least, double time) {
-      least = least == 0 ? time : std::min(least, time);
-    };
-    for (int round = 0; round < 3; ++round) {
-      keep_least(best.ours, seconds_to_compile(ours, 50));
+Figure best_of(int rounds, int events, double at_most) {
+  Figure best = {0, "s", at_most, "EnTT", 0};
+  const auto keep_least = [](double& least, double time) {
+    least = least == 0 ? time : std::min(least, time);
+  };
+  for (int round = 0; round < rounds; ++round) {
+    keep_least(best.ours, seconds_to_compile(ours, events));
 #ifdef BENCH_ENTT
-      keep_least(best.peers, seconds_to_compile(entt, 50));
+    keep_least(best.peers, seconds_to_compile(entt, events));
 #endif
-    }
-    return best;
-  });
+  }
+  return best;
+}
+
+const Section rows(45, [] {
+  figure("Compile 1 event", [] { return best_of(9, 1, 1.25); });
+  figure("Compile 50 events", [] { return best_of(3, 50, 0.25); });
   figure("Compile 500 events", [] { return Figure{seconds_to_compile(ours, 500), "s", 0, "", 0}; });
 });
 

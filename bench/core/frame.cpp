@@ -21,12 +21,6 @@ void post_and_drain(benchmark::State& state, std::size_t count) {
   expect_calls(state, sum.total, count);
 }
 
-unsigned total_of(const std::vector<Sum<>>& sums) {
-  unsigned total = 0;
-  for (const Sum<>& sum : sums) total += sum.total;
-  return total;
-}
-
 void raise_at_keys(benchmark::State& state, std::size_t count) {
   const std::vector<std::uint32_t> order = shuffled(count);
   std::vector<Sum<>> sums(count);
