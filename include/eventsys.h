@@ -7,18 +7,31 @@
 //   ev::raise_event<DoorUsed>(id, angle, outCount);
 //   ev::unsubscribe_event<DoorUsed>(this);
 //
-// Each call does what the Bus member of the like name does; see eventsys/endpoint.hpp.
+// Each call does what the Bus member of the like name does; see eventsys/bus.hpp.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 #include <utility>
 
-#include "eventsys/detail/checks.hpp"
+#include "eventsys/detail/typed/checks.hpp"
 // The checks come before the rest, for shorter errors.
 #include "eventsys/bus.hpp"
+#include "eventsys/detail/dispatch/signal.hpp"
 
 namespace ev {
+namespace detail {
+
+struct CallSignal {
+  const SignalOwner& owner;
+  const EventType& type;
+
+  EVENTSYS_INLINE bool operator()(AnyView view) const {
+    return owner.get() != nullptr && call_signal(*owner.get(), type, view.address);
+  }
+};
+
+}  // namespace detail
 
 /// Optional, and may be repeated. It lists `E` in `Bus::events`, and reports at once if another
 /// module declares it differently.
@@ -136,8 +149,8 @@ class BasicEvent {
   BasicEvent& operator=(BasicEvent&&) = default;
 };
 
-/// One event's listeners, for use as a per-object signal. It is a private bus, made at the first
-/// `Bind`, and keeps every promise of one. Moving it moves its subscriptions.
+/// One event's listeners, for use as a per-object signal. It keeps the promises of a bus, and its
+/// errors are thrown. Moving it moves its subscriptions.
 template <class E>
 class SpecEvent : public BasicEvent {
  public:
@@ -145,14 +158,17 @@ class SpecEvent : public BasicEvent {
   template <class F>
   Connection Bind(F&& handler, Options options = Options(),
                   SourceLocation where = SourceLocation::current()) {
-    return bus().template subscribe<E>(std::forward<F>(handler), options, where);
+    static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
+    return bind_erased(detail::callable_request<E, detail::PassedAs<F>>(
+        static_cast<F&&>(handler), {EventKey(), options, where}));
   }
 
   /// Subscribes a method of `object`.
   template <class T, class Method = detail::ExactMethod<E, T>>
   detail::IfMethod<Method> Bind(T* object, Method method, Options options = Options(),
                                 SourceLocation where = SourceLocation::current()) {
-    return bus().template subscribe<E>(object, method, options, where);
+    static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
+    return bind_erased(detail::method_request<E>(object, method, {EventKey(), options, where}));
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -160,26 +176,32 @@ class SpecEvent : public BasicEvent {
   template <auto Method, class T>
   Connection Bind(T* object, Options options = Options(),
                   SourceLocation where = SourceLocation::current()) {
-    return bus().template subscribe<E, Method>(object, options, where);
+    static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
+    return bind_erased(detail::fixed_method_request<E, decltype(Method), Method>(
+        object, {EventKey(), options, where}));
   }
 #endif
 
   /// Ends `object`'s method subscriptions, and returns how many.
-  std::size_t Unbind(const void* object) { return bus_ ? bus_->unsubscribe<E>(object) : 0; }
+  std::size_t Unbind(const void* object) { return bound_signal_.unbind(object); }
 
   /// Calls the listeners. True if one stopped the call.
   template <class... Args>
-  bool Call(Args&&... args) const {
-    return bus_ && bus_->raise<E>(std::forward<Args>(args)...);
+  EVENTSYS_INLINE bool Call(Args&&... args) const {
+    using Event = detail::Bare<E>;
+    using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
+    return bound_signal_.get() != nullptr &&
+           Maker::with_view(detail::CallSignal{bound_signal_, detail::TypeOf<Event>::value},
+                            static_cast<Args&&>(args)...);
   }
 
  private:
-  Bus& bus() {
-    if (!bus_) bus_.reset(new Bus);
-    return *bus_;
+  EVENTSYS_INLINE Connection bind_erased(const detail::Request& request) {
+    return detail::Access::make<Connection>(
+        bound_signal_.bind(detail::TypeOf<detail::Bare<E>>::value, request));
   }
 
-  std::unique_ptr<Bus> bus_;
+  detail::SignalOwner bound_signal_;
 };
 
 // NOLINTEND(readability-identifier-naming)

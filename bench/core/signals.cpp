@@ -47,13 +47,23 @@ void entt_life(benchmark::State& state, std::size_t count) {
 }
 #endif
 
+constexpr std::size_t sizes[] = {2, 4, 8, 16, 32, 64};
+
 const Section rows(22, [] {
-  for (const std::size_t count : {2U, 4U, 8U, 16U, 32U, 64U}) {
-    work("A signal's life with " + grouped(count) + " Listeners")
-        .in_mean("A signal's life, geometric mean", 1.25)
-        .ours(sized(life, count))
-        .BENCH_ENTT_PEER(sized(entt_life, count));
+  std::vector<const Work*> works;
+  for (const std::size_t count : sizes) {
+    works.push_back(&work("A signal's life with " + grouped(count) + " Listeners")
+                         .ours(sized(life, count))
+                         .BENCH_ENTT_PEER(sized(entt_life, count)));
   }
+  figure("A signal's life, once at each of those sizes", [works] {
+    Figure all = {0, "ns", 1.25, "EnTT", 0};
+    for (const Work* each : works) {
+      all.ours += each->best_ns();
+      all.peers += each->best_ns("EnTT");
+    }
+    return all;
+  });
 });
 
 }  // namespace

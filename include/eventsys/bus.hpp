@@ -5,36 +5,112 @@
 //   bus.subscribe<Damage>([](const Damage& damage) { ... });
 //   bus.raise(Damage{5});             // now
 //   bus.at(entity).post(Damage{5});   // for one entity, at the next bus.drain()
-//
-// subscribe, unsubscribe, listener_count, raise, post and post_latest are in endpoint.hpp.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "detail/typed/checks.hpp"
+// The checks come before the rest, for shorter errors.
 #include "connection.hpp"
-#include "detail/checks.hpp"
-#include "detail/retained.hpp"
-#include "endpoint.hpp"
+#include "detail/dispatch/default_bus.hpp"
+#include "detail/dispatch/upkeep.hpp"
+#include "detail/typed/calls.hpp"
+#include "detail/typed/methods.hpp"
 #include "error.hpp"
 #include "event.hpp"
 #include "listener.hpp"
+#include "memory_resource.hpp"
 #include "observer.hpp"
 
 namespace ev {
 
-/// A bus seen at one key, from `Bus::at`. It is cheap to copy, and must not outlive the bus.
-class KeyedBus : public detail::Endpoint<KeyedBus> {
+/// A bus seen at one key, from `Bus::at`. It is cheap to copy, and must not outlive the bus. Its
+/// calls are those of Bus, for the listeners of that key.
+class KeyedBus {
+ public:
+  /// Calls `handler` on each raise of `E` at this key.
+  template <class E, class F>
+  Connection subscribe(F&& handler, Options options = Options(),
+                       SourceLocation where = SourceLocation::current()) {
+    static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
+    return connect<E>(detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
+                                                                       {key_, options, where}));
+  }
+
+  /// Calls `method` on `object` instead.
+  template <class E, class T, class Method = detail::ExactMethod<E, T>>
+  detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
+                                     SourceLocation where = SourceLocation::current()) {
+    static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
+    return connect<E>(detail::method_request<E>(object, method, {key_, options, where}));
+  }
+
+#if EVENTSYS_HAS_AUTO_PARAMETERS
+  /// The same with the method bound at compile time. Needs C++17.
+  template <class E, auto Method, class T>
+  Connection subscribe(T* object, Options options = Options(),
+                       SourceLocation where = SourceLocation::current()) {
+    static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
+    return connect<E>(
+        detail::fixed_method_request<E, decltype(Method), Method>(object, {key_, options, where}));
+  }
+#endif
+
+  /// Ends `object`'s method subscriptions to `E` at this key, and returns how many.
+  template <class E>
+  std::size_t unsubscribe(const void* object) {
+    return detail::unsubscribe(*core_, detail::TypeOf<detail::Bare<E>>::value, key_, object);
+  }
+
+  /// How many listeners `E` has at this key.
+  template <class E>
+  std::size_t listener_count() const {
+    return detail::count_listeners(*core_, detail::TypeOf<detail::Bare<E>>::value, key_);
+  }
+
+  /// Calls this key's listeners now, then those of no key. True if one stopped the raise.
+  template <class E = detail::Deduced, class... Args>
+  EVENTSYS_INLINE bool raise(Args&&... args) {
+    using Event = detail::EventOf<E, Args...>;
+    return detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>::with_view(
+        detail::RaiseOnBus{*core_, detail::TypeOf<Event>::value, key_},
+        static_cast<Args&&>(args)...);
+  }
+
+  /// Queues the event, to be raised at this key by `Bus::drain`.
+  template <class E = detail::Deduced, class... Args>
+  EVENTSYS_INLINE void post(Args&&... args) {
+    using Event = detail::EventOf<E, Args...>;
+    detail::PostMaker<detail::CanStore<Event, Args...>::value, detail::IsPlain<Event>::value, Event,
+                      Args...>::with_view(detail::PostToQueue{*core_, detail::TypeOf<Event>::value,
+                                                              key_},
+                                          static_cast<Args&&>(args)...);
+  }
+
+  /// Like `post`, but first drops the pending `post_latest` of this event and key.
+  template <class E = detail::Deduced, class... Args>
+  EVENTSYS_INLINE void post_latest(Args&&... args) {
+    using Event = detail::EventOf<E, Args...>;
+    detail::with_builder<Event>(detail::CanStore<Event, Args...>(),
+                                detail::PostLatest{*core_, key_}, static_cast<Args&&>(args)...);
+  }
+
  private:
   friend class Bus;
-  friend class detail::Endpoint<KeyedBus>;
   friend struct detail::Access;
-  static constexpr bool has_key = true;
 
-  KeyedBus(detail::Core* bus_core, EventKey bus_key) noexcept : core_(bus_core), key_(bus_key) {}
+  EVENTSYS_INLINE KeyedBus(detail::Core* bus_core, EventKey bus_key) noexcept
+      : core_(bus_core), key_(bus_key) {}
   EventKey key() const noexcept { return key_; }
+
+  template <class E>
+  EVENTSYS_INLINE Connection connect(const detail::Request& request) {
+    return Connection(detail::connect(*core_, detail::TypeOf<detail::Bare<E>>::value, request));
+  }
 
   detail::Core* core_;
   EventKey key_;
@@ -42,35 +118,117 @@ class KeyedBus : public detail::Endpoint<KeyedBus> {
 
 /// One thread at a time may use a bus; others reach it through a Mailbox. Handlers may do anything
 /// with it, including destroy it.
-class Bus : public detail::Endpoint<Bus> {
+class Bus {
  public:
-  Bus() : core_(new detail::Core) {}
+  /// Takes its memory from the global heap.
+  Bus() : core_(detail::new_core(detail::Resource())) {}
+
+  /// Takes its memory from `resource`, which must outlive the bus and its handles.
+  explicit Bus(MemoryResource& resource)
+      : core_(detail::new_core(detail::erase_resource(resource))) {}
+
+  /// The same for a `std::pmr::memory_resource`. It is a template to spare its header.
+  template <class Pmr, class = decltype(std::declval<Pmr&>().is_equal(std::declval<Pmr&>())),
+            class = detail::IfNotDerived<MemoryResource, Pmr>>
+  explicit Bus(Pmr& resource) : core_(detail::new_core(detail::erase_resource(resource))) {}
+
   Bus(const Bus&) = delete;
   Bus& operator=(const Bus&) = delete;
 
   /// Ends every subscription and destroys every pending post.
-  ~Bus() { close(*core_); }
+  ~Bus() { detail::close(*core_); }
 
   /// The bus at a key, which is any integer or enum of up to 64 bits.
-  KeyedBus at(EventKey event_key) noexcept { return KeyedBus(core_, event_key); }
+  EVENTSYS_INLINE KeyedBus at(EventKey event_key) noexcept { return KeyedBus(core_, event_key); }
 
-  /// The key of the innermost raise under way, if it has one.
-  EventKey current_key() const noexcept {
-    core_->leave_fast_path();
-    return core_->innermost != nullptr ? core_->innermost->key : EventKey();
+  /// Calls `handler` on each raise of `E`. It may be any callable, move-only too, that takes a
+  /// struct event or a trait's parameters, and may return `Flow`. The subscription lasts until it
+  /// is ended, whether or not the result is kept.
+  template <class E, class F>
+  Connection subscribe(F&& handler, Options options = Options(),
+                       SourceLocation where = SourceLocation::current()) {
+    static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
+    return connect<E>(detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
+                                                                       {key(), options, where}));
+  }
+
+  /// Calls `method` on `object`. Unless `T` derives from Listener, the subscription must be ended
+  /// before the object is destroyed or moved.
+  template <class E, class T, class Method = detail::ExactMethod<E, T>>
+  detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
+                                     SourceLocation where = SourceLocation::current()) {
+    static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
+    return connect<E>(detail::method_request<E>(object, method, {key(), options, where}));
+  }
+
+#if EVENTSYS_HAS_AUTO_PARAMETERS
+  /// The same with the method bound at compile time, so that it inlines. Needs C++17.
+  template <class E, auto Method, class T>
+  Connection subscribe(T* object, Options options = Options(),
+                       SourceLocation where = SourceLocation::current()) {
+    static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
+    return connect<E>(
+        detail::fixed_method_request<E, decltype(Method), Method>(object, {key(), options, where}));
+  }
+#endif
+
+  /// Ends `object`'s method subscriptions to `E` that have no key, and returns how many. The
+  /// pointer must be the one that `subscribe` got, not one to another of its bases.
+  template <class E>
+  std::size_t unsubscribe(const void* object) {
+    return at(key()).unsubscribe<E>(object);
   }
 
   /// Ends `object`'s method subscriptions to every event at every key, and returns how many.
   std::size_t unsubscribe_all(const void* object) {
-    return detail::remove_methods(*core_, nullptr, EventKey(), object);
+    detail::Core& core = *core_;
+    EVENTSYS_CHECK_THREAD(core, 0);
+    return detail::remove_each(core, [&core, object] { return detail::find_method(core, object); });
+  }
+
+  /// How many listeners `E` has that have no key.
+  template <class E>
+  std::size_t listener_count() const {
+    return detail::count_listeners(*core_, detail::TypeOf<detail::Bare<E>>::value, key());
+  }
+
+  /// Calls the listeners that have no key, now. True if one stopped the raise. Write
+  /// `raise(event)`, or `raise<E>(arguments...)` with a trait's parameters or a struct's fields.
+  template <class E = detail::Deduced, class... Args>
+  EVENTSYS_INLINE bool raise(Args&&... args) {
+    using Event = detail::EventOf<E, Args...>;
+    return detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>::with_view(
+        detail::RaiseOnBus{*core_, detail::TypeOf<Event>::value, key()},
+        static_cast<Args&&>(args)...);
+  }
+
+  /// Queues the event for `drain`. Arguments are as for `raise`, and are copied or moved now.
+  template <class E = detail::Deduced, class... Args>
+  EVENTSYS_INLINE void post(Args&&... args) {
+    using Event = detail::EventOf<E, Args...>;
+    detail::PostMaker<detail::CanStore<Event, Args...>::value, detail::IsPlain<Event>::value, Event,
+                      Args...>::with_view(detail::PostToQueue{*core_, detail::TypeOf<Event>::value,
+                                                              key()},
+                                          static_cast<Args&&>(args)...);
+  }
+
+  /// Like `post`, but first drops the pending `post_latest` of this event that has no key.
+  template <class E = detail::Deduced, class... Args>
+  EVENTSYS_INLINE void post_latest(Args&&... args) {
+    using Event = detail::EventOf<E, Args...>;
+    detail::with_builder<Event>(detail::CanStore<Event, Args...>(),
+                                detail::PostLatest{*core_, key()}, static_cast<Args&&>(args)...);
   }
 
   /// Raises, in order, the posts that are pending now, and returns how many. Inside another drain
   /// it does nothing.
-  std::size_t drain() { return detail::drain_queue(*core_); }
+  std::size_t drain() { return detail::drain(*core_); }
 
   /// How many posts wait for a drain.
-  std::size_t pending() const noexcept { return detail::pending_count(*core_); }
+  std::size_t pending() const noexcept { return core_->queue.pending(); }
+
+  /// The key of the innermost raise under way, if it has one.
+  EventKey current_key() const noexcept { return detail::current_key(*core_); }
 
   /// Keeps a copy of the last `E` delivered from now on, for `ev::catch_up` subscribers. There is
   /// one value per event: a subscriber at a key gets it only if it was raised at that key.
@@ -78,90 +236,74 @@ class Bus : public detail::Endpoint<Bus> {
   template <class E>
   Connection retain() {
     using Event = detail::Bare<E>;
-    using Value = detail::Select<detail::CanCopy<Event>::value, detail::RetainedValue<Event>,
-                                 detail::Retained>;
-    return retain(detail::TypeOf<Event>::value, &detail::new_retained<Value>);
+    return Connection(detail::retain(*core_, detail::TypeOf<Event>::value,
+                                     detail::retention_type<Event>(detail::CanCopy<Event>())));
   }
 
   /// Attaches an observer for as long as the result is kept. The observer must live that long.
   ScopedConnection observe(Observer& observer) {
-    return detail::attach(*core_, observer, detail::Interest::handlers_too);
+    return Connection(detail::attach(*core_, observer, detail::Interest::handlers));
   }
 
   /// The events that were registered, subscribed to, retained, posted, or raised while observed, in
   /// no particular order.
   std::vector<EventInfo> events() const {
     std::vector<EventInfo> all;
-    core_->by_name.for_each([&all](detail::Channel& channel) { all.push_back(channel.info()); });
+    for (const detail::Channel* channel : core_->events.channels()) all.push_back(channel->info());
     return all;
   }
 
   /// The live subscriptions. Those of one event and key are together, in calling order.
   std::vector<SubscriptionInfo> subscriptions() const {
     std::vector<SubscriptionInfo> all;
-    const auto list_each = [&](const detail::ListenerList& list) {
-      const detail::Span span = list.span();
-      for (const detail::NodeId* id = span.ids; id != span.ids + (span.end - span.begin); ++id) {
-        if (*id != detail::no_node) all.push_back(detail::describe(core_->nodes[*id], *id));
-      }
+    const auto list = [&](detail::SubscriptionId id) {
+      all.push_back(detail::describe(*core_, core_->pool[id]));
     };
-    core_->by_name.for_each([&](detail::Channel& channel) {
-      channel.keyed.for_each(list_each);
-      list_each(channel.unkeyed);
-    });
+    for (const detail::Channel* channel : core_->events.channels()) {
+      for (const detail::KeyedLists::Entry& entry : channel->keyed) entry.value.for_each(list);
+      channel->unkeyed.for_each(list);
+    }
     return all;
   }
 
+  /// The bytes that the bus, its handles, its `Listener`s and its timers now hold, whether from a
+  /// resource or from the global heap.
+  std::size_t memory_used() const noexcept { return core_->memory.used; }
+
+  /// Gives back the memory that the bus keeps for reuse. It changes nothing else, and a handler may
+  /// call it, though the queue's memory stays during a drain.
+  void shrink_to_fit() {
+    EVENTSYS_CHECK_THREAD(*core_, );
+    detail::shrink_to_fit(*core_);
+  }
+
   /// Replaces the default, which throws the Error, or prints it and aborts in a build without
-  /// exceptions. Null restores the default.
-  void set_error_handler(ErrorHandler handler) { core_->error_handler.swap(handler); }
+  /// exceptions. Null restores the default. The handler may use the bus, but a call of its own that
+  /// fails does nothing, and is not reported.
+  void set_error_handler(ErrorHandler handler) {
+    detail::set_error_handler(*core_, std::move(handler));
+  }
 
   /// How many raises may be under way at once: at least 1, and 256 by default.
   void set_nesting_limit(std::size_t raises) {
-    if (raises == 0) return detail::report(core_, "the nesting limit must be at least 1.");
-    core_->nesting_limit = raises;
+    if (raises == 0) return detail::report(core_, {"the nesting limit must be at least 1."});
+    core_->nesting.set_limit(raises);
+    core_->update_diversion();
   }
 
   /// How many bytes pending posts may take, 256 MiB by default. A post counts its own size and a
-  /// header of 16 to 48 bytes, but no memory that it points to.
-  void set_queue_limit(std::size_t bytes) noexcept {
-    core_->queue_limit = bytes;
-    core_->queue.allow(0);
-  }
+  /// header of 16 to 40 bytes, but no memory that it points to.
+  void set_queue_limit(std::size_t bytes) noexcept { core_->queue.set_limit(bytes); }
 
  private:
-  friend class detail::Endpoint<Bus>;
   friend struct detail::Access;
-  static constexpr bool has_key = false;
 
   explicit Bus(detail::Core* static_core) noexcept : core_(static_core) {}
-  static constexpr EventKey key() noexcept { return EventKey(); }
+  EVENTSYS_INLINE static constexpr EventKey key() noexcept { return EventKey(); }
 
-  Connection retain(detail::EventType& type, detail::Retained* (*make)()) {
-    EVENTSYS_CHECK_THREAD(*core_, Connection());
-    detail::Channel* channel = core_->closed ? nullptr : detail::open_channel(*core_, type);
-    if (channel == nullptr) return Connection();
-    if (channel->retained == nullptr) {
-      detail::Retained* retained = make();
-      const auto let_go = detail::finally([retained] { detail::release(retained); });
-      detail::add_retention(*core_, *channel, *retained);
-    }
-    return detail::Access::connection(*core_, channel->retention.span().ids[0]);
-  }
-
-  // Destructors that run here may use the bus, which ignores whatever they raise, post or add.
-  EVENTSYS_NOINLINE static void close(detail::Core& closing) noexcept {
-    closing.leave_fast_path();
-    closing.closed = true;
-    closing.update_gate();
-    closing.queue.allow(0);
-    detail::remove_all(closing,
-                       [](const detail::Node& node) { return node.list->channel() != nullptr; });
-    detail::discard_posts(closing);
-    detail::remove_all(closing, [](const detail::Node&) { return true; });
-    closing.error_handler = nullptr;
-    if (detail::Anchor* anchor = closing.self.anchor()) anchor->core = nullptr;
-    detail::release(closing);
+  template <class E>
+  EVENTSYS_INLINE Connection connect(const detail::Request& request) {
+    return Connection(detail::connect(*core_, detail::TypeOf<detail::Bare<E>>::value, request));
   }
 
   detail::Core* core_;
@@ -169,46 +311,17 @@ class Bus : public detail::Endpoint<Bus> {
 
 namespace detail {
 
-/// Zero before any code runs and never destroyed, so static objects may use it in any order.
-struct DefaultBus {
-  std::atomic<Bus*> current;
-  std::atomic<bool> locked;
-  std::atomic<std::size_t> source_files;
-  Bus* own;
-  alignas(Core) unsigned char core_memory[sizeof(Core)];
-  alignas(Bus) unsigned char bus_memory[sizeof(Bus)];
-};
-
-// NOLINTNEXTLINE(misc-definitions-in-headers): the linker keeps one.
-EVENTSYS_MERGED DefaultBus default_bus_state = {};
-
 EVENTSYS_COLD inline Bus& start_default_bus() noexcept {
   DefaultBus& state = default_bus_state;
+  static_assert(sizeof(Bus) <= sizeof state.bus_memory, "eventsys: the default bus must fit");
   const SpinLock lock(state.locked);
   if (state.own == nullptr) {
-    state.own = Access::construct<Bus>(state.bus_memory, ::new (state.core_memory) Core);
+    state.own_core = ::new (state.core_memory) Core(Resource());
+    state.own = Access::construct<Bus>(state.bus_memory, state.own_core);
   }
   state.current.store(state.own, std::memory_order_release);
   return *state.own;
 }
-
-/// Returns the default bus's memory after the last static object of a program or plugin is gone, if
-/// nothing is left on it. The bus stays usable.
-struct DefaultBusUser : Pinned {
-  DefaultBusUser() noexcept { ++default_bus_state.source_files; }
-  ~DefaultBusUser() {
-    if (--default_bus_state.source_files != 0 || default_bus_state.own == nullptr) return;
-    Core& core = Access::core(*default_bus_state.own);
-    bool in_use = core.holders != 1 || core.gate != nullptr || pending_count(core) != 0 ||
-                  core.error_handler || (core.self.anchor() && core.self.anchor()->holders != 1);
-    core.nodes.for_each([&in_use](NodeId, Node&) { in_use = true; });
-    if (in_use) return;
-    core.~Core();
-    ::new (&core) Core;
-  }
-};
-
-static const DefaultBusUser default_bus_user;
 
 }  // namespace detail
 

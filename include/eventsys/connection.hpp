@@ -4,10 +4,9 @@
 //   ev::ScopedConnection held = bus.subscribe<Damage>(fn);  // stays until `held` ends
 #pragma once
 
-#include <cstdint>
 #include <utility>
 
-#include "detail/subscriptions.hpp"
+#include "detail/dispatch/handles.hpp"
 
 namespace ev {
 
@@ -22,29 +21,22 @@ class Connection {
   /// Connected to nothing.
   Connection() = default;
 
-  bool connected() const noexcept {
-    const detail::Core* core = core_.get();
-    return core != nullptr && core->nodes.holds(id_, generation_);
-  }
+  bool connected() const noexcept { return handle_.is_live(); }
 
   /// Ends the subscription, if it has not ended.
-  void disconnect() const noexcept {
-    detail::Core* core = core_.get();
-    if (core == nullptr) return;
-    EVENTSYS_CHECK_THREAD(*core, );
-    if (connected()) detail::remove(*core, id_);
-  }
+  void disconnect() const noexcept { handle_.disconnect(); }
 
  private:
+  friend class Bus;
+  friend class KeyedBus;
   friend class Listener;
+  friend class ScopedConnection;
   friend struct detail::Access;
 
-  Connection(detail::Core& core, detail::NodeId id) noexcept
-      : core_(core.self), id_(id), generation_(core.nodes[id].generation) {}
+  EVENTSYS_INLINE explicit Connection(detail::Handle&& handle) noexcept
+      : handle_(std::move(handle)) {}
 
-  detail::WeakCore core_;
-  detail::NodeId id_ = 0;
-  std::uint32_t generation_ = 0;
+  detail::Handle handle_;
 };
 
 /// A move-only handle that disconnects when it is destroyed or assigned to.
@@ -57,18 +49,20 @@ class ScopedConnection {
     // Ending the old one comes last: its captures may own either handle.
     Connection old = other.release();
     std::swap(old, connection_);
-    old.disconnect();
+    old.handle_.disconnect_and_release();
     return *this;
   }
-  ~ScopedConnection() { connection_.disconnect(); }
+  ~ScopedConnection() { disconnect(); }
 
   bool connected() const noexcept { return connection_.connected(); }
-  void disconnect() noexcept { release().disconnect(); }
+  void disconnect() noexcept { connection_.handle_.disconnect_and_release(); }
 
   /// Gives up ownership, and leaves the subscription as it is.
   Connection release() noexcept { return std::move(connection_); }
 
  private:
+  friend class Listener;
+
   Connection connection_;
 };
 

@@ -17,7 +17,7 @@
 #include <utility>
 
 #include "bus.hpp"
-#include "detail/loop/waits.hpp"
+#include "detail/coro/waits.hpp"
 #include "timers.hpp"
 
 namespace ev {
@@ -93,11 +93,16 @@ auto as_wait(T&& wait) {
 
 /// Waits for the next `E` on a bus or on `bus.at(key)` for which `predicate` returns true. It gives
 /// a copy: the struct, or a `std::tuple` of a trait's values.
-template <class E, class Where, class Predicate = detail::AnyEvent>
-auto next(const detail::Endpoint<Where>& bus, Predicate predicate = {},
+template <class E, class Predicate = detail::AnyEvent>
+auto next(const KeyedBus& bus, Predicate predicate = {},
           SourceLocation where = SourceLocation::current()) {
-  const Where& at = static_cast<const Where&>(bus);
-  return detail::Next<detail::Bare<E>, Predicate>(detail::Access::core(at), detail::Access::key(at),
+  return detail::Next<detail::Bare<E>, Predicate>(
+      detail::Access::core(bus), detail::Access::key(bus), std::move(predicate), where);
+}
+template <class E, class Predicate = detail::AnyEvent>
+auto next(const Bus& bus, Predicate predicate = {},
+          SourceLocation where = SourceLocation::current()) {
+  return detail::Next<detail::Bare<E>, Predicate>(detail::Access::core(bus), EventKey(),
                                                   std::move(predicate), where);
 }
 

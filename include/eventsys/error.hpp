@@ -1,13 +1,14 @@
 // What eventsys reports when it is misused or given bad input.
 #pragma once
 
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <stdexcept>
 #include <string>
 
-#include "detail/config.hpp"
+#include "detail/support/config.hpp"
 
 namespace ev {
 

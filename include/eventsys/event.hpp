@@ -9,7 +9,7 @@
 #include <tuple>
 #include <type_traits>
 
-#include "detail/config.hpp"
+#include "detail/support/config.hpp"
 
 /// Declares an event from a name and any number of parameter types. The struct that it defines has
 /// `ParamsTuple`, `DelegateType` and `numArgs`. Listeners may write to `T&` parameters.

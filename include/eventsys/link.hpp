@@ -28,7 +28,7 @@
 #if defined(__cpp_impl_coroutine)
 #include <coroutine>
 
-#include "detail/loop/task_state.hpp"
+#include "detail/coro/task_state.hpp"
 #endif
 
 namespace ev {
@@ -210,7 +210,7 @@ class Link {
 namespace detail {
 
 template <class E>
-class CallAwaiter : Pinned {
+class CallAwaiter : NonCopyable {
  public:
   explicit CallAwaiter(Call<E>&& call) : call_(std::move(call)) {}
   ~CallAwaiter() { *self_ = nullptr; }

@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "bus.hpp"
-#include "detail/loop/lanes.hpp"
-#include "detail/loop/ticks.hpp"
+#include "detail/mailbox/lanes.hpp"
+#include "detail/timers/ticks.hpp"
 
 namespace ev {
 namespace detail {
@@ -22,7 +22,7 @@ namespace detail {
 /// `Bus::post`, and are left untouched if the result is false. An event that is larger than the
 /// sender's whole room is an Error, thrown without asking the bus's error handler.
 template <class Self>
-class Outlet {
+class SenderCalls {
  public:
   /// Posts the event, and first waits for room if need be. False if the mailbox is gone.
   template <class E = Deduced, class... Args>
@@ -40,7 +40,7 @@ class Outlet {
 
  private:
   friend Self;
-  Outlet() = default;
+  SenderCalls() = default;
 
   struct Send {
     Lane& lane;
@@ -48,8 +48,8 @@ class Outlet {
     EventKey key;
     bool may_wait;
 
-    EVENTSYS_INLINE bool operator()(const Parcel& parcel) const {
-      return lane.post_parcel(parcel, key, may_wait);
+    EVENTSYS_INLINE bool operator()(const EventBuilder& event) const {
+      return lane.post_built(event, key, may_wait);
     }
     template <class View>
     EVENTSYS_INLINE bool operator()(const View& view) const {
@@ -60,7 +60,7 @@ class Outlet {
   template <class E, class... Args>
   EVENTSYS_INLINE bool send(bool may_wait, Args&&... args) {
     using Maker =
-        Select<CanStore<E, Args...>::value, PostMaker<E, Self::has_key, Args...>, NoMaker>;
+        PostMaker<CanStore<E, Args...>::value, IsPlain<E>::value && !Self::has_key, E, Args...>;
     const Self& self = static_cast<const Self&>(*this);
     return self.lane() != nullptr &&
            Maker::with_view(Send{*self.lane(), TypeOf<E>::value, self.key(), may_wait},
@@ -71,10 +71,10 @@ class Outlet {
 }  // namespace detail
 
 /// A sender seen at one key, from `Sender::at`. It must not outlive the sender.
-class KeyedSender : public detail::Outlet<KeyedSender> {
+class KeyedSender : public detail::SenderCalls<KeyedSender> {
  private:
   friend class Sender;
-  friend class detail::Outlet<KeyedSender>;
+  friend class detail::SenderCalls<KeyedSender>;
   static constexpr bool has_key = true;
 
   KeyedSender(detail::Lane* sender_lane, EventKey sender_key) noexcept
@@ -88,7 +88,7 @@ class KeyedSender : public detail::Outlet<KeyedSender> {
 
 /// Posts to a mailbox, for one thread at a time. It is move-only and may outlive the mailbox. What
 /// it posted is delivered even if it is destroyed first.
-class Sender : public detail::Outlet<Sender> {
+class Sender : public detail::SenderCalls<Sender> {
  public:
   /// Belongs to no mailbox, so its posts return false.
   Sender() = default;
@@ -107,7 +107,7 @@ class Sender : public detail::Outlet<Sender> {
 
  private:
   friend class Mailbox;
-  friend class detail::Outlet<Sender>;
+  friend class detail::SenderCalls<Sender>;
   static constexpr bool has_key = false;
 
   explicit Sender(detail::Shared<detail::Lane> own_lane) noexcept : lane_(std::move(own_lane)) {}
@@ -129,7 +129,7 @@ class Mailbox {
   ~Mailbox() { lanes_->close(); }
 
   /// A sender whose pending posts may take `room` bytes, from 64 to 1 GiB. A post counts its own
-  /// size and a header of 16 to 64 bytes. The sender reserves twice its room in address space.
+  /// size and a header of 16 to 56 bytes. The sender reserves twice its room in address space.
   Sender sender(std::size_t room = std::size_t{1} << 20) { return Sender(lanes_->open_lane(room)); }
 
   /// Raises the posts that are pending now, sender by sender and each sender's in order, and

@@ -36,7 +36,7 @@ class Recorder {
   Recorder(Bus& bus, std::ostream& out, const WireLimits& limits = WireLimits())
       : bus_(bus),
         writer_(out, limits),
-        watching_(detail::attach(*bus_.core(), writer_, detail::Interest::raises)) {
+        watching_(detail::observe(*bus_.core(), writer_, detail::Interest::raises)) {
     flush();
   }
   Recorder(const Recorder&) = delete;

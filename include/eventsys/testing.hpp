@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "bus.hpp"
+#include "detail/extension.hpp"
 
 namespace ev {
 namespace detail {
@@ -27,7 +28,7 @@ template <class... Values>
 struct AllCopyable<Types<Values...>> : AllOf<std::is_copy_constructible<Bare<Values>>::value...> {};
 
 /// Puts back the default bus that it found.
-class DefaultBusRestorer : Pinned {
+class DefaultBusRestorer : NonCopyable {
  public:
   ~DefaultBusRestorer() { set_default_bus(previous_); }
 
@@ -57,6 +58,10 @@ class Spy : Observer {
 
   Spy(const Spy&) = delete;
   Spy& operator=(const Spy&) = delete;
+
+  ~Spy() override {
+    if (watching_.connected()) detail::unpin(*channel_);
+  }
 
   std::size_t count() const noexcept { return count_; }
 
@@ -93,8 +98,10 @@ class Spy : Observer {
  private:
   Spy(detail::Core& core, EventKey only_key) : only_key_(only_key) {
     // Opening the channel reports an `E` that another module declares differently.
-    if (core.closed || detail::open_channel(core, detail::TypeOf<E>::value) == nullptr) return;
-    watching_ = detail::attach(core, *this, detail::Interest::raises);
+    channel_ = detail::open_channel(core, detail::TypeOf<E>::value);
+    if (channel_ == nullptr) return;
+    watching_ = detail::observe(core, *this, detail::Interest::raises);
+    if (watching_.connected()) detail::pin(*channel_);
   }
 
   void on_raise_begin(const RaiseInfo& raise) noexcept override {
@@ -138,6 +145,7 @@ class Spy : Observer {
 
   const std::uint64_t id_ = detail::identify(detail::TypeOf<E>::value);
   const EventKey only_key_;
+  detail::Channel* channel_ = nullptr;
   std::size_t count_ = 0;
   std::vector<EventKey> keys_;
   std::vector<detail::Select<Copies, Value, char>> events_;
@@ -160,48 +168,38 @@ class ScopedDefaultBus {
 
 /// While this lives, each raise calls listeners of equal priority and key in a new random order.
 /// A seed gives the same orders on every run and platform. It may outlive the bus.
-class Shuffle : Observer {
+class Shuffle : detail::OrderingObserver {
  public:
   /// A second one on the same bus is an error.
   Shuffle(Bus& bus, std::uint64_t seed) : seed_(seed) {
     detail::Core& core = detail::Access::core(bus);
-    if (core.reorder != nullptr) {
+    if (detail::has_observer(core, detail::Interest::ordering)) {
       detail::report(&core, "this bus has a Shuffle already. End that one first.");
       return;
     }
-    // The bus asks for an order only while it is observed.
-    watching_ = bus.observe(*this);
-    if (!watching_.connected()) return;
-    core_ = &core;
-    core.reorder = &call_shuffled;
-    core.reorder_context = this;
+    watching_ = detail::observe(core, *this, detail::Interest::ordering);
   }
   Shuffle(const Shuffle&) = delete;
   Shuffle& operator=(const Shuffle&) = delete;
 
-  ~Shuffle() override {
-    if (watching_.connected()) core_->reorder = nullptr;
-  }
-
  private:
+  using Step = detail::ListStepper::Step;
+
   // The order is fixed before the first call, since a handler may destroy the Shuffle.
-  static bool call_shuffled(void* self, detail::Core& core, const detail::Span& span,
-                            const detail::Span& watchers, const void* payload) {
-    for (const std::ptrdiff_t at : static_cast<Shuffle*>(self)->order_for(core, span)) {
-      if (detail::call_watched(core, span, at, watchers, payload)) return true;
+  bool call_listeners(detail::ListStepper& list, detail::ObservedRaise& raise) override {
+    for (const Step& step : shuffled(list)) {
+      if (raise.call(step.id, step.serial)) return true;
     }
     return false;
   }
 
   // std::shuffle would give other orders with another standard library.
-  std::vector<std::ptrdiff_t> order_for(const detail::Core& core, const detail::Span& span) {
-    const auto level_at = [&](std::ptrdiff_t at) { return core.nodes[span.ids[at]].level; };
-    std::vector<std::ptrdiff_t> order;
+  std::vector<Step> shuffled(detail::ListStepper& list) {
+    std::vector<Step> order;
     std::size_t peers = 0;  // The last of `order`, which have one priority.
-    for (std::ptrdiff_t at = 0; at < span.end - span.begin; ++at) {
-      if (span.ids[at] == detail::no_node) continue;
-      peers = !order.empty() && level_at(order.back()) == level_at(at) ? peers + 1 : 1;
-      order.push_back(at);
+    for (Step step = {}; list.next(step);) {
+      peers = !order.empty() && order.back().priority == step.priority ? peers + 1 : 1;
+      order.push_back(step);
       const auto back = static_cast<std::size_t>(detail::mix(seed_, ++draws_) % peers);
       std::swap(order.back(), order[order.size() - 1 - back]);
     }
@@ -210,7 +208,6 @@ class Shuffle : Observer {
 
   const std::uint64_t seed_;
   std::uint64_t draws_ = 0;
-  detail::Core* core_ = nullptr;
   ScopedConnection watching_;
 };
 

@@ -12,7 +12,7 @@
 #include <utility>
 
 #include "bus.hpp"
-#include "detail/loop/schedule.hpp"
+#include "detail/timers/schedule.hpp"
 
 namespace ev {
 namespace detail {
@@ -26,19 +26,19 @@ class Timer {
   Timer() = default;
 
   /// Whether the timer is yet to fire, or to fire again.
-  bool active() const noexcept { return alarm_ != nullptr && schedule_->holds(alarm_, serial_); }
+  bool active() const noexcept { return block_ != nullptr && schedule_->holds(block_, serial_); }
 
   /// The timer never fires from now on.
   void cancel() const noexcept {
     const detail::Shared<detail::Schedule> held = schedule_;
-    if (active()) held->cancel(alarm_);
+    if (active()) held->cancel(block_);
   }
 
  private:
   friend class KeyedTimers;
 
   detail::Shared<detail::Schedule> schedule_;
-  detail::Alarm* alarm_ = nullptr;
+  detail::TimerBlock* block_ = nullptr;
   std::uint64_t serial_ = 0;
 };
 
@@ -66,12 +66,12 @@ class KeyedTimers {
     detail::Ticks wait;
     bool repeats;
 
-    EVENTSYS_NOINLINE Timer operator()(const detail::Parcel& parcel) const {
+    EVENTSYS_NOINLINE Timer operator()(const detail::EventBuilder& event) const {
       Timer timer;
       timer.schedule_ = timers.schedule_;
-      timer.alarm_ =
-          timer.schedule_->add(parcel, timers.key_, wait, repeats, EVENTSYS_RETURN_ADDRESS());
-      if (timer.alarm_ != nullptr) timer.serial_ = timer.alarm_->serial;
+      timer.block_ =
+          timer.schedule_->add(event, timers.key_, wait, repeats, EVENTSYS_RETURN_ADDRESS());
+      if (timer.block_ != nullptr) timer.serial_ = timer.block_->serial;
       return timer;
     }
   };
@@ -82,8 +82,8 @@ class KeyedTimers {
   template <class E, class... Args>
   EVENTSYS_INLINE Timer start(detail::Ticks wait, bool repeats, Args&&... args) const {
     using Event = detail::EventOf<E, Args...>;
-    return detail::with_parcel<Event>(detail::Flag<detail::CanStore<Event, Args...>::value>(),
-                                      Start{*this, wait, repeats}, std::forward<Args>(args)...);
+    return detail::with_builder<Event>(detail::Flag<detail::CanStore<Event, Args...>::value>(),
+                                       Start{*this, wait, repeats}, std::forward<Args>(args)...);
   }
 
   detail::Shared<detail::Schedule> schedule_;
@@ -97,7 +97,7 @@ class KeyedTimers {
 /// for up to 146 years; a longer delay never elapses.
 class Timers {
  public:
-  explicit Timers(Bus& bus) : schedule_(new detail::Schedule(detail::Access::core(bus))) {}
+  explicit Timers(Bus& bus) : schedule_(detail::Schedule::make(detail::Access::core(bus))) {}
   Timers(const Timers&) = delete;
   Timers& operator=(const Timers&) = delete;
 

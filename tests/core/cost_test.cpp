@@ -117,6 +117,10 @@ int play_with_retries() {
   for (Follower& follower : s.followers) {
     retry([&] { s.bus->subscribe<Ping>(&follower, &Follower::ping); });
     retry([&] { s.bus->at(&follower - s.followers).subscribe<Pong>(&follower, &Follower::pong); });
+    retry([&] {
+      const Counted boxed(s.tally);
+      follower.own(s.bus->at(-1).subscribe<Pong>([boxed](const Pong&) {}));
+    });
   }
   retry([&s] { s.bus->retain<Counted>(); });
   retry([&s] {

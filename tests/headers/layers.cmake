@@ -4,8 +4,8 @@ cmake_minimum_required(VERSION 3.21)
 # A header or library is in the last layer that matches it. Standard headers are in the first.
 set(layers
     "."
-    "^eventsys/(connection|listener|endpoint|bus)\\.hpp$"
-    "^eventsys\\.h$|^eventsys/(timers|mailbox|coro|trace|testing)\\.hpp$|/detail/(loop|trace)/|^(mutex|thread|condition_variable|coroutine)$"
+    "^eventsys/(connection|listener|endpoint|bus)\\.hpp$|/detail/(extension|typed/methods)\\.hpp$"
+    "^eventsys\\.h$|^eventsys/(timers|mailbox|coro|trace|testing)\\.hpp$|/detail/(timers|mailbox|coro|trace)/|^(mutex|thread|condition_variable|coroutine)$"
     "^eventsys/(wire|record|link|reply|transport)\\.hpp$|/detail/(wire|record|link)/|^msgpack"
     "^eventsys/nats\\.hpp$|/detail/nats/|^nats")
 

@@ -1,5 +1,5 @@
-// Random operations, nested inside handlers too, must give the same log on eventsys as on a naive
-// model of the contract.
+// Random operations, also inside handlers, destructors and the error handler, must give the same
+// log on eventsys as on a naive model of the contract.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -26,12 +26,14 @@ class Player {
         keys_(1 + below(4)),
         priorities_(1 + below(3)),
         calm_(2 + below(12)),
-        rare_paths_(below(2) == 0) {
+        rare_paths_(below(2) == 0),
+        alike_(one_in(3) ? 12 : 1) {
+    world.run = [this](char what, int which) { run(what, which); };
     world.hear = [this](int listener, int value) { return hear(listener, value); };
   }
 
   Log play() {
-    for (int count = below(3) * 25; count > 0; --count) subscribe();
+    for (int count = below(4) * 25; count > 0; --count) subscribe();
     for (int step = 0; step < 150; ++step) {
       fuel_ = 30;
       act_and_catch();
@@ -46,6 +48,8 @@ class Player {
   bool one_in(int count) { return below(count) == 0; }
   Address address() { return Address{below(events_), below(keys_)}; }
 
+  Address address_or_signal() { return one_in(6) ? Address{signal_event, 0} : address(); }
+
   template <class Number>
   void note(char what, Number number) {
     log_.emplace_back(what, static_cast<long>(number));
@@ -54,6 +58,7 @@ class Player {
   bool hear(int listener, int value) {
     note('h', listener);
     note('v', value);
+    note('k', world_.current_key());
     while (fuel_ > 0 && one_in(calm_)) {
       --fuel_;
       one_in(2) ? act() : act_and_catch();
@@ -62,6 +67,15 @@ class Player {
     if (one_in(calm_ * 20)) throw Thrown();
 #endif
     return one_in(calm_ * 10);
+  }
+
+  void run(char what, int which) {
+    note(what, which);
+    note('k', world_.current_key());
+    while (fuel_ > 0 && one_in(2)) {
+      --fuel_;
+      act_and_catch();
+    }
   }
 
   void act_and_catch() {
@@ -78,9 +92,15 @@ class Player {
 
   void subscribe() {
     const int number = subscriptions_++;
-    const Address at = address();
-    const int object = one_in(2) ? no_object : below(object_count);
-    world_.subscribe(number, at, Terms{below(priorities_), one_in(8), one_in(3), object});
+    const Address at = address_or_signal();
+    // Long runs of one type of handler have a thunk of their own.
+    if (one_in(alike_)) {
+      by_method_ = one_in(2);
+      style_ = below(2);
+    }
+    const int object = by_method_ ? below(object_count) : no_object;
+    world_.subscribe(number, at,
+                     Terms{below(priorities_), one_in(8 * alike_), one_in(3), object, style_});
     subscribed_.push_back(number);
   }
 
@@ -88,9 +108,9 @@ class Player {
     const Address at = address();
     const int object = below(object_count);
     const int value = below(1000);
-    const int choice = below(32);
+    const int choice = below(33);
     if (choice < 7) return subscribe();
-    if (choice < 14) return note('r', world_.raise(at, value));
+    if (choice < 14) return note('r', world_.raise(address_or_signal(), value));
     if (choice < 17) return world_.post(at, value, value % 2 == 0);
     if (choice < 20 && !subscribed_.empty()) {
       const std::size_t recent = std::min<std::size_t>(subscribed_.size(), 40);
@@ -98,7 +118,7 @@ class Player {
     }
     switch (choice) {
       case 20:
-        return note('u', world_.unsubscribe(at, object));
+        return note('u', world_.unsubscribe(address_or_signal(), object));
       case 21:
         return value % 2 == 0 ? note('a', world_.unsubscribe_all(object)) : world_.replace(object);
       case 22:
@@ -119,6 +139,9 @@ class Player {
         return world_.retain(at.event, rare_paths_ && value % 3 != 0);
       case 30:
         return world_.observe(rare_paths_ && value % 2 == 0, rare_paths_ && value % 3 == 0);
+      case 31:
+        if (value % 8 == 0) return world_.replace_signal();
+        return value % 2 == 0 ? world_.move_signal() : world_.shrink_to_fit();
       default:
         note('p', world_.pending());
         return note('n', world_.listener_count(at));
@@ -132,6 +155,9 @@ class Player {
   const int priorities_;
   const int calm_;
   const bool rare_paths_;
+  const int alike_;
+  bool by_method_ = false;
+  int style_ = 0;
   int fuel_ = 0;
   int subscriptions_ = 0;
   int timers_ = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "world.hpp"
@@ -12,58 +13,79 @@ class NaiveWorld : public World {
  public:
   void subscribe(int number, Address at, Terms terms) override {
     const bool catching_up = terms.catch_up && retained_.count(at.event) != 0;
-    subscriptions_.push_back(Subscription{at, terms, !catching_up || may_nest()});
-    if (!catching_up || !connected(number)) return;
+    subscriptions_.push_back(Subscription{at, terms, false, 0});
+    if (catching_up && !may_nest(at.event)) return destroy_captures(number);
+    subscription(number).live = true;
+    if (!catching_up || refused_.count(at.event) != 0) return;
     const Post last = retained_[at.event];
     if (last.serial == 0 || (at.key != 0 && at.key != last.at.key)) return;
 
-    const Count nested(depth_);
-    struct EndUnlessReturned {
-      bool* live;
-      ~EndUnlessReturned() {
-        if (live != nullptr) *live = false;
-      }
-    } guard = {&subscription(number).live};
+    // The call of `subscribe` holds the captures until it is over.
+    ++subscription(number).holds;
+    bool threw = true;
+    const Finally over([&] {
+      if (threw) subscription(number).live = false;
+      let_go(number);
+    });
+    const Raising raising(*this, last.at);
     call(number, last.value);
-    guard.live = nullptr;
+    threw = false;
   }
 
   bool connected(int number) override { return subscription(number).live; }
-  void disconnect(int number) override { subscription(number).live = false; }
+  void disconnect(int number) override {
+    if (!connected(number)) return;
+    subscription(number).live = false;
+    if (subscription(number).holds == 0) destroy_captures(number);
+  }
 
   std::size_t unsubscribe(Address at, int object) override { return end_methods(&at, object); }
   std::size_t unsubscribe_all(int object) override { return end_methods(nullptr, object); }
   std::size_t listener_count(Address at) override { return listeners(at).size(); }
   void relocate(int /*object*/) override {}
-  void replace(int object) override { unsubscribe_all(object); }
+  void replace(int object) override {
+    const Address signal = {signal_event, 0};
+    end_methods(&signal, object);
+    unsubscribe_all(object);
+  }
 
   bool raise(Address at, int value) override {
-    if (!may_nest()) return false;
-    const Count nested(depth_);
+    if (at.event == signal_event) return call_each(listeners(at), value);
+    if (refused_.count(at.event) != 0 || !may_nest(at.event)) return false;
+    const Raising raising(*this, at);
     std::vector<int> order = listeners(at);
     if (at.key != 0) {
       for (const int number : listeners(Address{at.event, 0})) order.push_back(number);
     }
     if (retained_.count(at.event) != 0) retained_[at.event] = Post{at, value, false, 1};
-    for (const int number : order) {
-      if (connected(number) && call(number, value)) return true;
-    }
-    return false;
+    return call_each(order, value);
   }
 
+  int current_key() override { return raises_.empty() ? 0 : raises_.back().key; }
+  void move_signal() override {}
+  void replace_signal() override {
+    for (const int number : listeners(Address{signal_event, 0})) disconnect(number);
+  }
+  void shrink_to_fit() override {}
+
   void post(Address at, int value, bool latest) override {
-    const auto replaced = [&](const Post& old) { return latest && old.latest && old.at == at; };
-    queue_.erase(std::remove_if(queue_.begin(), queue_.end(), replaced), queue_.end());
+    const auto is_replaced = [&](const Post& old) { return latest && old.latest && old.at == at; };
+    const auto found = std::find_if(queue_.begin(), queue_.end(), is_replaced);
+    const Post replaced = found != queue_.end() ? *found : Post{};
+    if (replaced.serial != 0) queue_.erase(found);
     queue_.push_back(Post{at, value, latest, ++posts_});
+    const Count storing(queue_users_);
+    if (replaced.serial != 0) destroy_payload(replaced);
   }
 
   std::size_t drain() override {
-    if (draining_ != 0 || !may_nest()) return 0;
-    const Count inside(draining_);
+    if (queue_users_ != 0 || !may_nest()) return 0;
+    const Count inside(queue_users_);
     std::size_t delivered = 0;
     for (const int last = posts_; !queue_.empty() && queue_.front().serial <= last; ++delivered) {
       const Post next = queue_.front();
       queue_.pop_front();
+      const Finally spent([&] { destroy_payload(next); });
       raise(next.at, next.value);
     }
     return delivered;
@@ -111,6 +133,7 @@ class NaiveWorld : public World {
     Address at;
     Terms terms;
     bool live;
+    int holds;  // On its captures.
   };
   struct Post {
     Address at;
@@ -131,13 +154,56 @@ class NaiveWorld : public World {
     int& count;
   };
 
+  struct Finally {
+    explicit Finally(std::function<void()> last) : action(std::move(last)) {}
+    ~Finally() { action(); }
+    std::function<void()> action;
+  };
+  struct Raising {
+    Raising(NaiveWorld& owner, Address at) : world(owner) { world.raises_.push_back(at); }
+    ~Raising() {
+      world.raises_.pop_back();
+      if (world.raises_.empty()) world.refused_.clear();
+    }
+    NaiveWorld& world;
+  };
+
   Subscription& subscription(int number) {
     return subscriptions_[static_cast<std::size_t>(number)];
   }
 
-  bool may_nest() {
-    errors += depth_ >= nesting_limit;
-    return depth_ < nesting_limit;
+  /// The events of the innermost cycle, which is looked for among the inner three quarters.
+  std::set<int> cycle_with(int event) const {
+    std::vector<int> outwards = {event};
+    for (int depth = nesting_limit; depth-- > nesting_limit / 4;) {
+      outwards.push_back(raises_[static_cast<std::size_t>(depth)].event);
+    }
+    for (auto inner = outwards.begin();; ++inner) {
+      const auto outer = std::find(inner + 1, outwards.end(), *inner);
+      if (outer != outwards.end()) return std::set<int>(inner, outer);
+    }
+  }
+
+  bool may_nest(int event = -1) {
+    if (raises_.size() < nesting_limit) return true;
+    const std::set<int> cycle = cycle_with(event);
+    if (std::includes(refused_.begin(), refused_.end(), cycle.begin(), cycle.end())) return false;
+    if (in_error_handler_ == 0) {
+      const Count inside(in_error_handler_);
+      run('E', ++errors);
+    }
+    refused_.insert(cycle.begin(), cycle.end());
+    return false;
+  }
+
+  void destroy_captures(int number) {
+    if (has_destructor(subscription(number).at, subscription(number).terms)) run('~', number);
+  }
+  void let_go(int number) {
+    if (--subscription(number).holds == 0 && !connected(number)) destroy_captures(number);
+  }
+  void destroy_payload(const Post& post) {
+    if (post.at.event == owning_event) run('P', post.value);
   }
 
   std::vector<int> listeners(Address at) {
@@ -154,14 +220,24 @@ class NaiveWorld : public World {
   }
 
   bool call(int number, int value) {
+    ++subscription(number).holds;
+    const Finally returned([&] { let_go(number); });
     if (subscription(number).terms.once) disconnect(number);
     return hear(listener_of(number, subscription(number).terms), value);
+  }
+
+  bool call_each(const std::vector<int>& order, int value) {
+    for (const int number : order) {
+      if (connected(number) && call(number, value)) return true;
+    }
+    return false;
   }
 
   std::size_t end_methods(const Address* at, int object) {
     std::size_t ended = 0;
     for (Subscription& each : subscriptions_) {
-      if (!each.live || each.terms.object != object || (at && !(each.at == *at))) continue;
+      const bool is_there = at != nullptr ? each.at == *at : each.at.event != signal_event;
+      if (!each.live || each.terms.object != object || !is_there) continue;
       each.live = false;
       ++ended;
     }
@@ -174,7 +250,9 @@ class NaiveWorld : public World {
   std::map<int, Post> retained_;
   int posts_ = 0;
   int now_ = 0;
-  int depth_ = 0;
-  int draining_ = 0;
+  std::vector<Address> raises_;
+  std::set<int> refused_;
+  int in_error_handler_ = 0;
+  int queue_users_ = 0;
   int advancing_ = 0;
 };

@@ -1,6 +1,8 @@
 // The model test's operations on eventsys, spread over every kind of event and handler.
 #pragma once
 
+#include <eventsys.h>
+
 #include <eventsys/testing.hpp>
 #include <eventsys/timers.hpp>
 #include <map>
@@ -8,15 +10,35 @@
 #include <string>
 #include <vector>
 
+#include "support/arena.hpp"
 #include "world.hpp"
 
 struct Flat {
   int value;
 };
 DECLARE_EVENT_TRAIT(Listed, int);
+/// Tells its world when it ends. A copy does not, and a move passes that on.
+class LastWord {
+ public:
+  LastWord(World* world, char what, int which) : world_(world), what_(what), which_(which) {}
+  LastWord(const LastWord& other) : LastWord(nullptr, other.what_, other.which_) {}
+  LastWord(LastWord&& other) noexcept : LastWord(other.world_, other.what_, other.which_) {
+    other.world_ = nullptr;
+  }
+  ~LastWord() {
+    if (world_ != nullptr) world_->run(what_, which_);
+  }
+
+ private:
+  World* world_;
+  char what_;
+  int which_;
+};
+
 struct Owning {
-  explicit Owning(int number) : value(1, number) {}
+  explicit Owning(int number, World* told = nullptr) : value(1, number), end(told, 'P', number) {}
   std::vector<int> value;
+  LastWord end;
 };
 
 inline int value_of(const Flat& event) { return event.value; }
@@ -27,16 +49,24 @@ class RealWorld : public World {
  public:
   RealWorld() {
     bus_.set_nesting_limit(nesting_limit);
-    bus_.set_error_handler([this](const ev::Error&) { ++errors; });
+    bus_.set_error_handler([this](const ev::Error&) { run('E', ++errors); });
     for (int object = 0; object < object_count; ++object) replace(object);
   }
 
+  ~RealWorld() override {
+    EXPECT_EQ(bus_.memory_used(), arena_.bytes);
+    run = [](char, int) {};
+  }
+
   void subscribe(int number, Address at, Terms terms) override {
-    connections_[number] = events(at).subscribe(at, number, terms);
+    const ev::Connection made =
+        at.event == signal_event ? bind(number, terms) : events(at).subscribe(at, number, terms);
+    connections_[number] = made;
   }
   bool connected(int number) override { return connections_.at(number).connected(); }
   void disconnect(int number) override { connections_.at(number).disconnect(); }
   std::size_t unsubscribe(Address at, int object) override {
+    if (at.event == signal_event) return signal_->Unbind(objects_[object].get());
     return events(at).unsubscribe(at, objects_[object].get());
   }
   std::size_t unsubscribe_all(int object) override {
@@ -48,7 +78,15 @@ class RealWorld : public World {
   }
   void replace(int object) override { objects_[object].reset(new Object(*this, object)); }
 
-  bool raise(Address at, int value) override { return events(at).raise(at, value); }
+  bool raise(Address at, int value) override {
+    return at.event == signal_event ? signal_->Call(value) : events(at).raise(at, value);
+  }
+  int current_key() override { return static_cast<int>(bus_.current_key().value()); }
+  void move_signal() override {
+    signal_ = std::unique_ptr<Signal>(new Signal(std::move(*signal_)));
+  }
+  void replace_signal() override { *signal_ = Signal(); }
+  void shrink_to_fit() override { bus_.shrink_to_fit(); }
   void post(Address at, int value, bool latest) override { events(at).post(at, value, latest); }
   std::size_t drain() override { return bus_.drain(); }
   std::size_t pending() override { return bus_.pending(); }
@@ -68,13 +106,22 @@ class RealWorld : public World {
   std::size_t advance(int step) override { return timers_.advance(std::chrono::seconds(step)); }
 
  private:
-  /// Small enough to be kept in its subscription.
+  using Signal = ev::SpecEvent<Listed>;
+
+  /// Small enough to be kept in its subscription, and reads itself after the call.
   struct Callable {
     World* world;
     int listener;
 
     template <class Seen>
     ev::Flow operator()(const Seen& seen) const {
+      const int before = listener;
+      const ev::Flow flow = call(seen);
+      EXPECT_EQ(listener, before);
+      return flow;
+    }
+    template <class Seen>
+    ev::Flow call(const Seen& seen) const {
       return world->hear(listener, value_of(seen)) ? ev::Flow::stop : ev::Flow::pass;
     }
   };
@@ -82,6 +129,7 @@ class RealWorld : public World {
   /// Kept on the heap, and reads itself after the call.
   struct Boxed {
     std::vector<Callable> held;
+    LastWord end;
 
     template <class Seen>
     ev::Flow operator()(const Seen& seen) const {
@@ -95,9 +143,32 @@ class RealWorld : public World {
 
     template <class Seen>
     ev::Flow on(const Seen& seen) {
-      return (*this)(seen);
+      return call(seen);
     }
   };
+
+  static ev::Options options_of(const Terms& terms) {
+    return ev::priority(terms.priority) | (terms.once ? ev::once : ev::Options()) |
+           (terms.catch_up ? ev::catch_up : ev::Options());
+  }
+
+  ev::Connection bind(int number, const Terms& terms) {
+    const Callable callable = {this, number};
+    if (terms.object != no_object) {
+      return signal_->Bind(objects_[terms.object].get(), &Object::on<int>, options_of(terms));
+    }
+    return terms.style == 0
+               ? signal_->Bind(callable, options_of(terms))
+               : signal_->Bind(Boxed{{callable}, {nullptr, '~', number}}, options_of(terms));
+  }
+
+  static void post_to(ev::KeyedBus bus, Owning*, int value, bool latest, World* told) {
+    latest ? bus.post_latest<Owning>(value, told) : bus.post<Owning>(value, told);
+  }
+  template <class E>
+  static void post_to(ev::KeyedBus bus, E*, int value, bool latest, World*) {
+    latest ? bus.post_latest<E>(value) : bus.post<E>(value);
+  }
 
   struct Events {
     virtual ~Events() = default;
@@ -119,17 +190,17 @@ class RealWorld : public World {
     ev::KeyedBus bus(Address at) { return world.bus_.at(key(at)); }
 
     ev::Connection subscribe(Address at, int number, Terms terms) override {
-      const ev::Options options = ev::priority(terms.priority) |
-                                  (terms.once ? ev::once : ev::Options()) |
-                                  (terms.catch_up ? ev::catch_up : ev::Options());
+      const ev::Options options = options_of(terms);
       const Callable callable = {&world, number};
       if (terms.object == no_object) {
-        return number % 2 == 0 ? bus(at).template subscribe<E>(callable, options)
-                               : bus(at).template subscribe<E>(Boxed{{callable}}, options);
+        return terms.style == 0 ? bus(at).template subscribe<E>(callable, options)
+                                : bus(at).template subscribe<E>(
+                                      Boxed{{callable}, {&world, '~', number}}, options);
       }
       Object* object = world.objects_[terms.object].get();
 #if EVENTSYS_HAS_AUTO_PARAMETERS
-      if (number % 3 != 0) return bus(at).template subscribe<E, &Object::on<Seen>>(object, options);
+      if (terms.style == 0)
+        return bus(at).template subscribe<E, &Object::on<Seen>>(object, options);
 #endif
       return bus(at).template subscribe<E>(object, &Object::on<Seen>, options);
     }
@@ -139,13 +210,7 @@ class RealWorld : public World {
     std::size_t listener_count(Address at) override { return bus(at).template listener_count<E>(); }
     bool raise(Address at, int value) override { return bus(at).template raise<E>(value); }
     void post(Address at, int value, bool latest) override {
-      if (latest) {
-        bus(at).template post_latest<E>(value);
-      } else if (at.key != 0) {
-        bus(at).template post<E>(value);
-      } else {
-        world.bus_.post<E>(value);
-      }
+      post_to(bus(at), static_cast<E*>(nullptr), value, latest, &world);
     }
     ev::Connection retain() override { return world.bus_.retain<E>(); }
     ev::Timer start_timer(Address at, int value, std::chrono::seconds wait, bool repeats) override {
@@ -163,7 +228,9 @@ class RealWorld : public World {
 
   struct Idle : ev::Observer {
   } observer_;
-  ev::Bus bus_;
+  CheckedArena arena_;
+  ev::Bus bus_{arena_};
+  std::unique_ptr<Signal> signal_{new Signal};
   ev::Timers timers_{bus_};
   EventsOf<Flat, Flat> flat_{*this};
   EventsOf<Listed, int> listed_{*this};

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "../../error.hpp"
-#include "../memory.hpp"
+#include "../support/memory.hpp"
 #include "../wire/text.hpp"
 
 namespace ev {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "../../reply.hpp"
-#include "../loop/ticks.hpp"
+#include "../timers/ticks.hpp"
 
 namespace ev {
 namespace detail {
@@ -18,7 +18,7 @@ namespace detail {
 using LinkClock = std::chrono::steady_clock;
 
 /// A call with its event's type erased.
-class PendingCall : Pinned {
+class PendingCall : NonCopyable {
  public:
   virtual ~PendingCall() = default;
 

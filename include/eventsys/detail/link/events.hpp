@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 
+#include "../extension.hpp"
 #include "format.hpp"
 
 namespace ev {
@@ -21,14 +22,18 @@ struct LinkUse {
 };
 using LinkEntry = Catalog<LinkUse>::Entry;
 
+/// The depth of the raise under way that came in over any link of this bus, or 0.
+inline std::size_t& imported_depth(Core& core) {
+  return shared_word(core, 0x6C696E6B /* "link" */);
+}
+
 /// Marks the next raise as one that came in over a link, so that no link sends it out again.
-class Importing : Pinned {
+class Importing : NonCopyable {
  public:
-  explicit Importing(Core& core) noexcept : hold_(core), core_(core), outer_(core.imported_depth) {
-    core.leave_fast_path();
-    core.imported_depth = core.depth() + 1;
+  explicit Importing(Core& core) noexcept : hold_(core), core_(core), outer_(imported_depth(core)) {
+    imported_depth(core) = depth_of(core) + 1;
   }
-  ~Importing() { core_.imported_depth = outer_; }
+  ~Importing() { imported_depth(core_) = outer_; }
 
  private:
   Hold hold_;

@@ -18,7 +18,7 @@
 namespace ev {
 namespace detail {
 
-class LinkState : Pinned {
+class LinkState : NonCopyable {
  public:
   LinkState(Bus& target, Transport& transport, const WireLimits& limits, std::size_t inbox_bytes,
             std::chrono::milliseconds timeout)
@@ -33,6 +33,7 @@ class LinkState : Pinned {
       bus.report("this transport already had a Link. Give each link a transport of its own.");
       return;
     }
+    imported_depth(*bus.core());  // Its first use allocates.
     inbox_->has_link_ = true;
     const std::lock_guard<std::mutex> lock(inbox_->mutex_);
     inbox_->room_ = inbox_bytes;
@@ -78,7 +79,7 @@ class LinkState : Pinned {
   bool is_local_raise(EventKey& key) const noexcept {
     if (!is_open()) return false;
     key = bus.get()->current_key();
-    return bus.core()->depth() != bus.core()->imported_depth;
+    return depth_of(*bus.core()) != imported_depth(*bus.core());
   }
 
   template <class WriteArguments>

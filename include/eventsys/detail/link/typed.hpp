@@ -85,11 +85,11 @@ struct Awaited {
 /// A call's arguments are those of a raise, except that a `T&` parameter takes any value.
 template <class E, class... Args>
 using CanCall =
-    Flag<Accepted<MakerOf<E, Args...>::for_raise() == Misfit::count ? Misfit::count
-                  : MakerOf<E, Args...>::for_raise() == Misfit::none ||
+    Flag<Accepted<MakerOf<E, Args...>::for_raise() == ArgumentError::count ? ArgumentError::count
+                  : MakerOf<E, Args...>::for_raise() == ArgumentError::none ||
                           std::is_constructible<typename Wire<E>::Values, Args...>::value
-                      ? Misfit::none
-                      : Misfit::type>::value>;
+                      ? ArgumentError::none
+                      : ArgumentError::type>::value>;
 
 template <class E>
 struct CopyEvent {

@@ -74,8 +74,7 @@ class RecordingWriter final : public Observer {
     // A mailbox's post is announced by whoever drains it, but another thread made it.
     if (!in_repeated_raise() || post.route == Route::mailbox) return;
     attempt([&] {
-      repeated_posts_.reserve(repeated_posts_.size() + 1);
-      repeated_posts_.insert(post.id, this);
+      repeated_posts_.insert(post.id);
       return true;
     });
   }
@@ -138,8 +137,8 @@ class RecordingWriter final : public Observer {
 
   std::ostream& out_;
   Writer writer_;
-  std::vector<unsigned char> repeated_;    // For each raise under way: whether a replay repeats it.
-  Table<RecordingWriter> repeated_posts_;  // A set: the pending posts that such raises made.
+  std::vector<unsigned char> repeated_;  // For each raise under way: whether a replay repeats it.
+  Table<bool> repeated_posts_;           // A set: the pending posts that such raises made.
   std::uint64_t frames_ = 0;
   std::uint64_t left_out_ = 0;
   std::string first_left_out_;

@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 
+#include "../support/shared.hpp"
 #include "registry.hpp"
 #include "text.hpp"
 

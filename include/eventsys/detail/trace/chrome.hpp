@@ -25,7 +25,7 @@ inline std::string json_string(const std::string& printable_text) {
   return literal + "\"";
 }
 
-class ChromeTrace : Pinned {
+class ChromeTrace : NonCopyable {
  public:
   explicit ChromeTrace(const Recording& recording)
       : recording_(recording),

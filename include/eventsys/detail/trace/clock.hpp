@@ -6,7 +6,7 @@
 #include <chrono>
 #include <cstdint>
 
-#include "../config.hpp"
+#include "../support/config.hpp"
 #include "text.hpp"
 
 namespace ev {

@@ -33,7 +33,7 @@ inline std::string dot_text(const std::string& printable_text) {
   return text;
 }
 
-class DotGraph : Pinned {
+class DotGraph : NonCopyable {
  public:
   explicit DotGraph(const Recording& recording)
       : recording_(recording), handlers_(recording.totals().handlers()), places_(handlers_) {}

@@ -20,7 +20,7 @@ namespace ev {
 namespace detail {
 namespace trace {
 
-class Recording final : Observer, Pinned {
+class Recording final : Observer, NonCopyable {
  public:
   void start(Bus& bus, std::size_t capacity) {
     ring_.allocate(capacity);

@@ -7,28 +7,28 @@
 #include <utility>
 #include <vector>
 
-#include "../table.hpp"
+#include "../support/table.hpp"
 
 namespace ev {
 namespace detail {
 namespace trace {
 
 template <class T>
-class Registry : Pinned {
+class Registry : NonCopyable {
  public:
   Registry() = default;
   ~Registry() {
-    table_.for_each([](T& value) { delete &value; });
+    for (const auto& entry : table_) delete entry.value;
   }
 
-  EVENTSYS_INLINE T* find(std::uint64_t key) const noexcept { return table_.find(key); }
+  EVENTSYS_INLINE T* find(std::uint64_t key) const noexcept { return table_.get(key); }
 
   /// The key must be absent.
   template <class... Args>
   EVENTSYS_NOINLINE T& add(std::uint64_t key, Args&&... args) {
     table_.reserve(table_.size() + 1);
     T* value = new T(std::forward<Args>(args)...);
-    table_.insert(key, value);
+    table_.insert(key) = value;
     return *value;
   }
 
@@ -40,13 +40,14 @@ class Registry : Pinned {
   /// The values in the order of their `operator<`.
   std::vector<const T*> sorted() const {
     std::vector<const T*> all;
-    table_.for_each([&all](const T& value) { all.push_back(&value); });
+    all.reserve(table_.size());
+    for (const auto& entry : table_) all.push_back(entry.value);
     std::sort(all.begin(), all.end(), [](const T* a, const T* b) { return *a < *b; });
     return all;
   }
 
  private:
-  Table<T> table_;
+  Table<T*> table_;
 };
 
 }  // namespace trace

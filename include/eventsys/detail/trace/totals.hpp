@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "../../observer.hpp"
-#include "../event_type.hpp"
+#include "../support/hash.hpp"
 #include "registry.hpp"
 #include "text.hpp"
 
@@ -125,7 +125,7 @@ class Totals {
 
   /// The subscription's handler. A subscription is counted when it is first seen.
   EVENTSYS_INLINE HandlerTotals& handler(const SubscriptionInfo& subscription) {
-    HandlerTotals* known = live_.find(subscription.id);
+    HandlerTotals* known = live_.get(subscription.id);
     return EVENTSYS_LIKELY(known != nullptr) ? *known : add_subscription(subscription);
   }
 
@@ -153,8 +153,7 @@ class Totals {
     if (known == nullptr) {
       known = &handlers_.add(id, id, event(subscription.event), printable(file), line);
     }
-    live_.reserve(live_.size() + 1);
-    live_.insert(subscription.id, known);
+    live_.insert(subscription.id) = known;
     ++known->subscriptions;
     return *known;
   }
@@ -162,7 +161,7 @@ class Totals {
   Registry<EventTotals> events_;
   Registry<HandlerTotals> handlers_;
   Registry<Edge> edges_;
-  Table<HandlerTotals> live_;  // By subscription id.
+  Table<HandlerTotals*> live_;  // By subscription id.
 };
 
 /// Handlers' places, each with no more directories than it takes to tell its file from the others.

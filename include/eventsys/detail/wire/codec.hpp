@@ -12,7 +12,7 @@
 #include <string>
 #include <type_traits>
 
-#include "../payload.hpp"
+#include "../typed/arguments.hpp"
 #include "reader.hpp"
 #include "writer.hpp"
 

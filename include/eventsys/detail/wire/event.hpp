@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "../../bus.hpp"
+#include "../extension.hpp"
 #include "containers.hpp"
 
 namespace ev {
@@ -102,10 +103,10 @@ using CanTravel = Travels<Wire<Bare<E>>::flaw()>;
 /// A bus that may be destroyed first.
 class WeakBus {
  public:
-  explicit WeakBus(Bus& bus) : bus_(&bus), core_(Access::core(bus).weak()) {}
+  explicit WeakBus(Bus& bus) : bus_(&bus), core_(Access::core(bus)) {}
 
   /// Null once the bus is gone.
-  Bus* get() const noexcept { return core() != nullptr && !core()->closed ? bus_ : nullptr; }
+  Bus* get() const noexcept { return core() != nullptr && is_open(*core()) ? bus_ : nullptr; }
   Core* core() const noexcept { return core_.get(); }
 
   /// The error handler may destroy whatever owns this.
@@ -131,9 +132,9 @@ class Catalog {
     return add(bus, TypeOf<E>::value, WireName<E>::get());
   }
 
-  Entry* find(std::uint64_t event_id) const noexcept { return by_id_.find(event_id); }
+  Entry* find(std::uint64_t event_id) const noexcept { return by_id_.get(event_id); }
   Entry* find(Text name) const noexcept {
-    Entry* entry = by_name_.find(hash(name));
+    Entry* entry = by_name_.get(hash(name));
     return entry != nullptr && name.is(entry->name) ? entry : nullptr;
   }
 
@@ -157,7 +158,7 @@ class Catalog {
                  ". Name it with EVENTSYS_WIRE_NAME: " + wire_name_rule() + ".");
       return nullptr;
     }
-    if (const Entry* other = by_name_.find(hash(name))) {
+    if (const Entry* other = by_name_.get(hash(name))) {
       bus.report(other->type_name + " and " + entry->type_name + " both travel under the name " +
                  entry->name + ". Rename one with EVENTSYS_WIRE_NAME.");
       return nullptr;
@@ -165,14 +166,14 @@ class Catalog {
     by_id_.reserve(entries_.size() + 1);
     by_name_.reserve(entries_.size() + 1);
     entries_.push_back(std::move(entry));
-    by_id_.insert(identify(type), entries_.back().get());
-    by_name_.insert(hash(name), entries_.back().get());
+    by_id_.insert(identify(type)) = entries_.back().get();
+    by_name_.insert(hash(name)) = entries_.back().get();
     return entries_.back().get();
   }
 
   std::vector<std::unique_ptr<Entry>> entries_;
-  Table<Entry, true> by_id_;
-  Table<Entry> by_name_;
+  Table<Entry*> by_id_;
+  Table<Entry*> by_name_;
 };
 
 }  // namespace detail

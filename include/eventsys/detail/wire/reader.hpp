@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "../../event.hpp"
-#include "../memory.hpp"
+#include "../support/scope.hpp"
 #include "basics.hpp"
 #include "text.hpp"
 
@@ -128,7 +128,7 @@ class TokenLister : public msgpack::null_visitor {
 };
 
 /// Whatever does not fit throws a WireFault that gives the offset.
-class Reader : Pinned {
+class Reader : NonCopyable {
  public:
   enum class Found { whole, cut, bad };
 

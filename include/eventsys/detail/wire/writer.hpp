@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "../../event.hpp"
-#include "../memory.hpp"
+#include "../support/scope.hpp"
 #include "basics.hpp"
 #include "text.hpp"
 
@@ -15,7 +15,7 @@ namespace ev {
 namespace detail {
 
 /// Whatever passes a limit throws a WireFault.
-class Writer : Pinned {
+class Writer : NonCopyable {
  public:
   explicit Writer(const WireLimits& limits) : limits_(limits), memory_(256) { clear(); }
 

@@ -1,0 +1,36 @@
+// The library's way into the private parts of public classes.
+#pragma once
+
+#include <new>
+#include <utility>
+
+#include "dispatch/handles.hpp"
+
+namespace ev {
+namespace detail {
+
+struct Access {
+  template <class AnyBus>
+  EVENTSYS_INLINE static Core& core(const AnyBus& bus) noexcept {
+    return *bus.core_;
+  }
+  template <class AnyBus>
+  EVENTSYS_INLINE static EventKey key(const AnyBus& bus) noexcept {
+    return bus.key();
+  }
+  template <class AnyListener>
+  static HandleSet& handles(const AnyListener& listener) noexcept {
+    return listener.held_;
+  }
+  template <class T, class... Args>
+  static T make(Args&&... args) {
+    return T(std::forward<Args>(args)...);
+  }
+  template <class T, class... Args>
+  static T* construct(void* where, Args&&... args) {
+    return ::new (where) T(std::forward<Args>(args)...);
+  }
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,173 @@
+// The promise behind a Task.
+#pragma once
+
+#include <coroutine>
+#include <exception>
+#include <type_traits>
+#include <utility>
+
+#include "../support/scope.hpp"
+
+namespace ev::detail {
+
+/// What a wait calls when it is over. It returns the coroutine to resume.
+struct Waker {
+  std::coroutine_handle<> (*function)(void* context) noexcept = nullptr;
+  void* context = nullptr;
+
+  std::coroutine_handle<> operator()() const noexcept { return function(context); }
+};
+
+/// A coroutine cannot both free its frame and throw. One that has lost its Task and throws leaves
+/// the frame here, and frees the one that was here before.
+EVENTSYS_PER_MODULE inline void bury(std::coroutine_handle<> frame) noexcept {
+  static thread_local void* buried = nullptr;
+  if (void* old = std::exchange(buried, frame.address())) {
+    std::coroutine_handle<>::from_address(old).destroy();
+  }
+}
+
+inline void resume(Waker waker) {
+  const auto clean_up = finally([] { bury(nullptr); });
+  waker().resume();
+}
+
+struct TaskState;
+
+/// The link from a task to the wait that is armed on it. Either may end first.
+struct TaskWatch {
+  TaskState* task = nullptr;
+  Waker waker;
+  std::exception_ptr error;
+};
+
+struct TaskState : NonCopyable {
+  std::coroutine_handle<> frame;
+  TaskState** owner = nullptr;  // In the Task. Null if that was destroyed while this ran.
+  TaskWatch* watch = nullptr;
+  std::exception_ptr error;
+  bool running = true;
+  bool has_suspended = false;
+  bool done = false;
+
+#if defined(__clang__) && !defined(__OPTIMIZE__) && EVENTSYS_HAS_EXCEPTIONS
+  /// If an exception leaves the call that made a frame, unoptimised clang frees the frame and then
+  /// reads it. So during an exception the memory is kept until the next frame goes.
+  EVENTSYS_PER_MODULE static void operator delete(void* memory) noexcept {
+    static thread_local void* kept = nullptr;
+    ::operator delete(std::exchange(kept, memory));
+    if (std::uncaught_exceptions() == 0) ::operator delete(std::exchange(kept, nullptr));
+  }
+#endif
+
+  void drop_watch() noexcept {
+    if (watch != nullptr) std::exchange(watch, nullptr)->task = nullptr;
+  }
+
+  /// Destroys the frame, or if it is running has it do so at its next `co_await`.
+  void cancel() noexcept {
+    owner = nullptr;
+    drop_watch();
+    if (!running) frame.destroy();
+  }
+
+  void finish() noexcept {
+    done = true;
+    running = false;
+  }
+
+  std::suspend_never initial_suspend() noexcept { return {}; }
+  void return_void() noexcept {}
+
+  void unhandled_exception() {
+#if EVENTSYS_HAS_EXCEPTIONS
+    error = std::current_exception();
+    if (watch != nullptr) return;
+    finish();
+    if (owner == nullptr) {
+      bury(frame);
+    } else if (!has_suspended) {
+      *owner = nullptr;  // The call that made the frame is still under way, and frees it.
+    }
+    throw;
+#endif
+  }
+
+  struct Final {
+    TaskState& state;
+
+    bool await_ready() const noexcept { return state.owner == nullptr; }
+    std::coroutine_handle<> await_suspend(std::coroutine_handle<>) const noexcept {
+      state.finish();
+      TaskWatch* const waiting = state.watch;
+      if (waiting == nullptr) return std::noop_coroutine();
+      state.drop_watch();
+      waiting->error = state.error;
+      return waiting->waker();
+    }
+    void await_resume() const noexcept {}
+  };
+
+  Final final_suspend() noexcept { return Final{*this}; }
+
+  /// Passes on any awaiter's calls, and notes when the task runs.
+  template <class Awaiter>
+  struct Tracked {
+    TaskState& state;
+    Awaiter awaiter;
+
+    bool await_ready() { return state.owner != nullptr && awaiter.await_ready(); }
+
+    template <class Promise>
+    auto await_suspend(std::coroutine_handle<Promise> self) {
+      using Result = decltype(awaiter.await_suspend(self));
+      constexpr bool transfers = !std::is_void_v<Result> && !std::is_same_v<Result, bool>;
+      if (state.owner == nullptr) {
+        self.destroy();
+        if constexpr (transfers) {
+          return std::coroutine_handle<>(std::noop_coroutine());
+        } else {
+          return true;
+        }
+      }
+      auto carry_on = finally([this, before = std::exchange(state.has_suspended, true)] {
+        state.has_suspended = before;
+        state.running = true;
+      });
+      state.running = false;
+      if constexpr (transfers) {
+        const std::coroutine_handle<> next = awaiter.await_suspend(self);
+        carry_on.dismiss();
+        return next;
+      } else {
+        if constexpr (std::is_void_v<Result>) {
+          awaiter.await_suspend(self);
+        } else if (!awaiter.await_suspend(self)) {
+          return false;
+        }
+        carry_on.dismiss();
+        return true;
+      }
+    }
+
+    decltype(auto) await_resume() {
+      state.running = true;
+      return awaiter.await_resume();
+    }
+  };
+
+  template <class Awaited>
+  auto await_transform(Awaited&& awaited) {
+    if constexpr (requires { std::forward<Awaited>(awaited).operator co_await(); }) {
+      return Tracked<decltype(std::forward<Awaited>(awaited).operator co_await())>{
+          *this, std::forward<Awaited>(awaited).operator co_await()};
+    } else if constexpr (requires { operator co_await(std::forward<Awaited>(awaited)); }) {
+      return Tracked<decltype(operator co_await(std::forward<Awaited>(awaited)))>{
+          *this, operator co_await(std::forward<Awaited>(awaited))};
+    } else {
+      return Tracked<Awaited&>{*this, awaited};
+    }
+  }
+};
+
+}  // namespace ev::detail

@@ -1,0 +1,74 @@
+// The state behind a Bus and behind a SpecEvent.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "../../error.hpp"
+#include "../listeners/registry.hpp"
+#include "../queue/post_queue.hpp"
+#include "nesting.hpp"
+#include "observers.hpp"
+#include "retention.hpp"
+#include "source.hpp"
+
+namespace ev {
+namespace detail {
+
+struct Signal : EventSource {
+  Signal() noexcept : EventSource(nullptr) {}
+  ListenerList list;
+};
+
+/// The key of the innermost keyed raise. It is the current key while no other raise is inside that.
+struct CurrentKey {
+  std::uint64_t value;
+  std::uint32_t depth;  // 0 if there is none.
+};
+
+struct ErrorRoute {
+  Box* handler;  // Null for the default.
+  void (*call)(Box& handler, const Error& error);
+  std::uint32_t calls_under_way;
+  std::atomic<bool> reporting_second_thread;
+};
+
+struct Core : EventSource {
+  explicit Core(const Resource& resource) noexcept
+      : EventSource(&memory),
+        events(&memory),
+        queue(&memory),
+        observers(&memory),
+        shared_words(&memory),
+        memory{resource, sizeof(Core), true} {
+    update_diversion();
+  }
+
+  /// Must follow any change to the stage, the observers or the nesting.
+  EVENTSYS_NOINLINE void update_diversion() noexcept {
+    const bool always = !is_open() || observers.any();
+    divert_from = Depth(always ? 0 : nesting.watched_from());
+    queue.set_diverted(always);
+    depth.request_tidy();  // This also makes a drain look again.
+  }
+
+  /// A raise that finds this many under way takes `deliver_diverted`.
+  Depth divert_from;
+  CurrentKey current_key = {};
+  EventRegistry events;
+  PostQueue queue;
+  Observers observers;
+  ErrorRoute errors = {};
+  Table<std::size_t> shared_words;  // See extension.hpp.
+  Memory memory;
+  Nesting nesting;
+};
+
+/// Null for a signal.
+inline Core* as_core(EventSource& source) noexcept {
+  return source.is_bus() ? static_cast<Core*>(&source) : nullptr;
+}
+
+}  // namespace detail
+}  // namespace ev

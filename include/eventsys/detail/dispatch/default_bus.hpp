@@ -1,0 +1,45 @@
+// The storage of the default bus, which static objects may use in any order.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+#include "lifetime.hpp"
+
+namespace ev {
+
+class Bus;
+
+namespace detail {
+
+/// Zero before any code runs, and never destroyed.
+struct DefaultBus {
+  std::atomic<Bus*> current;
+  std::atomic<bool> locked;
+  std::atomic<std::size_t> source_files;
+  Bus* own;
+  Core* own_core;
+  alignas(Core) unsigned char core_memory[sizeof(Core)];
+  alignas(void*) unsigned char bus_memory[sizeof(void*)];
+};
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): the linker keeps one.
+EVENTSYS_MERGED DefaultBus default_bus_state = {};
+
+/// Returns the default bus's memory after the last static object of a program or plugin is gone, if
+/// nothing is left on it. The bus stays usable.
+struct DefaultBusUser : NonCopyable {
+  DefaultBusUser() noexcept { ++default_bus_state.source_files; }
+  EVENTSYS_COLD ~DefaultBusUser() {
+    if (--default_bus_state.source_files != 0 || default_bus_state.own_core == nullptr) return;
+    Core& core = *default_bus_state.own_core;
+    const bool in_use = core.holds != 1 || core.depth.count() != 0 || core.queue.pending() != 0 ||
+                        core.handles.has_handles() || core.pool.next_live(0) != 0;
+    if (!in_use) free_contents(core);
+  }
+};
+
+static const DefaultBusUser default_bus_user;
+
+}  // namespace detail
+}  // namespace ev

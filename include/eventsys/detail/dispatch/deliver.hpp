@@ -1,0 +1,203 @@
+// The one way to deliver an event, whether it was raised, queued, timed or sent by another thread:
+//
+//   1. Enter: count the depth. One comparison diverts the raises that need more.
+//   2. Walk the key's listeners, then the unkeyed ones.
+//   3. Leave: uncount, and tidy up if that waits.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "channels.hpp"
+#include "observed.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Where a raise came from, as in RaiseInfo.
+struct Origin {
+  Route route;
+  std::uint64_t post;
+  const void* caller;
+};
+
+/// Makes `key` the current key, within a raise that has been entered. If fibers end raises out of
+/// order, it may put back the key of one that is over, and `tidy` clears that.
+class KeyScope : NonCopyable {
+ public:
+  EVENTSYS_INLINE KeyScope(Core& core, EventKey key) noexcept
+      : current_(core.current_key), value_(current_.value), depth_(current_.depth) {
+    current_ = CurrentKey{key.value(), key.has_value() ? core.depth.count() : 0};
+  }
+  EVENTSYS_INLINE ~KeyScope() { current_ = CurrentKey{value_, depth_}; }
+
+ private:
+  CurrentKey& current_;
+  const std::uint64_t value_;
+  const std::uint32_t depth_;
+};
+
+inline EventKey current_key(const Core& core) noexcept {
+  const std::uint32_t depth = core.depth.count();
+  return depth != 0 && depth == core.current_key.depth ? core.current_key.value : EventKey();
+}
+
+/// Whether a raise that begins now needs `deliver_diverted`.
+EVENTSYS_INLINE bool is_diverted(const Core& core) noexcept {
+  return EVENTSYS_UNLIKELY(core.depth.reaches(core.divert_from));
+}
+
+/// Keeps the value of a retained event, and returns the time at which the raise began.
+EVENTSYS_INLINE Serial begin_walk(Core& core, Channel& channel, EventKey key, const void* payload) {
+  const Serial start = core.pool.clock();
+  if (EVENTSYS_UNLIKELY(channel.retention != nullptr)) channel.retention->store(payload, key);
+  return start;
+}
+
+EVENTSYS_NOINLINE inline bool walk_unkeyed(Core& core, Channel& channel, const void* payload) {
+  const Serial start = begin_walk(core, channel, EventKey(), payload);
+  return walk(core, channel.unkeyed, ListRef{&channel.unkeyed, nullptr, 0}, start, payload);
+}
+
+EVENTSYS_NOINLINE inline bool walk_keyed(Core& core, Channel& channel, const void* payload,
+                                         std::uint64_t key) {
+  const Serial start = begin_walk(core, channel, key, payload);
+  const KeyScope scope(core, key);
+  const ListenerList* const own = channel.keyed.find(key);
+  if (own != nullptr && walk(core, *own, ListRef{nullptr, &channel.keyed, key}, start, payload)) {
+    return true;
+  }
+  return !channel.unkeyed.empty() &&
+         walk(core, channel.unkeyed, ListRef{&channel.unkeyed, nullptr, 0}, start, payload);
+}
+
+/// Step 2. True if a listener stopped the raise. No listener or one takes no call of ours.
+EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, EventKey key, const void* payload) {
+  if (key.has_value()) return walk_keyed(core, channel, payload, key.value());
+  if (EVENTSYS_LIKELY(channel.retention == nullptr)) {
+    if (EVENTSYS_LIKELY(channel.unkeyed.lone().thunk != nullptr)) {
+      return call_lone(channel.unkeyed, payload);
+    }
+    if (channel.unkeyed.empty()) return false;
+  }
+  return walk_unkeyed(core, channel, payload);
+}
+
+/// Reports that `call` is at the nesting limit. `channel` is its event, or null.
+EVENTSYS_COLD inline void report_nesting(Core& core, Channel* channel, const char* call) {
+  Nesting& nesting = core.nesting;
+  nesting.note(nesting.limit(), channel);
+  const Nesting::Stretch trail = nesting.find_cycle();
+  bool is_new = !trail.is_cycle;
+  std::string names;
+  for (std::uint32_t step = trail.outer + 1; step-- != trail.inner;) {
+    const Channel* const noted = nesting.noted(step);
+    is_new = is_new || !nesting.is_refused(*noted);
+    names.append(noted != nullptr ? noted->name : call).append(step != trail.inner ? " -> " : "");
+  }
+  if (!is_new) return;
+  report(&core, {"raises nested ", decimal(core.depth.count()).c_str(), " deep: ", names.c_str(),
+                 ". Post one of them instead of raising it."});
+  // Without this, a cycle that branches would come back here once for each of its 2^limit paths.
+  if (trail.is_cycle) nesting.refuse(trail);
+  core.update_diversion();
+}
+
+/// Whether `call` may raise events from here. If not, that is reported before any event is spent.
+inline bool may_deliver(Core& core, const char* call) {
+  if (EVENTSYS_LIKELY(core.depth.count() < core.nesting.limit())) return true;
+  report_nesting(core, nullptr, call);
+  return false;
+}
+
+/// The checks behind the one comparison. False if the raise is not to happen.
+inline bool admit(Core& core, Channel& channel) {
+  if (!core.is_open() || core.nesting.is_refused(channel)) return false;
+  const bool too_deep = core.depth.count() >= core.nesting.limit();
+  if (too_deep) {
+    report_nesting(core, &channel, nullptr);
+  } else {
+    core.nesting.note(core.depth.count(), &channel);
+  }
+  return !too_deep;
+}
+
+/// The three steps for a bus that is observed, closed, deeply nested or refusing a cycle.
+EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, EventKey key,
+                                               const void* payload, const Origin& origin) {
+  if (!admit(core, channel)) return false;
+  const Entered entered(core);
+  const Serial start = begin_walk(core, channel, key, payload);
+  const KeyScope scope(core, key);
+  const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
+  const bool watches_handlers = core.observers.interest() >= Interest::handlers;
+  ObservedRaise raise(core, info, start);
+  for (bool at_key = key.has_value();; at_key = false) {
+    const ListRef ref = at_key ? ListRef{nullptr, &channel.keyed, key.value()}
+                               : ListRef{&channel.unkeyed, nullptr, 0};
+    ListenerList* const list = ref.find();
+    const bool stopped =
+        list != nullptr && (watches_handlers ? walk_observed(core, raise, ref, start)
+                                             : walk_all(core, *list, ref, start, payload));
+    if (stopped || !at_key) return raise.end(stopped);
+  }
+}
+
+/// The three steps for any event, on a bus in any state.
+EVENTSYS_NOINLINE inline bool deliver_by_type(Core& core, EventType& type, EventKey key,
+                                              const void* payload, const Origin& origin) {
+  Channel* channel = nullptr;
+  // An event that nobody hears needs a channel only to be named: to observers, or as too deep.
+  if (core.observers.any() || core.depth.count() >= core.nesting.limit()) {
+    channel = open_channel(core, type);
+  } else if (core.is_open()) {
+    channel = existing_channel(core, type);
+  }
+  if (channel == nullptr) return false;
+  if (is_diverted(core)) return deliver_diverted(core, *channel, key, payload, origin);
+  const Entered entered(core);
+  return walk_event(core, *channel, key, payload);
+}
+
+/// Its return address is in the user's code, because every caller up to there inlines.
+EVENTSYS_NOINLINE inline bool raise_by_type(Core& core, EventType& type, const void* payload,
+                                            EventKey key) {
+  return deliver_by_type(core, type, key, payload, {Route::direct, 0, EVENTSYS_RETURN_ADDRESS()});
+}
+
+/// The three steps. `look_closer` must call `deliver_by_type`.
+template <class LookCloser>
+EVENTSYS_INLINE bool deliver(Core& core, EventType& type, EventKey key, const void* payload,
+                             LookCloser look_closer) {
+  const std::uint64_t fingerprint = type.fingerprint.load(std::memory_order_relaxed);
+  const EventRegistry::Entry& entry = core.events.look_up(fingerprint);
+  if (!is_diverted(core)) {
+    if (EVENTSYS_LIKELY(entry.fingerprint == fingerprint)) {
+      const Entered entered(core);
+      return walk_event(core, *entry.channel, key, payload);
+    }
+    if (EVENTSYS_LIKELY(entry.channel == nullptr && fingerprint != unidentified)) return false;
+  }
+  return look_closer();
+}
+
+/// Calls one new listener with the retained value, if the raise that left it would have reached it.
+/// The raise has been admitted.
+EVENTSYS_COLD inline void deliver_retained(Core& core, Channel& channel, SubscriptionId id) {
+  const Entered entered(core);
+  Retention& retention = *channel.retention;
+  const BoxHold hold(retention);
+  Retention::Value* const value = retention.hold_value();
+  const auto let_go = finally([&] { retention.release_value(value); });
+  const Subscription& record = core.pool[id];
+  if (value == nullptr || (record.traits.keyed && record.address().key != value->key)) return;
+
+  const Serial serial = record.serial;
+  const KeyScope scope(core, value->key);
+  const RaiseInfo info = {channel.info(), value->key, Route::retained, 0, nullptr, value->payload};
+  ObservedRaise raise(core, info, core.pool.clock());
+  raise.end(raise.call(id, serial));
+}
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,175 @@
+// What lies behind a Connection and behind a Listener.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <utility>
+
+#include "removal.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Names one subscription of a source for ever, since no other has its serial. Empty if `id` is 0.
+struct Subscribed {
+  Serial serial;
+  SubscriptionId id;
+};
+
+inline void disconnect(EventSource& source, Subscribed which) noexcept {
+  EVENTSYS_CHECK_THREAD(source, );
+  if (Subscription* record = source.pool.find(which.id, which.serial)) {
+    remove(source, which.id, *record);
+  }
+}
+
+struct Handle {
+  Handle() = default;
+  EVENTSYS_INLINE Handle(EventSource& of, Subscribed which) noexcept
+      : source(which.id != 0 ? SourceRef(of) : SourceRef()), serial(which.serial), id(which.id) {}
+
+  bool is_live() const noexcept {
+    return source.get() != nullptr && source.block()->pool.find(id, serial) != nullptr;
+  }
+
+  void disconnect() const noexcept {
+    if (source.get() != nullptr) detail::disconnect(*source.get(), {serial, id});
+  }
+
+  /// Leaves this empty before any user's code runs.
+  void disconnect_and_release() noexcept {
+    if (EventSource* const from = source.release_on_own_thread()) {
+      detail::disconnect(*from, {serial, id});
+    }
+  }
+
+  SourceRef source;
+  Serial serial = Serial::none;
+  SubscriptionId id = 0;
+  bool follows = false;  // In a HandleSet: its object moves with the set.
+};
+
+/// The first handle lies in the set itself. More take memory from a bus that one of them is on.
+class HandleSet : NonCopyable {
+ public:
+  HandleSet() = default;
+  ~HandleSet() { disconnect_all(); }
+
+  /// Makes sure that `add` will succeed.
+  void reserve(EventSource& source) {
+    if (first_.source.block() == nullptr) return;
+    if (more_ == nullptr || more_->size == more_->capacity) make_room(source);
+  }
+
+  void add(Handle&& handle) noexcept {
+    moved_with_ = nullptr;
+    if (first_.source.block() == nullptr) {
+      first_ = std::move(handle);
+    } else {
+      ::new (more_->handles() + more_->size++) Handle(std::move(handle));
+    }
+  }
+
+  /// `add`, for a method of the set's own object.
+  EVENTSYS_INLINE void add_follower(EventSource& source, Subscribed which) noexcept {
+    moved_with_ = nullptr;
+    const bool is_first = first_.source.block() == nullptr;
+    (::new (is_first ? &first_ : more_->handles() + more_->size++) Handle(source, which))->follows =
+        true;
+  }
+
+  void disconnect_all() noexcept {
+    // A capture's destructor may subscribe this object again.
+    while (!empty()) {
+      Block* const more = exchange_more(nullptr);
+      first_.disconnect_and_release();
+      if (more != nullptr) end(*more);
+    }
+  }
+
+  /// Ends this set's subscriptions and takes over those of `other`, whose object has moved here.
+  EVENTSYS_NOINLINE void take(HandleSet& other) noexcept {
+    // A class that has a Listener as a virtual base along two paths assigns it twice.
+    if (this == &other || (moved_with_ == &other && other.moved_with_ == this && other.empty())) {
+      return;
+    }
+    Handle old_first = std::move(first_);
+    Block* const old_more = exchange_more(other.exchange_more(nullptr));
+    first_ = std::move(other.first_);
+    moved_with_ = &other;
+    other.moved_with_ = this;
+    const std::uintptr_t distance =
+        reinterpret_cast<std::uintptr_t>(this) - reinterpret_cast<std::uintptr_t>(&other);
+    follow(first_, distance);
+    for (std::size_t at = 0; more_ != nullptr && at < more_->size; ++at) {
+      follow(more_->handles()[at], distance);
+    }
+    old_first.disconnect_and_release();
+    if (old_more != nullptr) end(*old_more);
+  }
+
+ private:
+  struct alignas(8) Block {
+    SourceRef memory_owner;
+    std::uint32_t size;
+    std::uint32_t capacity;
+
+    Handle* handles() noexcept { return reinterpret_cast<Handle*>(this + 1); }
+  };
+
+  bool empty() const noexcept { return first_.source.block() == nullptr && more_ == nullptr; }
+
+  Block* exchange_more(Block* other) noexcept {
+    Block* const old = more_;
+    more_ = other;
+    return old;
+  }
+
+  static void follow(const Handle& handle, std::uintptr_t distance) noexcept {
+    if (handle.follows && handle.is_live()) move_object(*handle.source.get(), handle.id, distance);
+  }
+
+  EVENTSYS_NOINLINE static void end(Block& block) noexcept {
+    for (std::size_t at = 0; at < block.size; ++at) block.handles()[at].disconnect_and_release();
+    free_block(block);
+  }
+
+  static std::size_t bytes_for(std::size_t capacity) noexcept {
+    return sizeof(Block) + capacity * sizeof(Handle);
+  }
+
+  EVENTSYS_NOINLINE static void free_block(Block& block) noexcept {
+    for (std::size_t at = 0; at < block.size; ++at) block.handles()[at].~Handle();
+    const SourceRef owner = std::move(block.memory_owner);
+    deallocate(owner.block()->pool.memory(), &block, bytes_for(block.capacity));
+  }
+
+  // Forgets ended subscriptions before growing, so that a long-lived object stays small.
+  EVENTSYS_NOINLINE void make_room(EventSource& source) {
+    if (more_ == nullptr && !first_.is_live()) {
+      first_ = Handle();
+      return;
+    }
+    std::uint32_t live = 0;
+    for (std::size_t at = 0; more_ != nullptr && at < more_->size; ++at) {
+      if (more_->handles()[at].is_live()) std::swap(more_->handles()[live++], more_->handles()[at]);
+    }
+    if (more_ != nullptr && live <= more_->capacity / 2) {
+      while (more_->size != live) more_->handles()[--more_->size].~Handle();
+      return;
+    }
+    const std::uint32_t capacity = 2 * live + 2;
+    void* const memory = allocate(source.pool.memory(), bytes_for(capacity));
+    Block* const old = exchange_more(::new (memory) Block{SourceRef(source), 0, capacity});
+    for (std::size_t at = 0; at < live; ++at) add(std::move(old->handles()[at]));
+    if (old != nullptr) free_block(*old);
+  }
+
+  Handle first_;
+  Block* more_ = nullptr;
+  const HandleSet* moved_with_ = nullptr;  // The other side of its last move. Only ever compared.
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,164 @@
+// Ending subscriptions, by id or by object, and following an object that has moved.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "errors.hpp"
+
+namespace ev {
+namespace detail {
+
+EVENTSYS_INLINE Channel& channel_of(const Core& core, const Subscription& record) noexcept {
+  return *core.events.channels()[record.channel];
+}
+
+EVENTSYS_INLINE ListenerList& list_of(EventSource& source, const Subscription& record) noexcept {
+  if (!source.is_bus()) return static_cast<Signal&>(source).list;
+  return *channel_of(static_cast<Core&>(source), record).list_at(record.address().key);
+}
+
+inline SubscriptionInfo describe(const Core& core, const Subscription& record) noexcept {
+  return SubscriptionInfo{number(record.serial),
+                          channel_of(core, record).info(),
+                          record.address().key,
+                          SourceLocation{record.file, static_cast<int>(record.traits.line)},
+                          record.priority,
+                          record.traits.once != 0,
+                          record.is_method() ? record.handler.object : nullptr};
+}
+
+/// Takes a live listener out of its list and the indexes, and leaves its record and its callable.
+EVENTSYS_INLINE void unlink(EventSource& source, SubscriptionId id, Subscription& record) noexcept {
+  const bool may_allocate = source.depth.count() == 0;  // A raise must not.
+  bool is_last = record.position == Subscription::in_no_band;
+  if (!is_last || !record.traits.keyed) {
+    ListenerList& list = list_of(source, record);
+    list.erase(source.pool, record, may_allocate);
+    is_last = list.empty();
+  }
+  if (record.traits.keyed && is_last) {
+    KeyedLists& keyed = channel_of(static_cast<Core&>(source), record).keyed;
+    keyed.erase(record.key);
+    if (keyed.is_sparse() && (may_allocate || keyed.size() == 0)) keyed.shrink_to_fit();
+  }
+  if (source.indexes != nullptr && record.is_method()) {
+    ObjectIndex::erase(source.indexes, id, record);
+  }
+}
+
+EVENTSYS_INLINE bool is_observed(EventSource& source) noexcept {
+  return source.is_bus() && static_cast<Core&>(source).observers.interest() != Interest::none;
+}
+
+EVENTSYS_NOINLINE inline void announce_removal(Core& core, Subscription& record) noexcept {
+  const SubscriptionInfo info = describe(core, record);
+  record.serial = Serial::none;
+  core.observers.notify(core.pool.clock(), [&info](Observer& each) { each.on_unsubscribe(info); });
+}
+
+/// Ends a live listener, all but `recycle`. The caller holds the source.
+EVENTSYS_INLINE void end_listener(EventSource& source, SubscriptionId id,
+                                  Subscription& record) noexcept {
+  unlink(source, id, record);
+  if (EVENTSYS_UNLIKELY(is_observed(source))) announce_removal(static_cast<Core&>(source), record);
+  record.serial = Serial::none;
+}
+
+/// Keeps an ended subscription's record from reuse, since its callable is running there.
+EVENTSYS_NOINLINE inline void retire(EventSource& source, SubscriptionId id) noexcept {
+  sweep_retired(source);
+  source.pool[id].position = source.retired;
+  source.retired = id;
+  source.depth.request_tidy();
+}
+
+/// Gives back an ended subscription's record. The destructors of its captures run last.
+EVENTSYS_INLINE void recycle(EventSource& source, SubscriptionId id,
+                             Subscription& record) noexcept {
+  if (EVENTSYS_UNLIKELY(record.is_running())) return retire(source, id);
+  Box* const box = record.box();
+  source.pool.give_back(id, record);
+  release(box);
+}
+
+/// Detaches an observer, or ends a retention.
+EVENTSYS_COLD inline void detach(Core& core, const Subscription& record) noexcept {
+  if (record.kind() == SubscriptionKind::retention) {
+    channel_of(core, record).retention = nullptr;
+  } else {
+    core.observers.remove(record.serial);
+    core.update_diversion();
+  }
+}
+
+/// Ends a live subscription of any kind.
+EVENTSYS_NOINLINE inline void remove(EventSource& source, SubscriptionId id,
+                                     Subscription& record) noexcept {
+  const Hold hold(source);
+  if (EVENTSYS_LIKELY(record.is_listener())) {
+    end_listener(source, id, record);
+  } else {
+    detach(static_cast<Core&>(source), record);
+  }
+  recycle(source, id, record);
+}
+
+/// `object`'s method subscriptions in the list at `in`. A short list needs no index.
+inline Match find_method(EventSource& source, const ListenerList& list, const ListAddress& in,
+                         const void* object) noexcept {
+  SubscriptionPool& pool = source.pool;
+  ObjectIndex* const index =
+      list.size() > 8 ? ObjectIndex::open(source.indexes, pool, true) : nullptr;
+  if (index != nullptr) return index->find(pool, object, &in);
+  Match match = {0, 0};
+  list.for_each([&](SubscriptionId id) { match.note(id, pool[id].is_method_of(object, nullptr)); });
+  return match;
+}
+
+/// The same in any list.
+inline Match find_method(EventSource& source, const void* object) noexcept {
+  SubscriptionPool& pool = source.pool;
+  ObjectIndex* const index = ObjectIndex::open(source.indexes, pool, false);
+  if (index != nullptr) return index->find(pool, object, nullptr);
+  Match match = {0, 0};
+  for (SubscriptionId id = pool.next_live(0); id != 0; id = pool.next_live(id)) {
+    match.note(id, pool[id].is_method_of(object, nullptr));
+  }
+  return match;
+}
+
+/// Ends all that `find` can find, and returns how many. It asks again after each removal, since
+/// observers hear of those.
+template <class Find>
+std::size_t remove_each(EventSource& source, Find find) noexcept {
+  const Hold hold(source);
+  for (std::size_t count = 0;; ++count) {
+    const Match match = find();
+    if (match.count != 0) remove(source, match.id, source.pool[match.id]);
+    if (match.count < 2) return count + match.count;
+  }
+}
+
+/// Points a method subscription at its object's new address, `distance` bytes on.
+inline void move_object(EventSource& source, SubscriptionId id, std::uintptr_t distance) noexcept {
+  Subscription& record = source.pool[id];
+  ObjectIndex::erase(source.indexes, id, record);
+  const std::uintptr_t moved = reinterpret_cast<std::uintptr_t>(record.handler.object) + distance;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not span two objects.
+  record.handler.object = reinterpret_cast<void*>(moved);
+  ObjectIndex::insert(source.indexes, source.pool, id);
+  if (!record.traits.once) list_of(source, record).slot_of(record).context = record.context();
+}
+
+/// Ends every subscription, or all but the observers. Nothing can be added meanwhile.
+EVENTSYS_NOINLINE inline void remove_all(EventSource& source, bool observers_too) noexcept {
+  EVENTSYS_ASSERT(!source.is_open());
+  for (SubscriptionId id = source.pool.next_live(0); id != 0; id = source.pool.next_live(id)) {
+    Subscription& record = source.pool[id];
+    if (observers_too || record.kind() != SubscriptionKind::observer) remove(source, id, record);
+  }
+}
+
+}  // namespace detail
+}  // namespace ev

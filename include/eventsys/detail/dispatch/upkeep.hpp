@@ -1,0 +1,41 @@
+// What is done to a bus as a whole: making it, trimming its memory, and closing it.
+#pragma once
+
+#include "../queue/drain.hpp"
+#include "subscribe.hpp"
+
+namespace ev {
+namespace detail {
+
+EVENTSYS_NOINLINE inline Core* new_core(const Resource& resource) {
+  Memory first = {resource, 0, false};
+  return ::new (allocate(&first, sizeof(Core))) Core(resource);
+}
+
+EVENTSYS_NOINLINE inline void shrink_to_fit(Core& core) noexcept {
+  ObjectIndex::drop_all(core.indexes, core.pool.memory());
+  for (Channel* channel : core.events.channels()) {
+    channel->unkeyed.shrink_to_fit(core.pool);
+    for (KeyedLists::Entry& entry : channel->keyed) entry.value.shrink_to_fit(core.pool);
+    channel->keyed.shrink_to_fit();
+  }
+  core.pool.shrink_to_fit();
+  core.queue.latest.shrink_to_fit();
+  if (!core.queue.is_busy()) core.queue.ordinary.shrink_to_fit();
+}
+
+/// Destructors that run here may use the bus, which ignores whatever they raise, post or add.
+EVENTSYS_NOINLINE inline void close(Core& core) noexcept {
+  core.stage = Stage::closing;
+  core.update_diversion();
+  remove_all(core, false);
+  discard_posts(core);
+  remove_all(core, true);
+  while (core.errors.handler != nullptr) replace_error_handler(core, nullptr);
+  core.stage = Stage::closed;
+  core.memory.counts = false;
+  if (--core.holds == 0) tidy_soon(core);
+}
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,83 @@
+// All that the opt-in parts may do with a bus beyond its public calls. To them, `Core` and
+// `Channel` are opaque. Besides what is declared here, they may use:
+//
+//   Access::core, Access::key     a Bus's or KeyedBus's state and key
+//   Hold                          keeps that state alive across users' code
+//   EVENTSYS_CHECK_THREAD         the debug check for a second thread
+//   report                        sends an error to the bus's handler
+//   open_channel                  finds or makes an event's channel
+//   open_channel_to_store         the same for an EventBuilder, which it checks
+//   is_observed                   whether the bus has an observer
+//   may_deliver                   checks the nesting limit before events are spent
+//   deliver_record                raises a Record whose `event` is a Channel
+//   announce_post, announce_post_end, announce_drain      tell the observers
+//   OrderingObserver              takes over the order within each list
+//
+// and all of support/, typed/ and queue/record.hpp.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../connection.hpp"
+#include "access.hpp"
+#include "dispatch/subscribe.hpp"
+#include "queue/drain.hpp"
+
+namespace ev {
+namespace detail {
+
+/// A reference to a bus that does not keep it alive. It may be copied and destroyed on any thread.
+class WeakCore {
+ public:
+  WeakCore() = default;
+  explicit WeakCore(Core& core) noexcept : source_(SourceRef::from_any_thread(core)) {}
+
+  /// Null once the bus is gone.
+  Core* get() const noexcept { return static_cast<Core*>(source_.get()); }
+
+  /// Any thread may ask, also once the bus is gone.
+  bool is_observed() const noexcept { return static_cast<Core*>(source_.block())->observers.any(); }
+
+  /// The bus's memory, which can be used for as long as this lives.
+  Memory* memory() const noexcept { return source_.block()->pool.memory(); }
+
+ private:
+  SourceRef source_;
+};
+
+/// False from when the bus's destructor begins.
+inline bool is_open(const Core& core) noexcept { return core.is_open(); }
+
+/// How many raises are under way.
+inline std::size_t depth_of(const Core& core) noexcept { return core.depth.count(); }
+
+/// Until it is unpinned, the event counts as in use, so no module can declare it differently.
+inline void pin(Channel& channel) noexcept { ++channel.pins; }
+inline void unpin(Channel& channel) noexcept { --channel.pins; }
+
+inline ScopedConnection observe(Core& core, Observer& observer, Interest interest) {
+  return Access::make<Connection>(attach(core, observer, interest));
+}
+
+inline bool has_observer(const Core& core, Interest interest) noexcept {
+  return core.observers.first_with(interest) != nullptr;
+}
+
+/// Raises an event that the bus may not have met.
+EVENTSYS_INLINE void deliver_payload(Core& core, EventType& type, EventKey key, const void* payload,
+                                     Route route, std::uint64_t post) {
+  deliver(core, type, key, payload,
+          [&] { return deliver_by_type(core, type, key, payload, {route, post, nullptr}); });
+}
+
+/// A word that all objects of an opt-in part share on one bus, in whichever module they are. It
+/// starts at 0. `name` is any number of that part's own. Only the first call for it can throw, and
+/// the reference lasts until the next such call.
+inline std::size_t& shared_word(Core& core, std::uint64_t name) {
+  std::size_t* const word = core.shared_words.find(name);
+  return word != nullptr ? *word : core.shared_words.insert(name);
+}
+
+}  // namespace detail
+}  // namespace ev

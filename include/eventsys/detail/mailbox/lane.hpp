@@ -1,0 +1,265 @@
+// One sender's way into a mailbox: a ring of records with one writer and one reader.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+
+#include "../extension.hpp"
+#include "wakeups.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Keeps what different threads write out of each other's cache lines, and of the adjacent ones
+/// that processors fetch with them.
+struct CacheGap {
+  CacheGap() noexcept {}  // With a constructor, compilers do not call such a member unused.
+  char unused[128];
+};
+
+/// What a mailbox and its senders share.
+struct MailboxShare : NonCopyable {
+  explicit MailboxShare(Core& core) : bus(core) {}
+
+  const WeakCore bus;
+  Wakeups wakeups;
+  CacheGap gap;
+  std::atomic<std::uintptr_t> draining_thread{0};
+  std::atomic<std::size_t> holders{1};
+};
+
+/// Ends each record that is not plain, for observers.
+struct alignas(8) SendInfo {
+  const void* caller;
+  std::int64_t sent_at;
+};
+
+/// A place in a ring.
+struct RingPosition {
+  std::size_t total;   // Bytes passed so far. It may wrap; only differences count.
+  std::size_t offset;  // In the buffer.
+
+  void pass(std::size_t size, std::size_t room) noexcept {
+    total += size;
+    offset += size;
+    if (EVENTSYS_UNLIKELY(offset >= room)) offset -= room;
+  }
+};
+
+class Lane : NonCopyable {
+ public:
+  // A record that starts near the ring's end runs on into the buffer's second half rather than
+  // wrapping. Little of that half is ever touched.
+  Lane(Shared<MailboxShare> shared, std::size_t room)
+      : shared_(std::move(shared)), room_(room), buffer_(new char[2 * room]) {}
+  ~Lane() { discard(); }
+
+  // The sender's side.
+
+  /// Posts a payload that has no key and can be copied as bytes.
+  template <class View>
+  EVENTSYS_INLINE bool post_plain(EventType& type, const View& view, bool may_wait) {
+    const std::size_t size = plain_size(sizeof(View));
+    if (EVENTSYS_LIKELY(size <= known_room_ && !is_observed() && !shared_->wakeups.is_closed())) {
+      ::new (start_plain(type, size) + 1) View(view);
+      publish(size);
+      return true;
+    }
+    Record* record = start_plain_slowly(type, sizeof(View), may_wait);
+    if (record == nullptr) return false;
+    ::new (record->payload()) View(view);
+    publish(record->size);
+    return true;
+  }
+
+  EVENTSYS_NOINLINE bool post_built(const EventBuilder& event, EventKey key, bool may_wait) {
+    const Record* record = write_full(event, key, may_wait, EVENTSYS_RETURN_ADDRESS());
+    if (record != nullptr) publish(record->size);
+    return record != nullptr;
+  }
+
+  /// The sender will post no more.
+  void abandon() noexcept { abandoned_.store(true, std::memory_order_release); }
+
+  // The mailbox's side.
+
+  bool has_mail() const noexcept { return written_.load() != read_.total; }
+  bool is_finished() const noexcept {
+    return abandoned_.load(std::memory_order_acquire) && !has_mail();
+  }
+
+  /// Fixes what the next `deliver_marked` covers.
+  void mark() noexcept { marked_ = written_.load(); }
+
+  /// The caller holds the core.
+  std::size_t deliver_marked(Core& core, std::uint32_t sender) {
+    std::size_t delivered = 0;
+    while (read_.total != marked_ && is_open(core)) {
+      // Room is given back in quarters, so that a waiting sender refills while this empties.
+      const auto give_back = finally([this] { release_room(); });
+      const std::size_t start = read_.total;
+      do {
+        deliver_one(core, pop(), sender);
+        ++delivered;
+      } while (read_.total != marked_ && read_.total - start < room_ / 4 && is_open(core));
+    }
+    return delivered;
+  }
+
+  void discard() noexcept {
+    for (mark(); read_.total != marked_;) pop().destroy_payload();
+  }
+
+  std::atomic<std::size_t> holders{1};
+
+ private:
+  bool is_observed() const noexcept { return shared_->bus.is_observed(); }
+  bool is_open(const Core& core) const noexcept {
+    return detail::is_open(core) && !shared_->wakeups.is_closed();
+  }
+
+  static SendInfo& send_info_of(Record& record) noexcept {
+    return reinterpret_cast<SendInfo*>(reinterpret_cast<char*>(&record) + record.size)[-1];
+  }
+
+  bool has_room(std::size_t size) noexcept {
+    if (size > known_room_) known_room_ = room_ - (write_.total - released_.load());
+    return size <= known_room_;
+  }
+
+  // These errors arise on the sender's thread, where the bus's error handler must not run.
+  [[noreturn]] EVENTSYS_COLD static void refuse(const EventType& type, const std::string& why) {
+    fail(Error("a sender cannot post " + name_of(type) + ": " + why));
+  }
+
+  bool make_room(const EventType& type, std::size_t size, bool may_wait) {
+    if (shared_->wakeups.is_closed()) return false;
+    if (building_) refuse(type, "it is in the middle of copying another event.");
+    if (size > room_) {
+      refuse(type, "it takes " + decimal(size) + " bytes, and the sender's room is " +
+                       decimal(room_) + ". Ask Mailbox::sender for more.");
+    }
+    if (has_room(size)) return true;
+    if (!may_wait) return false;
+    if (shared_->draining_thread.load(std::memory_order_relaxed) == thread_token()) {
+      refuse(type, "its room is full, and the drain that would empty it is waiting for this call.");
+    }
+    waiting_.store(true);
+    shared_->wakeups.await_room([&] { return has_room(size); });
+    waiting_.store(false);
+    return !shared_->wakeups.is_closed();
+  }
+
+  EVENTSYS_INLINE void publish(std::size_t size) noexcept {
+    write_.pass(size, room_);
+    known_room_ -= size;
+    written_.store(write_.total);
+    shared_->wakeups.ring();
+  }
+
+  EVENTSYS_NOINLINE Record* start_plain_slowly(EventType& type, std::size_t size, bool may_wait) {
+    const EventBuilder event = blank_builder(type, size);
+    if (is_observed() && full_size(event) <= room_) {
+      return write_full(event, EventKey(), may_wait, EVENTSYS_RETURN_ADDRESS());
+    }
+    if (!make_room(type, plain_size(size), may_wait)) return nullptr;
+    return start_plain(type, plain_size(size));
+  }
+
+  EVENTSYS_INLINE Record* start_plain(EventType& type, std::size_t size) noexcept {
+    Record& record =
+        Record::start(&buffer_[write_.offset], size, {0, 1, nullptr}, Record::plain, {});
+    record.event = &type;
+    return &record;
+  }
+
+  EVENTSYS_INLINE static constexpr std::size_t plain_size(std::size_t payload) {
+    return Record::size_for({payload, 1, nullptr}, Record::plain);
+  }
+  static std::size_t full_size(const EventBuilder& event) noexcept {
+    return Record::size_for(event.payload, Record::with_both) + sizeof(SendInfo);
+  }
+
+  Record* write_full(const EventBuilder& event, EventKey key, bool may_wait, const void* caller) {
+    if (event.slices) refuse(*event.type, slicing_error);
+    const std::size_t size = full_size(event);
+    if (!make_room(*event.type, size, may_wait)) return nullptr;
+    Record* record = &Record::start(&buffer_[write_.offset], size, event.payload,
+                                    Record::parts_for(key.has_value(), true), key);
+    {
+      const std::size_t room = known_room_;
+      known_room_ = 0;
+      building_ = true;
+      const auto built = finally([&] {
+        known_room_ = room;
+        building_ = false;
+      });
+      event.build(record->payload(), event.arguments);
+    }
+    record->event = event.type;
+    const std::chrono::nanoseconds now = is_observed()
+                                             ? std::chrono::steady_clock::now().time_since_epoch()
+                                             : std::chrono::steady_clock::duration();
+    ::new (&send_info_of(*record)) SendInfo{caller, now.count()};
+    return record;
+  }
+
+  Record& pop() noexcept {
+    Record& record = *reinterpret_cast<Record*>(&buffer_[read_.offset]);
+    read_.pass(record.size, room_);
+    return record;
+  }
+
+  void release_room() noexcept {
+    released_.store(read_.total);
+    if (waiting_.load()) shared_->wakeups.wake_sleepers();
+  }
+
+  static EventType& type_of(const Record& record) noexcept {
+    return *static_cast<EventType*>(record.event);
+  }
+
+  static void deliver_one(Core& core, Record& record, std::uint32_t sender) {
+    std::uint64_t post = 0;
+    const auto spent = finally([&] {
+      if (post != 0) announce_post_end(core, post);
+      record.destroy_payload();
+    });
+    if (EVENTSYS_UNLIKELY(detail::is_observed(core))) {
+      const Channel* channel = open_channel(core, type_of(record));
+      if (channel == nullptr) return;
+      const SendInfo sent = record.has_disposal() ? send_info_of(record) : SendInfo{nullptr, 0};
+      post = announce_post(
+          core, *channel, {0, {}, record.key(), Route::mailbox, sent.caller, sender, sent.sent_at});
+    }
+    deliver_payload(core, type_of(record), record.key(), record.payload(), Route::mailbox, post);
+  }
+
+  const Shared<MailboxShare> shared_;
+  const std::size_t room_;
+  const std::unique_ptr<char[]> buffer_;
+  std::atomic<bool> abandoned_{false};
+  std::atomic<bool> waiting_{false};
+
+  CacheGap before_sender_;
+  RingPosition write_ = {0, 0};
+  std::size_t known_room_ = 0;
+  bool building_ = false;
+
+  CacheGap before_written_;
+  std::atomic<std::size_t> written_{0};
+
+  CacheGap before_mailbox_;
+  RingPosition read_ = {0, 0};
+  std::size_t marked_ = 0;
+
+  CacheGap before_released_;
+  std::atomic<std::size_t> released_{0};
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,110 @@
+// Delivering and discarding the pending posts.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "post.hpp"
+
+namespace ev {
+namespace detail {
+
+EVENTSYS_INLINE Channel& channel_of(const Record& record) noexcept {
+  return *static_cast<Channel*>(record.event);
+}
+
+/// Delivers one stored event. The caller holds the core, and disposes of the record.
+EVENTSYS_NOINLINE inline void deliver_record(Core& core, Record& record, Route route) {
+  Channel& channel = channel_of(record);
+  if (is_diverted(core)) {
+    deliver_diverted(core, channel, record.key(), record.payload(),
+                     {route, record.post(), nullptr});
+  } else {
+    const Entered entered(core);
+    walk_event(core, channel, record.key(), record.payload());
+  }
+}
+
+/// Disposes of a record, whether its handlers return or throw.
+struct Spent {
+  Core& core;
+  Record* record;
+  EVENTSYS_INLINE ~Spent() { dispose(core, *record); }
+};
+
+/// Delivers ordinary posts, at least one, until `end` have ever been taken. Returns how many.
+EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
+  ChunkQueue::Reader reader(core.queue.ordinary);
+  const std::uint64_t begin = reader.popped();
+  do {
+    Record* record = &reader.pop();
+    Spent spent = {core, record};
+    if (is_diverted(core)) {
+      deliver_record(core, *record, Route::queue);
+      continue;
+    }
+    // One entering serves many posts. It ends before a destructor runs, and when tidying waits,
+    // which is also the sign that the bus may have begun to divert.
+    const Entered entered(core);
+    for (const Depth depth = core.depth;; spent.record = record = &reader.pop()) {
+      walk_event(core, channel_of(*record), record->key(), record->payload());
+      if (EVENTSYS_UNLIKELY(record->has_disposal() || reader.popped() == end ||
+                            !core.depth.is_tidy_at(depth))) {
+        break;
+      }
+    }
+  } while (reader.popped() != end && core.is_open());
+  return static_cast<std::size_t>(reader.popped() - begin);
+}
+
+EVENTSYS_NOINLINE inline void deliver_latest(Core& core, LatestPost& post) {
+  core.queue.latest.unlink(post);
+  const auto spent = finally([&] { drop_latest(core, post); });
+  deliver_record(core, post.record(), Route::queue);
+}
+
+EVENTSYS_NOINLINE inline std::size_t drain(Core& core) {
+  EVENTSYS_CHECK_THREAD(core, 0);
+  PostQueue& queue = core.queue;
+  if (queue.is_busy() || !may_deliver(core, "drain")) return 0;
+  const Hold hold(core);
+  queue.draining = true;
+  const auto over = finally([&queue] { queue.draining = false; });
+  const std::uint64_t ordinary_end = queue.ordinary.pushed();
+  const std::uint64_t latest_end = queue.latest.next_serial();
+  if (core.observers.any()) announce_drain(core, Route::queue);
+
+  std::size_t delivered = 0;
+  while (core.is_open()) {
+    LatestPost* latest = queue.latest.oldest();
+    if (latest != nullptr && latest->serial >= latest_end) latest = nullptr;
+    const std::uint64_t end = latest != nullptr ? latest->queued_before : ordinary_end;
+    if (end != queue.ordinary.popped()) {
+      delivered += deliver_ordinary(core, end);
+    } else if (latest != nullptr) {
+      deliver_latest(core, *latest);
+      ++delivered;
+    } else {
+      break;
+    }
+  }
+  // Another fiber may be in the middle of a post.
+  if (queue.building == 0) queue.ordinary.rewind_if_empty();
+  queue.renew_grant();
+  return delivered;
+}
+
+/// Destroys every pending post of a bus that is closing.
+inline void discard_posts(Core& core) noexcept {
+  PostQueue& queue = core.queue;
+  for (ChunkQueue::Reader reader(queue.ordinary); reader.popped() != queue.ordinary.pushed();) {
+    dispose(core, reader.pop());
+  }
+  while (LatestPost* const post = queue.latest.oldest()) {
+    queue.latest.unlink(*post);
+    drop_latest(core, *post);
+  }
+}
+
+}  // namespace detail
+}  // namespace ev

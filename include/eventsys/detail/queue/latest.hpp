@@ -1,0 +1,141 @@
+// The posts of `post_latest`. They are kept beside the queue, so that replacing one frees its room
+// at once, and each notes its place in the queue's order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../support/array.hpp"
+#include "../support/table.hpp"
+#include "record.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Heads a block that holds one record.
+struct alignas(8) LatestPost {
+  LatestPost* previous;
+  LatestPost* next;
+  std::uint64_t queued_before;  // How many ordinary posts were made before this one.
+  std::uint64_t serial;
+  std::uint32_t channel;
+  std::uint32_t capacity;
+
+  Record& record() noexcept { return *reinterpret_cast<Record*>(this + 1); }
+};
+
+class LatestPosts : NonCopyable {
+ public:
+  explicit LatestPosts(Memory* memory) noexcept : events_(memory), memory_(memory) {}
+
+  LatestPost* oldest() const noexcept { return oldest_; }
+  std::size_t size() const noexcept { return size_; }
+  std::size_t bytes() const noexcept { return bytes_; }
+  std::uint64_t next_serial() const noexcept { return next_serial_; }
+
+  LatestPost* find(std::uint32_t channel, EventKey key) const noexcept {
+    if (channel >= events_.size() || events_[channel] == nullptr) return nullptr;
+    return key.has_value() ? events_[channel]->keyed.get(key.value()) : events_[channel]->unkeyed;
+  }
+
+  /// Whether an event has a block that is not spare.
+  bool contains(std::uint32_t channel) const noexcept {
+    return channel < events_.size() && events_[channel] != nullptr && events_[channel]->taken != 0;
+  }
+
+  /// A block for a record of `size` bytes, for which `link` will succeed.
+  LatestPost& take_block(std::uint32_t channel, std::size_t size) {
+    while (events_.size() <= channel) events_.push_back(nullptr);
+    if (events_[channel] == nullptr) {
+      events_[channel] = ::new (allocate(memory_, sizeof(OfEvent))) OfEvent(memory_);
+    }
+    OfEvent& event = *events_[channel];
+    event.keyed.reserve(event.taken + 1);
+    if (event.spare != nullptr && event.spare->capacity < size) free_spares(event);
+    LatestPost* block = event.spare;
+    if (block != nullptr) {
+      event.spare = block->next;
+    } else {
+      block = ::new (allocate(memory_, sizeof(LatestPost) + size))
+          LatestPost{nullptr, nullptr, 0, 0, channel, static_cast<std::uint32_t>(size)};
+    }
+    ++event.taken;
+    return *block;
+  }
+
+  void give_back(LatestPost& block) noexcept {
+    OfEvent& event = *events_[block.channel];
+    block.next = event.spare;
+    event.spare = &block;
+    --event.taken;
+  }
+
+  /// No other post of that event and key may be linked.
+  void link(LatestPost& post, std::uint64_t queued_before) noexcept {
+    OfEvent& event = *events_[post.channel];
+    const EventKey key = post.record().key();
+    (key.has_value() ? event.keyed.insert(key.value()) : event.unkeyed) = &post;
+    post.queued_before = queued_before;
+    post.serial = next_serial_++;
+    post.previous = newest_;
+    post.next = nullptr;
+    (newest_ != nullptr ? newest_->next : oldest_) = &post;
+    newest_ = &post;
+    ++size_;
+    bytes_ += post.record().size;
+  }
+
+  void unlink(LatestPost& post) noexcept {
+    OfEvent& event = *events_[post.channel];
+    if (post.record().has_key()) {
+      event.keyed.erase(post.record().key().value());
+    } else {
+      event.unkeyed = nullptr;
+    }
+    (post.previous != nullptr ? post.previous->next : oldest_) = post.next;
+    (post.next != nullptr ? post.next->previous : newest_) = post.previous;
+    --size_;
+    bytes_ -= post.record().size;
+  }
+
+  EVENTSYS_NOINLINE void shrink_to_fit() noexcept {
+    bool any_left = false;
+    for (OfEvent*& event : events_) {
+      if (event == nullptr) continue;
+      free_spares(*event);
+      any_left = any_left || event->taken != 0;
+      if (event->taken != 0) continue;
+      event->~OfEvent();
+      deallocate(memory_, event, sizeof(OfEvent));
+      event = nullptr;
+    }
+    if (!any_left) events_.clear();
+  }
+
+ private:
+  struct OfEvent {
+    explicit OfEvent(Memory* memory) noexcept : keyed(memory) {}
+    Table<LatestPost*> keyed;
+    LatestPost* unkeyed = nullptr;
+    LatestPost* spare = nullptr;
+    std::size_t taken = 0;
+  };
+
+  void free_spares(OfEvent& event) noexcept {
+    while (LatestPost* const block = event.spare) {
+      event.spare = block->next;
+      deallocate(memory_, block, sizeof(LatestPost) + block->capacity);
+    }
+  }
+
+  LatestPost* oldest_ = nullptr;
+  LatestPost* newest_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t bytes_ = 0;
+  std::uint64_t next_serial_ = 0;
+  Array<OfEvent*> events_;  // By channel.
+  Memory* memory_;
+};
+
+}  // namespace detail
+}  // namespace ev

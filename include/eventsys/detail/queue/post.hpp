@@ -1,0 +1,162 @@
+// Posting.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../dispatch/deliver.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Ends a record's life. The caller holds the core.
+EVENTSYS_INLINE void dispose(Core& core, Record& record) noexcept {
+  if (!record.has_disposal()) return;
+  if (const std::uint64_t post = record.disposal().post) announce_post_end(core, post);
+  record.destroy_payload();
+}
+
+/// Keeps the core alive and keeps a drain from starting, while a user's constructor runs on memory
+/// that the queue owns.
+class Building : NonCopyable {
+ public:
+  EVENTSYS_INLINE explicit Building(Core& core) noexcept : hold_(core), queue_(core.queue) {
+    ++queue_.building;
+  }
+  EVENTSYS_INLINE ~Building() { --queue_.building; }
+
+ private:
+  const Hold hold_;
+  PostQueue& queue_;
+};
+
+constexpr const char* slicing_error =
+    "an argument is of a derived class, and storing it as its base would slice it.";
+
+/// The channel of an event that is to be stored. Null after reporting an error, or if closed.
+inline Channel* open_channel_to_store(Core& core, const EventBuilder& event) {
+  if (!event.slices) return open_channel(core, *event.type);
+  report(&core, {name_of(*event.type).c_str(), " cannot be stored: ", slicing_error});
+  return nullptr;
+}
+
+/// False after reporting that there is none.
+inline bool has_room(Core& core, const Channel& channel, std::size_t size) {
+  if (size <= core.queue.room()) return true;
+  report(&core, {"posting ", channel.name, " would take the queue past its limit of ",
+                 decimal(core.queue.limit()).c_str(),
+                 " bytes. Drain more often, or call set_queue_limit."});
+  return false;
+}
+
+inline void announce_queued(Core& core, const Channel& channel, Record& record,
+                            const void* caller) noexcept {
+  if (!record.has_disposal()) return;
+  record.disposal().post =
+      announce_post(core, channel, PostInfo{0, {}, record.key(), Route::queue, caller, 0, 0});
+}
+
+/// Appends a record to the granted bytes. Null if the payload's constructor destroyed the bus.
+EVENTSYS_INLINE Record* append(Core& core, Channel& channel, const EventBuilder& event,
+                               EventKey key, Record::Parts parts, std::size_t size) {
+  ChunkQueue& queue = core.queue.ordinary;
+  Record& record = Record::start(queue.extend(size), size, event.payload, parts, key);
+  const Building building(core);
+  event.build(record.payload(), event.arguments);
+  if (EVENTSYS_UNLIKELY(!core.is_open())) {
+    record.destroy_payload();
+    return nullptr;
+  }
+  queue.commit(record, &channel);
+  return &record;
+}
+
+/// Posts after checking all that a grant stands for. Returns the payload, or null if it did not.
+EVENTSYS_NOINLINE inline void* post_checked(Core& core, const EventBuilder& event, EventKey key,
+                                            const void* caller) {
+  Channel* const channel = open_channel_to_store(core, event);
+  const Record::Parts parts =
+      Record::parts_for(key.has_value(), event.payload.destroy != nullptr || core.observers.any());
+  const std::size_t size = Record::size_for(event.payload, parts);
+  if (channel == nullptr || !has_room(core, *channel, size)) return nullptr;
+  core.queue.ordinary.reserve(size);
+  const Hold hold(core);
+  Record* const record = append(core, *channel, event, key, parts, size);
+  if (record == nullptr) return nullptr;
+  core.queue.renew_grant();
+  announce_queued(core, *channel, *record, caller);
+  return core.is_open() ? record->payload() : nullptr;
+}
+
+// The return address of these two is in the user's code, because every caller up to there inlines.
+
+EVENTSYS_NOINLINE inline void post_built_checked(Core& core, const EventBuilder& event,
+                                                 EventKey key) {
+  post_checked(core, event, key, EVENTSYS_RETURN_ADDRESS());
+}
+
+EVENTSYS_NOINLINE inline void* post_bytes_checked(Core& core, EventType& type, std::size_t size,
+                                                  EventKey key) {
+  return post_checked(core, blank_builder(type, size), key, EVENTSYS_RETURN_ADDRESS());
+}
+
+EVENTSYS_INLINE void post(Core& core, const EventBuilder& event, EventKey key) {
+  EVENTSYS_CHECK_THREAD(core, );
+  const Record::Parts parts = Record::parts_for(key.has_value(), event.payload.destroy != nullptr);
+  const std::size_t size = Record::size_for(event.payload, parts);
+  Channel* const channel = channel_at_hand(core, *event.type);
+  if (EVENTSYS_LIKELY(channel != nullptr && core.queue.ordinary.is_granted(size) &&
+                      !event.slices)) {
+    append(core, *channel, event, key, parts, size);
+  } else {
+    post_built_checked(core, EventBuilder(event), key);  // A copy keeps `event` in registers.
+  }
+}
+
+/// Posts a payload of `size` bytes that the caller writes, at the result unless that is null. No
+/// user's code runs, so it needs no Building, and the caller's event can stay in registers.
+EVENTSYS_INLINE_LATE void* post_bytes(Core& core, EventType& type, std::size_t size, EventKey key) {
+  const PayloadType payload = {size, usual_alignment, nullptr};
+  const Record::Parts parts = Record::parts_for(key.has_value(), false);
+  const std::size_t record_size = Record::size_for(payload, parts);
+  Channel* const channel = channel_at_hand(core, type);
+  ChunkQueue& queue = core.queue.ordinary;
+  if (EVENTSYS_UNLIKELY(channel == nullptr || !queue.is_granted(record_size))) return nullptr;
+  Record& record = Record::start(queue.extend(record_size), record_size, payload, parts, key);
+  queue.commit(record, channel);
+  return record.bytes() + Record::header_size(parts);
+}
+
+inline void drop_latest(Core& core, LatestPost& post) noexcept {
+  dispose(core, post.record());
+  core.queue.latest.give_back(post);
+}
+
+EVENTSYS_NOINLINE inline void post_latest(Core& core, const EventBuilder& event, EventKey key) {
+  EVENTSYS_CHECK_THREAD(core, );
+  Channel* const channel = open_channel_to_store(core, event);
+  if (channel == nullptr) return;
+  LatestPosts& latest = core.queue.latest;
+  const std::size_t size = Record::size_for(event.payload, Record::with_both);
+  if (latest.find(channel->index, key) == nullptr && !has_room(core, *channel, size)) return;
+
+  const Building building(core);
+  LatestPost& post = latest.take_block(channel->index, size);
+  auto undo = finally([&] { latest.give_back(post); });
+  Record& record =
+      Record::start(&post + 1, size, event.payload, Record::parts_for(key.has_value(), true), key);
+  event.build(record.payload(), event.arguments);
+  undo.dismiss();
+  if (!core.is_open()) return drop_latest(core, post);
+
+  record.event = channel;
+  LatestPost* const replaced = latest.find(channel->index, key);
+  if (replaced != nullptr) latest.unlink(*replaced);
+  latest.link(post, core.queue.ordinary.pushed());
+  core.queue.renew_grant();
+  announce_queued(core, *channel, record, EVENTSYS_RETURN_ADDRESS());
+  if (replaced != nullptr) drop_latest(core, *replaced);
+}
+
+}  // namespace detail
+}  // namespace ev

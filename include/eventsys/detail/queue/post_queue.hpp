@@ -1,0 +1,55 @@
+// All the pending posts of a bus, and the limit on their size.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "chunks.hpp"
+#include "latest.hpp"
+
+namespace ev {
+namespace detail {
+
+class PostQueue : NonCopyable {
+ public:
+  explicit PostQueue(Memory* memory) noexcept : ordinary(memory), latest(memory) {}
+
+  std::size_t pending() const noexcept {
+    return static_cast<std::size_t>(ordinary.pushed() - ordinary.popped()) + latest.size();
+  }
+
+  std::size_t limit() const noexcept { return limit_; }
+  std::size_t room() const noexcept {
+    const std::size_t used = ordinary.bytes() + latest.bytes();
+    return used < limit_ ? limit_ - used : 0;
+  }
+
+  void set_limit(std::size_t bytes) noexcept {
+    limit_ = bytes;
+    renew_grant();
+  }
+
+  /// While this is set, nothing is granted, so each post takes the path that checks everything.
+  void set_diverted(bool diverted) noexcept {
+    diverted_ = diverted;
+    renew_grant();
+  }
+
+  /// Must follow whatever uses up room outside a grant.
+  EVENTSYS_NOINLINE void renew_grant() noexcept { ordinary.grant(diverted_ ? 0 : room()); }
+
+  ChunkQueue ordinary;
+  LatestPosts latest;
+
+  // While users' code runs on a record, no drain may begin and the chunks must stay as they are.
+  std::uint32_t building = 0;
+  bool draining = false;
+  bool is_busy() const noexcept { return building != 0 || draining; }
+
+ private:
+  bool diverted_ = false;
+  std::size_t limit_ = std::size_t{256} << 20;
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,103 @@
+// An event that is put aside, as the queue, timers and mailboxes all store it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "../../event.hpp"
+#include "../support/memory.hpp"
+
+namespace ev {
+namespace detail {
+
+struct EventType;
+
+/// How an event is stored.
+struct PayloadType {
+  std::size_t size;
+  std::size_t alignment;
+  void (*destroy)(void* payload);  // Null if there is nothing to do.
+};
+
+/// A record states its size in 32 bits.
+constexpr std::size_t largest_payload = std::size_t{1} << 30;
+
+/// An event that is yet to be built, at whatever address is found for it.
+struct EventBuilder {
+  EventType* type;
+  PayloadType payload;
+  void (*build)(void* where, void* arguments);
+  void* arguments;
+  bool slices;  // An argument is of a class derived from the one that would be stored.
+};
+
+/// For a payload that can be copied as bytes, and that the caller writes afterwards.
+inline EventBuilder blank_builder(EventType& type, std::size_t size) noexcept {
+  return EventBuilder{&type, {size, usual_alignment, nullptr}, [](void*, void*) {}, nullptr, false};
+}
+
+/// A header of 16 bytes, then a key and a Disposal for the events that need them, then the payload.
+struct alignas(8) Record {
+  /// The optional parts.
+  enum Parts : std::uint32_t { plain = 0, with_key = 1, with_disposal = 2, with_both = 3 };
+
+  /// What is to be done when the record has been delivered or dropped.
+  struct alignas(8) Disposal {
+    void (*destroy)(void* payload);
+    std::uint64_t post;  // PostInfo::id, or 0 if nobody observed the post.
+  };
+
+  EVENTSYS_INLINE static constexpr Parts parts_for(bool has_key, bool has_disposal) {
+    return static_cast<Parts>((has_key ? 1U : 0U) | (has_disposal ? 2U : 0U));
+  }
+
+  EVENTSYS_INLINE static constexpr std::size_t header_size(std::uint32_t parts) {
+    return sizeof(Record) + (parts & with_key) * sizeof(std::uint64_t) +
+           (parts & with_disposal) / with_disposal * sizeof(Disposal);
+  }
+
+  /// The most that a record takes, wherever it starts.
+  EVENTSYS_INLINE static constexpr std::size_t size_for(const PayloadType& type, Parts parts) {
+    return header_size(parts) + round_up(type.size, alignof(Record)) +
+           (type.alignment > alignof(Record) ? type.alignment - alignof(Record) : 0);
+  }
+
+  /// Writes all but the payload and `event`, so that it is a gap until those are there.
+  EVENTSYS_INLINE static Record& start(void* where, std::size_t size, const PayloadType& type,
+                                       Parts parts, EventKey key) noexcept {
+    char* const at = static_cast<char*>(where);
+    char* payload = at + header_size(parts);
+    if (type.alignment > alignof(Record)) payload = align_up(payload, type.alignment);
+    if (parts & with_key) ::new (at + sizeof(Record)) std::uint64_t(key.value());
+    if (parts & with_disposal) ::new (at + header_size(parts & with_key)) Disposal{type.destroy, 0};
+    return *::new (at) Record{nullptr, static_cast<std::uint32_t>(size),
+                              static_cast<std::uint32_t>(payload - at) | parts};
+  }
+
+  EVENTSYS_INLINE bool has_key() const noexcept { return (layout & with_key) != 0; }
+  EVENTSYS_INLINE bool has_disposal() const noexcept { return (layout & with_disposal) != 0; }
+
+  EVENTSYS_INLINE EventKey key() noexcept {
+    return has_key() ? EventKey(*reinterpret_cast<std::uint64_t*>(this + 1)) : EventKey();
+  }
+  Disposal& disposal() noexcept {
+    return *reinterpret_cast<Disposal*>(bytes() + header_size(layout & with_key));
+  }
+  std::uint64_t post() noexcept { return has_disposal() ? disposal().post : 0; }
+  EVENTSYS_INLINE void* payload() noexcept {
+    return bytes() + (layout & ~std::uint32_t{with_both});
+  }
+  EVENTSYS_INLINE char* bytes() noexcept { return reinterpret_cast<char*>(this); }
+
+  void destroy_payload() noexcept {
+    if (has_disposal() && disposal().destroy != nullptr) disposal().destroy(payload());
+  }
+
+  /// Its Channel, or its EventType in a mailbox, whose senders cannot see the bus. Null in a gap.
+  void* event;
+  std::uint32_t size;    // Of the whole record.
+  std::uint32_t layout;  // The payload's offset, which is a multiple of 8, plus the Parts.
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,68 @@
+// A growing array in a bus's memory, for elements that can be copied as bytes.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+#include "memory.hpp"
+
+namespace ev {
+namespace detail {
+
+template <class T>
+class Array : NonCopyable {
+ public:
+  explicit Array(Memory* memory) noexcept : memory_(memory) {}
+  ~Array() { clear(); }
+
+  std::size_t size() const noexcept { return size_; }
+  bool empty() const noexcept { return size_ == 0; }
+  T* begin() const noexcept { return items_; }
+  T* end() const noexcept { return items_ + size_; }
+  T& operator[](std::size_t at) const noexcept { return items_[at]; }
+
+  /// Makes sure that the next `push_back` will succeed.
+  void reserve_one() {
+    if (size_ != capacity_) return;
+    const std::size_t doubled = capacity_ == 0 ? 4 : 2 * capacity_;
+    void* larger = allocate(memory_, doubled * element_size);
+    if (size_ != 0) std::memcpy(larger, static_cast<void*>(items_), size_ * element_size);
+    deallocate(memory_, static_cast<void*>(items_), capacity_ * element_size);
+    items_ = static_cast<T*>(larger);
+    capacity_ = doubled;
+  }
+
+  void push_back(const T& item) {
+    reserve_one();
+    items_[size_++] = item;
+  }
+
+  /// Drops the elements from `size` on, and keeps their memory.
+  void truncate(std::size_t size) noexcept { size_ = size; }
+
+  /// Both arrays must have the same memory.
+  void swap(Array& other) noexcept {
+    std::swap(items_, other.items_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  /// Drops all elements and their memory.
+  void clear() noexcept {
+    deallocate(memory_, static_cast<void*>(items_), capacity_ * element_size);
+    items_ = nullptr;
+    size_ = capacity_ = 0;
+  }
+
+ private:
+  enum : std::size_t { element_size = sizeof(T) };  // NOLINT(bugprone-sizeof-expression)
+
+  T* items_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+  Memory* memory_;
+};
+
+}  // namespace detail
+}  // namespace ev

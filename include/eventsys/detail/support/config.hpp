@@ -1,0 +1,151 @@
+// Every difference between compilers and platforms that the core depends on.
+#pragma once
+
+#include <cassert>
+#include <cerrno>
+#include <cstdint>
+
+#if defined(__cpp_exceptions) || defined(__EXCEPTIONS) || defined(_CPPUNWIND)
+#define EVENTSYS_HAS_EXCEPTIONS 1
+#else
+#define EVENTSYS_HAS_EXCEPTIONS 0
+#endif
+
+#if defined(__cpp_rtti) || defined(__GXX_RTTI) || defined(_CPPRTTI)
+#define EVENTSYS_HAS_RTTI 1
+#else
+#define EVENTSYS_HAS_RTTI 0
+#endif
+
+// For the library's own invariants. A user's mistake gets an Error instead.
+#define EVENTSYS_ASSERT(condition) assert(condition)
+
+#if defined(__cpp_nontype_template_parameter_auto) || \
+    (defined(__cpp_template_auto) && __cplusplus >= 201703L)
+#define EVENTSYS_HAS_AUTO_PARAMETERS 1
+#else
+#define EVENTSYS_HAS_AUTO_PARAMETERS 0
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#define EVENTSYS_INLINE inline __attribute__((always_inline))
+#define EVENTSYS_NOINLINE __attribute__((noinline))
+#define EVENTSYS_FLATTEN __attribute__((noinline, flatten))
+// g++ takes a path that calls such a function for one that hardly runs, and so all that it leads
+// to.
+#define EVENTSYS_COLD __attribute__((noinline, cold))
+#define EVENTSYS_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
+#define EVENTSYS_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#define EVENTSYS_FUNCTION_SIGNATURE __PRETTY_FUNCTION__
+// A forwarded literal is no longer a constant, so `raise<Moved>(1, 2)` would warn inside the
+// library where a direct call does not.
+#define EVENTSYS_BEGIN_CONVERSIONS                                                  \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wconversion\"") \
+      _Pragma("GCC diagnostic ignored \"-Wsign-conversion\"")                       \
+          _Pragma("GCC diagnostic ignored \"-Wfloat-conversion\"")                  \
+              _Pragma("GCC diagnostic ignored \"-Wmissing-braces\"")                \
+                  _Pragma("GCC diagnostic ignored \"-Wold-style-cast\"")
+#define EVENTSYS_END_CONVERSIONS _Pragma("GCC diagnostic pop")
+#else
+#define EVENTSYS_INLINE __forceinline
+#define EVENTSYS_NOINLINE __declspec(noinline)
+#define EVENTSYS_FLATTEN __declspec(noinline)
+#define EVENTSYS_COLD __declspec(noinline)
+#define EVENTSYS_LIKELY(condition) (condition)
+#define EVENTSYS_UNLIKELY(condition) (condition)
+#define EVENTSYS_FUNCTION_SIGNATURE __FUNCSIG__
+#define EVENTSYS_BEGIN_CONVERSIONS \
+  __pragma(warning(push)) __pragma(warning(disable : 4244 4245 4267 4305 4365))
+#define EVENTSYS_END_CONVERSIONS __pragma(warning(pop))
+#endif
+
+// Calls in a loop are bound by the jumps that they take, and unrolling spares one of each four.
+#if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 8)
+#define EVENTSYS_UNROLL _Pragma("GCC unroll 4")
+#else
+#define EVENTSYS_UNROLL
+#endif
+
+// g++ inlines these by itself. Forced, it would optimise them again in each typed layer above them,
+// for each event.
+#if defined(__GNUC__) && !defined(__clang__)
+#define EVENTSYS_INLINE_LATE inline
+#else
+#define EVENTSYS_INLINE_LATE EVENTSYS_INLINE
+#endif
+
+#if defined(__clang__)
+#define EVENTSYS_MUST_USE __attribute__((warn_unused_result))
+#elif defined(__GNUC__) || __cplusplus >= 201703L
+#define EVENTSYS_MUST_USE [[nodiscard]]
+#else
+#define EVENTSYS_MUST_USE
+#endif
+
+#if defined(__EMSCRIPTEN__)
+#define EVENTSYS_RETURN_ADDRESS() nullptr
+#elif defined(__GNUC__) || defined(__clang__)
+#define EVENTSYS_RETURN_ADDRESS() __builtin_return_address(0)
+#else
+#include <intrin.h>
+#define EVENTSYS_RETURN_ADDRESS() _ReturnAddress()
+#endif
+
+#if defined(__GNUC__) || defined(__clang__) || (defined(_MSC_VER) && _MSC_VER >= 1926)
+#define EVENTSYS_CALLER_FILE() __builtin_FILE()
+#define EVENTSYS_CALLER_LINE() __builtin_LINE()
+#else
+#define EVENTSYS_CALLER_FILE() ""
+#define EVENTSYS_CALLER_LINE() 0
+#endif
+
+// g++ makes an exported static of a template or inline function a GNU unique symbol, and a library
+// that holds one can never be unloaded. So each of ours is either private to its module or weak.
+#if defined(_WIN32) || defined(__CYGWIN__)
+#define EVENTSYS_PER_MODULE
+#define EVENTSYS_EXPORTED
+#define EVENTSYS_MERGED __declspec(selectany)
+#else
+#define EVENTSYS_PER_MODULE __attribute__((visibility("hidden")))
+#define EVENTSYS_EXPORTED __attribute__((visibility("default")))
+#define EVENTSYS_MERGED __attribute__((weak))
+#endif
+
+// clang spells a function's local `Hit` exactly like a global `Hit`. Its mangled name tells.
+#if defined(__clang__) && defined(__GXX_RTTI)
+#include <typeinfo>
+#define EVENTSYS_FUNCTION_LOCAL_TEST(Type) &::ev::detail::is_function_local<Type>
+namespace ev {
+namespace detail {
+template <class T>
+EVENTSYS_PER_MODULE bool is_function_local() noexcept {
+  return typeid(T).name()[0] == 'Z';
+}
+}  // namespace detail
+}  // namespace ev
+#else
+#define EVENTSYS_FUNCTION_LOCAL_TEST(Type) nullptr
+#endif
+
+// MSVC's traditional preprocessor passes __VA_ARGS__ on as one argument unless it is rescanned.
+#define EVENTSYS_EXPAND(tokens) tokens
+
+#if defined(_WIN32)
+// NOLINTNEXTLINE(readability-identifier-naming): as in windows.h, which is too big to include.
+extern "C" __declspec(dllimport) unsigned long __stdcall GetCurrentThreadId();
+#endif
+
+namespace ev {
+namespace detail {
+
+/// Nonzero, distinct for each running thread, and the same in every module.
+inline std::uintptr_t thread_token() noexcept {
+#if defined(_WIN32)
+  return ::GetCurrentThreadId();
+#else
+  return reinterpret_cast<std::uintptr_t>(&errno);
+#endif
+}
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,102 @@
+// Allocation from a bus's resource. Wherever a `Memory*` is taken, null stands for the global heap.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <new>
+
+#include "scope.hpp"
+
+namespace ev {
+namespace detail {
+
+constexpr std::size_t round_up(std::size_t size, std::size_t alignment) {
+  return (size + alignment - 1) & ~(alignment - 1);
+}
+
+inline char* align_up(char* address, std::size_t alignment) noexcept {
+  return address + ((0 - reinterpret_cast<std::uintptr_t>(address)) & (alignment - 1));
+}
+
+/// A user's resource with its type erased. All null for the global heap.
+struct Resource {
+  void* object;
+  void* (*allocate)(void* object, std::size_t size, std::size_t alignment);
+  void (*deallocate)(void* object, void* block, std::size_t size, std::size_t alignment);
+};
+
+template <class T>
+Resource erase_resource(T& resource) noexcept {
+  return Resource{&resource,
+                  [](void* object, std::size_t size, std::size_t alignment) {
+                    return static_cast<T*>(object)->allocate(size, alignment);
+                  },
+                  [](void* object, void* block, std::size_t size, std::size_t alignment) {
+                    static_cast<T*>(object)->deallocate(block, size, alignment);
+                  }};
+}
+
+struct Memory {
+  Resource resource;
+  std::size_t used;
+  bool counts;  // Until the bus is gone. What outlives it may end on any thread.
+};
+
+/// Enough for all of the library's own structures.
+constexpr std::size_t usual_alignment = 8;
+
+EVENTSYS_NOINLINE inline void* allocate(Memory* memory, std::size_t size,
+                                        std::size_t alignment = usual_alignment) {
+  char* block = nullptr;
+  if (memory != nullptr && memory->resource.object != nullptr) {
+    block = static_cast<char*>(memory->resource.allocate(memory->resource.object, size, alignment));
+  } else if (alignment <= usual_alignment) {
+    block = static_cast<char*>(::operator new(size));
+  } else {  // C++11 has no aligned `new`, so the true start is noted before the block.
+    void* start = ::operator new(size + alignment);
+    block = align_up(static_cast<char*>(start) + sizeof start, alignment);
+    std::memcpy(block - sizeof start, static_cast<void*>(&start), sizeof start);
+  }
+  if (memory != nullptr && memory->counts) memory->used += size;
+  return block;
+}
+
+/// `block` may be null, and `memory` may lie inside it.
+EVENTSYS_NOINLINE inline void deallocate(Memory* memory, void* block, std::size_t size,
+                                         std::size_t alignment = usual_alignment) noexcept {
+  if (block == nullptr) return;
+  if (memory != nullptr && memory->counts) memory->used -= size;
+  if (memory != nullptr && memory->resource.object != nullptr) {
+    return memory->resource.deallocate(memory->resource.object, block, size, alignment);
+  }
+  void* start = block;
+  if (alignment > usual_alignment) {
+    std::memcpy(static_cast<void*>(&start), static_cast<char*>(block) - sizeof start, sizeof start);
+  }
+  ::operator delete(start);
+}
+
+/// For work that may be skipped when there is no memory for it.
+template <class Action>
+void if_memory_allows(Action action) noexcept {
+#if EVENTSYS_HAS_EXCEPTIONS
+  try {
+    action();
+  } catch (...) {  // A resource may throw anything.
+    return;
+  }
+#else
+  action();
+#endif
+}
+
+/// Null if there is no memory.
+EVENTSYS_NOINLINE inline void* try_allocate(Memory* memory, std::size_t size) noexcept {
+  void* block = nullptr;
+  if_memory_allows([&] { block = allocate(memory, size); });
+  return block;
+}
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,260 @@
+// The state of a Timers object: a heap of due times over pooled records.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+#include "../extension.hpp"
+#include "../support/array.hpp"
+#include "../support/shared.hpp"
+#include "ticks.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Heads a block that holds one timer's record. Blocks are reused and never freed while the
+/// schedule is open, so a handle or a heap entry can always ask whether its serial is still there.
+struct alignas(8) TimerBlock {
+  std::uint64_t serial;  // 0 unless the timer is pending.
+  Ticks due;
+  Ticks period;  // Zero for a one-shot.
+  TimerBlock* next_spare;
+  unsigned size_class;
+
+  Record& record() noexcept { return *reinterpret_cast<Record*>(this + 1); }
+};
+
+class TimerPool : NonCopyable {
+ public:
+  explicit TimerPool(Memory* memory) noexcept : memory_(memory) {}
+  ~TimerPool() { free_spares(); }
+
+  TimerBlock* take(std::size_t record_size) {
+    unsigned size_class = 0;
+    while ((smallest << size_class) < record_size) ++size_class;
+    TimerBlock* block = spare_[size_class];
+    if (block != nullptr) {
+      spare_[size_class] = block->next_spare;
+      return block;
+    }
+    return ::new (allocate(memory_, bytes_for(size_class)))
+        TimerBlock{0, {}, {}, nullptr, size_class};
+  }
+
+  void give_back(TimerBlock* block) noexcept {
+    block->next_spare = spare_[block->size_class];
+    spare_[block->size_class] = block;
+  }
+
+  void free_spares() noexcept {
+    for (TimerBlock*& first : spare_) {
+      while (TimerBlock* block = first) {
+        first = block->next_spare;
+        deallocate(memory_, block, bytes_for(block->size_class));
+      }
+    }
+  }
+
+ private:
+  enum : std::size_t { smallest = 64 };
+
+  static std::size_t bytes_for(unsigned size_class) noexcept {
+    return sizeof(TimerBlock) + (smallest << size_class);
+  }
+
+  Memory* memory_;
+  TimerBlock* spare_[26] = {};  // The last class holds `largest_payload`.
+};
+
+/// Callers hold a share of the schedule, since payloads and handlers may destroy the Timers.
+class Schedule : NonCopyable {
+ public:
+  /// It lies in the bus's memory, as do its timers.
+  static Shared<Schedule> make(Core& core) {
+    const WeakCore bus(core);
+    return Shared<Schedule>(::new (allocate(bus.memory(), sizeof(Schedule))) Schedule(bus));
+  }
+  friend void delete_shared(Schedule* schedule) noexcept {
+    const WeakCore bus = schedule->bus_;
+    schedule->~Schedule();
+    deallocate(bus.memory(), schedule, sizeof(Schedule));
+  }
+
+  Core* core() const noexcept { return closed_ ? nullptr : bus_.get(); }
+  std::int64_t now() const noexcept { return now_.rounded(); }
+  std::size_t pending() const noexcept { return pending_; }
+  std::int64_t next_due() const noexcept { return heap_.empty() ? end_of_time : heap_[0].due; }
+
+  bool holds(const TimerBlock* block, std::uint64_t serial) const noexcept {
+    return !closed_ && block->serial == serial;
+  }
+
+  /// Null if the timer was refused.
+  TimerBlock* add(const EventBuilder& event, EventKey key, Ticks wait, bool repeats,
+                  const void* caller) {
+    Core* const bus = core();
+    if (bus == nullptr || !is_open(*bus)) return nullptr;
+    EVENTSYS_CHECK_THREAD(*bus, nullptr);
+    if (wait.is_nan() || (repeats && (wait.is_negative() || wait.is_zero()))) {
+      report(bus, "a timer for " + name_of(*event.type) +
+                      (wait.is_nan() ? " was given a time that is NaN."
+                                     : " needs a period of more than zero."));
+      return nullptr;
+    }
+    Channel* channel = open_channel_to_store(*bus, event);
+    if (channel == nullptr) return nullptr;
+
+    const Hold hold(*bus);
+    const std::size_t size = Record::size_for(event.payload, Record::with_both);
+    TimerBlock* block = pool_.take(size);
+    Record* record = &Record::start(block + 1, size, event.payload,
+                                    Record::parts_for(key.has_value(), true), key);
+    record->event = channel;
+    pin(*channel);
+    record->disposal().destroy = nullptr;  // Until there is a payload.
+    auto undo = finally([this, block] { recycle(block); });
+    event.build(record->payload(), event.arguments);
+    record->disposal().destroy = event.payload.destroy;
+    if (core() == nullptr) return nullptr;
+
+    block->due = wait.is_negative() ? now_ : now_ + wait;
+    block->period = repeats ? wait : Ticks{0, 0};
+    push(Entry{block->due.rounded(), ++last_serial_, block});
+    undo.dismiss();
+    block->serial = last_serial_;
+    ++pending_;
+    record->disposal().post =
+        announce_post(*bus, *channel, PostInfo{0, {}, key, Route::timer, caller, 0, 0});
+    return block;
+  }
+
+  void cancel(TimerBlock* block) noexcept {
+    block->serial = 0;
+    --pending_;
+    drop_cancelled();
+    if (block != firing_) recycle(block);
+  }
+
+  std::size_t advance(Ticks step) {
+    Core* const bus = core();
+    if (bus == nullptr) {
+      close();
+      return 0;
+    }
+    EVENTSYS_CHECK_THREAD(*bus, 0);
+    if (step.is_nan() || step.is_negative() || (now_ + step).rounded() >= end_of_time) {
+      report(bus, step.is_nan()        ? "Timers::advance was given a step that is NaN."
+                  : step.is_negative() ? "Timers::advance was given a negative step."
+                                       : "Timers::advance would take game time past 146 years.");
+      return 0;
+    }
+    if (firing_ == nullptr && !may_deliver(*bus, "advance")) return 0;
+    now_ = now_ + step;
+    if (firing_ != nullptr) return 0;
+
+    // Timers made from here on are due no earlier than `end`, so they sort behind all that fire.
+    const std::int64_t end = now();
+    const std::uint64_t newest = last_serial_;
+    const Hold hold(*bus);
+    std::size_t fired = 0;
+    for (; core() != nullptr && next_due() <= end && heap_[0].serial <= newest; ++fired) {
+      fire_next(*bus);
+    }
+    return fired;
+  }
+
+  void close() noexcept {
+    closed_ = true;
+    pending_ = 0;
+    Array<Entry> entries(bus_.memory());
+    entries.swap(heap_);
+    for (const Entry& entry : entries) {
+      if (entry.is_cancelled()) continue;
+      entry.block->serial = 0;
+      if (entry.block != firing_) recycle(entry.block);
+    }
+    // A nested call has no entries, and must not free blocks that the outer one will still ask.
+    if (!entries.empty()) pool_.free_spares();
+  }
+
+  std::size_t holders = 1;
+
+ private:
+  struct Entry {
+    std::int64_t due;
+    std::uint64_t serial;
+    TimerBlock* block;
+
+    bool is_cancelled() const noexcept { return block->serial != serial; }
+    /// The standard heap keeps its greatest on top.
+    bool operator<(const Entry& other) const noexcept {
+      return due != other.due ? due > other.due : serial > other.serial;
+    }
+  };
+
+  explicit Schedule(const WeakCore& bus) noexcept
+      : bus_(bus), pool_(bus.memory()), heap_(bus.memory()) {}
+
+  void push(const Entry& entry) {
+    heap_.push_back(entry);
+    std::push_heap(heap_.begin(), heap_.end());
+  }
+
+  void pop() noexcept {
+    std::pop_heap(heap_.begin(), heap_.end());
+    heap_.truncate(heap_.size() - 1);
+  }
+
+  // Cancelled entries stay in the heap until they reach its top or outnumber the rest.
+  void drop_cancelled() noexcept {
+    if (heap_.size() > 2 * pending_ + 8) {
+      const Entry* const end = std::remove_if(
+          heap_.begin(), heap_.end(), [](const Entry& entry) { return entry.is_cancelled(); });
+      heap_.truncate(static_cast<std::size_t>(end - heap_.begin()));
+      std::make_heap(heap_.begin(), heap_.end());
+    }
+    while (heap_.size() > pending_ && heap_[0].is_cancelled()) pop();
+  }
+
+  void fire_next(Core& bus) {
+    TimerBlock* const block = heap_[0].block;
+    pop();
+    if (block->period.is_zero()) {
+      block->serial = 0;
+      --pending_;
+    } else {
+      block->due = block->due + block->period;
+      push(Entry{block->due.rounded(), block->serial, block});
+    }
+    drop_cancelled();
+
+    firing_ = block;
+    const auto finish = finally([this, block] {
+      if (block->serial == 0) recycle(block);
+      firing_ = nullptr;
+    });
+    deliver_record(bus, block->record(), Route::timer);
+  }
+
+  void recycle(TimerBlock* block) noexcept {
+    if (Core* const bus = bus_.get()) {
+      unpin(channel_of(block->record()));
+      if (const std::uint64_t post = block->record().post()) announce_post_end(*bus, post);
+    }
+    block->record().destroy_payload();
+    pool_.give_back(block);
+  }
+
+  WeakCore bus_;
+  TimerPool pool_;
+  Array<Entry> heap_;
+  Ticks now_ = {0, 0};
+  std::uint64_t last_serial_ = 0;
+  std::size_t pending_ = 0;
+  TimerBlock* firing_ = nullptr;
+  bool closed_ = false;
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,181 @@
+// The typed front of raise, post and retain: checks arguments, then hands the core a pointer to
+// them or an EventBuilder.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "../queue/post.hpp"
+#include "arguments.hpp"
+
+namespace ev {
+namespace detail {
+
+/// The default for an event's template argument: take it from the one function argument.
+struct Deduced {};
+template <class... Args>
+struct ByFields<Deduced, Args...> : WithError<ArgumentError::unnamed> {};
+
+template <class E, class... Args>
+struct Named {
+  using Type = Bare<E>;
+};
+template <class Arg>
+struct Named<Deduced, Arg> {
+  using Type = Bare<Arg>;
+};
+template <class E, class... Args>
+using EventOf = typename Named<E, Args...>::Type;
+
+template <class E, class... Args>
+using MakerOf = typename Form<E>::template Maker<Args...>;
+
+template <class E, class... Args>
+using CanRaise = Accepted<MakerOf<E, Args...>::for_raise()>;
+template <class E, class... Args>
+using CanStore = Accepted<MakerOf<E, Args...>::for_post()>;
+
+/// Stands in for the Maker of a call that has been refused.
+struct NoMaker {
+  template <class... Args>
+  static bool with_view(Args&&...) {
+    return false;
+  }
+};
+
+/// The Maker of a raise, given the result of CanRaise.
+template <bool IsAccepted, class E, class... Args>
+using RaiseMaker = Select<IsAccepted, MakerOf<E, Args...>, NoMaker>;
+
+/// Erases a view's type early, so that what inlines is compiled once and not for each event.
+struct AnyView {
+  template <class View>
+  EVENTSYS_INLINE AnyView(const View& view) noexcept
+      : address(&reinterpret_cast<const char&>(view)) {}
+  const void* address;
+};
+
+struct RaiseOnBus {
+  Core& core;
+  EventType& type;
+  EventKey key;
+
+  struct LookCloser {
+    const RaiseOnBus& raise;
+    const void* payload;
+    EVENTSYS_INLINE bool operator()() const {
+      return raise_by_type(raise.core, raise.type, payload, raise.key);
+    }
+  };
+
+  EVENTSYS_INLINE bool operator()(AnyView view) const {
+    EVENTSYS_CHECK_THREAD(core, false);
+    return deliver(core, type, key, view.address, LookCloser{*this, view.address});
+  }
+};
+
+/// Calls `use` with an EventBuilder that will build the event from `args`.
+template <class E, class Use, class... Args>
+EVENTSYS_INLINE auto with_builder(std::true_type, Use use, Args&&... args)
+    -> decltype(use(std::declval<const EventBuilder&>())) {
+  static_assert(Form<E>::stored().size <= largest_payload,
+                "eventsys: a stored event is at most 1 GiB");
+  auto build = [&](void* where) { MakerOf<E, Args...>::store(where, std::forward<Args>(args)...); };
+  return use(EventBuilder{
+      &TypeOf<E>::value, Form<E>::stored(),
+      [](void* where, void* context) { (*static_cast<decltype(build)*>(context))(where); }, &build,
+      MakerOf<E, Args...>::slices(args...)});
+}
+template <class E, class Use, class... Args>
+auto with_builder(std::false_type, Use use, Args&&...)
+    -> decltype(use(std::declval<const EventBuilder&>()));
+
+/// Whether an event is cheapest to build on the stack, and copy into its record as bytes.
+template <class E>
+using IsPlain = Flag<Form<E>::IsFlat::value && sizeof(typename Form<E>::View) <= 256 &&
+                     alignof(typename Form<E>::View) <= alignof(Record)>;
+
+/// Stands in for the Maker of any other event, and gives an EventBuilder in place of a View.
+template <class E>
+struct BuilderMaker {
+  template <class Use, class... Args>
+  EVENTSYS_INLINE static bool with_view(const Use& use, Args&&... args) {
+    return with_builder<E>(std::true_type(), use, static_cast<Args&&>(args)...);
+  }
+};
+
+/// The Maker of a post, given the result of CanStore.
+template <bool IsAccepted, bool AsBytes, class E, class... Args>
+using PostMaker =
+    Select<IsAccepted, Select<AsBytes, MakerOf<E, Args...>, BuilderMaker<E>>, NoMaker>;
+
+struct PostToQueue {
+  Core& core;
+  EventType& type;
+  EventKey key;
+
+  EVENTSYS_INLINE bool operator()(const EventBuilder& event) const {
+    post(core, event, key);
+    return true;
+  }
+  template <class View>
+  EVENTSYS_INLINE bool operator()(const View& view) const {
+    EVENTSYS_CHECK_THREAD(core, false);
+    void* payload = post_bytes(core, type, sizeof(View), key);
+    if (EVENTSYS_UNLIKELY(payload == nullptr)) {
+      payload = post_bytes_checked(core, type, sizeof(View), key);
+    }
+    if (payload != nullptr) ::new (payload) View(view);
+    return true;
+  }
+};
+
+struct PostLatest {
+  Core& core;
+  EventKey key;
+
+  EVENTSYS_INLINE void operator()(const EventBuilder& event) const {
+    post_latest(core, event, key);
+  }
+};
+
+/// Stores a copy of what a listener sees.
+template <class E>
+struct StoreCopy {
+  void* where;
+
+  template <class... Seen>
+  void operator()(Seen&... seen) const {
+    MakerOf<E, Seen&...>::store(where, seen...);
+  }
+
+  static void copy(void* to, const void* payload) {
+    const StoreCopy store = {to};
+    Form<E>::call(store, *static_cast<const typename Form<E>::View*>(payload));
+  }
+};
+
+template <class E, class... Seen>
+CanStore<E, Seen...>* can_store_seen(Types<Seen...>*);
+template <class E>
+using CanCopy = typename std::remove_pointer<decltype(can_store_seen<E>(
+    static_cast<typename Form<E>::Seen*>(nullptr)))>::type;
+
+template <class E>
+Retention::Store store_for(std::true_type /*is flat*/) {
+  return &Retention::store_in_place<typename Form<E>::View>;
+}
+template <class E>
+Retention::Store store_for(std::false_type) {
+  return &Retention::store_in_new_block;
+}
+
+template <class E>
+Retention::Type retention_type(std::true_type /*can be copied*/) {
+  return {Form<E>::stored(), &StoreCopy<E>::copy, store_for<E>(typename Form<E>::IsFlat())};
+}
+template <class E>
+Retention::Type retention_type(std::false_type);
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,59 @@
+// The compile errors for misuse. clang prints three lines for each template, and one for each
+// include, between a user's call and an assertion. So bus.hpp and eventsys.h include this file
+// directly, and public calls name these classes themselves.
+#pragma once
+
+#include <type_traits>
+
+namespace ev {
+namespace detail {
+
+/// Why arguments do not make an event.
+enum class ArgumentError {
+  none,
+  unnamed,
+  count,
+  type,
+  fields,
+  temporary,
+  writable,
+  slicing,
+  dangling,
+  not_copyable
+};
+
+/// Unlike `!=`, a call gets no note on its operands.
+constexpr bool differ(ArgumentError a, ArgumentError b) { return a != b; }
+
+/// Says why a call is wrong. Callers then skip the real work, so that this is the only error.
+template <ArgumentError Why>
+struct Accepted : std::integral_constant<bool, Why == ArgumentError::none> {
+  static_assert(differ(Why, ArgumentError::unnamed),
+                "eventsys: name the event, as in raise<E>(arguments), or pass one event object");
+  static_assert(differ(Why, ArgumentError::count),
+                "eventsys: Incorrect arguments number for this event");
+  static_assert(differ(Why, ArgumentError::type),
+                "eventsys: the arguments do not convert to this event's parameters");
+  static_assert(differ(Why, ArgumentError::fields),
+                "eventsys: Incorrect arguments number or types for this event's fields");
+  static_assert(differ(Why, ArgumentError::temporary),
+                "eventsys: a T& parameter needs a writable variable, not a temporary or a const");
+  static_assert(differ(Why, ArgumentError::writable),
+                "eventsys: an event with a writable T& parameter can only be raised, not stored");
+  static_assert(differ(Why, ArgumentError::slicing),
+                "eventsys: storing a derived object as its base would slice it");
+  static_assert(differ(Why, ArgumentError::dangling),
+                "eventsys: a stored view would outlive the temporary string or container it views");
+  static_assert(differ(Why, ArgumentError::not_copyable),
+                "eventsys: storing this event needs a copy that its type forbids; try std::move");
+};
+
+template <bool IsCallable>
+struct HandlerFits : std::integral_constant<bool, IsCallable> {
+  static_assert(IsCallable,
+                "eventsys: the handler does not fit this event; it must take the event's "
+                "parameters, by const reference or by value unless they are declared T&");
+};
+
+}  // namespace detail
+}  // namespace ev

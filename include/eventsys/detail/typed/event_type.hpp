@@ -1,0 +1,92 @@
+// An event's identity: a hash of its name, on which separately built modules agree.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+
+#include "../support/hash.hpp"
+#include "../support/scope.hpp"
+#include "type_name.hpp"
+
+namespace ev {
+namespace detail {
+
+struct EventType;
+
+/// The events that one module has used.
+struct ModuleEvents {
+  std::atomic<bool> locked;
+  EventType* newest;
+};
+
+EVENTSYS_PER_MODULE inline ModuleEvents& module_events() noexcept {
+  static ModuleEvents events;
+  return events;
+}
+
+/// The `fingerprint` of an event that `identify` has not seen. No table holds it.
+constexpr std::uint64_t unidentified = 1;
+
+/// In `EventType::referents`: a type that is incomplete here, and so agrees with any.
+constexpr std::uint64_t unknown_layout = 1;
+
+/// One per event and module, initialised before any code runs. A bus never keeps a pointer to one,
+/// so that the module can be unloaded.
+struct EventType {
+  /// Covers all that this module knows of the event. Its low bits come from the name alone, so
+  /// that two declarations of one name meet in a table.
+  std::atomic<std::uint64_t> fingerprint;
+  std::uint64_t name_id;
+  std::uint64_t id;  // Covers the name and the signature, but not `referents`.
+  EventType* older;
+  const char* (*name)();           // A `spell`.
+  const char* (*signature)();      // A `spell`.
+  std::uint64_t layout;            // A hash of the sizes and alignments of values.
+  const std::uint64_t* referents;  // The same for each parameter's referent, then 0. May be null.
+  bool (*is_function_local)();     // Null where the name tells.
+  ModuleEvents& (*module)();
+};
+
+EVENTSYS_COLD inline void compute_identity(EventType& type) noexcept {
+  ModuleEvents& events = type.module();
+  const TypeName name(type.name());
+  std::uint64_t name_id = name.hash();
+  bool local = (type.is_function_local != nullptr && type.is_function_local()) || name.is_local();
+
+  const SpinLock lock(events.locked);
+  if (type.fingerprint.load(std::memory_order_relaxed) != unidentified) return;
+  // Two types of one name in one module are local ones whose spelling did not show it.
+  for (EventType* other = events.newest; other != nullptr; other = other->older) {
+    local = local || other->name_id == name_id;
+  }
+  if (local) name_id = mix(name_id, reinterpret_cast<std::uintptr_t>(&type));
+  type.name_id = name_id;
+  type.id = mix(name_id + TypeName(type.signature()).hash(), type.layout);
+  type.older = events.newest;
+  events.newest = &type;
+
+  std::uint64_t all = type.id;
+  for (const std::uint64_t* each = type.referents; each != nullptr && *each != 0; ++each) {
+    all = mix(all, *each);
+  }
+  const std::uint64_t name_bits = (1ULL << 24) - 1;
+  type.fingerprint.store((name_id & name_bits) | (all & ~name_bits) | (1ULL << 63),
+                         std::memory_order_release);
+}
+
+/// The event's id. Afterwards all of `type` is valid.
+inline std::uint64_t identify(EventType& type) noexcept {
+  if (type.fingerprint.load(std::memory_order_acquire) == unidentified) compute_identity(type);
+  return type.id;
+}
+
+EVENTSYS_COLD inline std::string name_of(const EventType& type) {
+  const TypeName name(type.name());
+  std::string text(name.longest(), '\0');
+  text.resize(name.copy_to(&text[0]));
+  return text;
+}
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,227 @@
+// The typed front of subscribe: checks a callable, chooses where to keep it, and makes its thunks.
+#pragma once
+
+#include <cstring>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+#include "../dispatch/subscribe.hpp"
+#include "arguments.hpp"
+
+EVENTSYS_BEGIN_CONVERSIONS
+
+namespace ev {
+namespace detail {
+
+// A binding reaches a handler from its slot's context, and keeps it alive for the length of a call.
+
+/// `Object` defers the check of `->*`, so that a method of another class is a handler that does not
+/// fit. The object and the method are copied, so the handler may end its own subscription.
+template <class T, class Method>
+struct MethodBinding {
+  EVENTSYS_INLINE explicit MethodBinding(void* context) noexcept
+      : object(static_cast<HandlerStorage*>(context)->object) {
+    std::memcpy(static_cast<void*>(&method), static_cast<HandlerStorage*>(context)->bytes,
+                sizeof method);
+  }
+  EVENTSYS_INLINE MethodBinding& callable() noexcept { return *this; }
+
+  template <class Object = T, class... Args>
+  EVENTSYS_INLINE auto operator()(Args&... args) const
+      -> decltype((std::declval<Object*>()->*std::declval<Method>())(args...)) {
+    return (static_cast<T*>(object)->*method)(args...);
+  }
+
+  void* object;
+  Method method;
+};
+
+template <class T, class Method, Method Chosen>
+struct FixedMethodBinding {
+  EVENTSYS_INLINE explicit FixedMethodBinding(void* context) noexcept : object(context) {}
+  EVENTSYS_INLINE FixedMethodBinding& callable() noexcept { return *this; }
+
+  template <class Object = T, class... Args>
+  EVENTSYS_INLINE auto operator()(Args&... args) const
+      -> decltype((std::declval<Object*>()->*std::declval<Method>())(args...)) {
+    Method method = Chosen;  // Used directly, an inherited one trips g++'s -Wstrict-aliasing.
+    return (static_cast<T*>(object)->*method)(args...);
+  }
+
+  void* object;
+};
+
+/// For a callable that is built in its subscription's record. While it runs, that is not reused.
+template <class F>
+class InPlaceBinding {
+ public:
+  static constexpr SubscriptionKind kind = SubscriptionKind::callable;
+
+  template <class From>
+  static void construct(HandlerStorage& into, Memory*, void* argument) {
+    into.running = RunCount::idle;
+    ::new (static_cast<void*>(into.bytes))
+        F(static_cast<From&&>(*static_cast<typename std::remove_reference<From>::type*>(argument)));
+  }
+
+  EVENTSYS_INLINE explicit InPlaceBinding(void* context) noexcept
+      : storage_(*static_cast<HandlerStorage*>(context)) {
+    count(1);
+  }
+  EVENTSYS_INLINE ~InPlaceBinding() { count(~0U); }
+  EVENTSYS_INLINE F& callable() noexcept {
+    return *static_cast<F*>(static_cast<void*>(storage_.bytes));
+  }
+
+ private:
+  // A call reads a function pointer only before it begins, and an empty object never.
+  EVENTSYS_INLINE void count(std::uint32_t change) noexcept {
+    if (std::is_empty<F>::value || std::is_pointer<F>::value) return;
+    RunCount& running = storage_.running;
+    running = static_cast<RunCount>(static_cast<std::uint32_t>(running) + change);
+  }
+
+  HandlerStorage& storage_;
+};
+
+template <class F>
+class BoxedBinding {
+ public:
+  static constexpr SubscriptionKind kind = SubscriptionKind::boxed;
+
+  template <class From>
+  static void construct(HandlerStorage& into, Memory* memory, void* argument) {
+    into.box = new_box<BoxOf<F>>(
+        memory, 0,
+        static_cast<From&&>(*static_cast<typename std::remove_reference<From>::type*>(argument)));
+  }
+
+  EVENTSYS_INLINE explicit BoxedBinding(void* context) noexcept
+      : box_(*static_cast<BoxOf<F>*>(static_cast<Box*>(context))), hold_(box_) {}
+  EVENTSYS_INLINE F& callable() noexcept { return box_.value; }
+
+ private:
+  BoxOf<F>& box_;
+  const BoxHold hold_;
+};
+
+/// A callable is built in place only if neither its birth nor its end runs any user's code.
+template <class F, class From>
+using BindingFor = Select<__is_trivially_copyable(F) && __is_trivially_constructible(F, From&&) &&
+                              sizeof(F) <= sizeof(HandlerStorage::bytes) && alignof(F) <= 8,
+                          InPlaceBinding<F>, BoxedBinding<F>>;
+
+/// What a call of a handler returns.
+enum class HandlerResult { does_not_compile, flow, other };
+template <HandlerResult What>
+using Returns = std::integral_constant<HandlerResult, What>;
+
+template <class F, class... Seen>
+auto try_call(Types<Seen...>*, F* f)
+    -> Returns<std::is_same<Bare<decltype((*f)(std::declval<Seen>()...))>, Flow>::value
+                   ? HandlerResult::flow
+                   : HandlerResult::other>;
+Returns<HandlerResult::does_not_compile> try_call(void*, const void*);
+
+template <class Shape, class F>
+using ResultOf =
+    decltype(try_call(static_cast<typename Shape::Seen*>(nullptr), static_cast<F*>(nullptr)));
+
+template <class E, class F>
+using Fits = HandlerFits<ResultOf<Form<Bare<E>>, F>::value != HandlerResult::does_not_compile>;
+
+template <class Shape, class F>
+EVENTSYS_INLINE void invoke(Returns<HandlerResult::flow>, F& f, const void* payload,
+                            Cursor& cursor) {
+  if (Shape::call(f, *static_cast<const typename Shape::View*>(payload)) == Flow::stop) {
+    cursor.stop();
+  }
+}
+template <class Shape, class F>
+EVENTSYS_INLINE void invoke(Returns<HandlerResult::other>, F& f, const void* payload, Cursor&) {
+  static_cast<void>(Shape::call(f, *static_cast<const typename Shape::View*>(payload)));
+}
+/// Spares a handler that does not fit a second error.
+template <class Shape, class F>
+void invoke(Returns<HandlerResult::does_not_compile>, F&, const void*, Cursor&) {}
+
+/// The Thunk that calls one handler, of type `F`.
+template <class Shape, class Binding, class F>
+inline void call_one(const Slot& slot, const void* payload, Cursor& cursor) {
+  Binding binding(slot.context);
+  detail::invoke<Shape>(ResultOf<Shape, F>(), binding.callable(), payload, cursor);
+}
+
+/// The Thunk of a listener that follows many of its own type. It also calls those that come next,
+/// in a loop into which their handler inlines.
+template <class Shape, class Binding, class F>
+void call_run(const Slot& first, const void* payload, Cursor& base) {
+  BandCursor& cursor = static_cast<BandCursor&>(base);
+  typename Shape::Local view = *static_cast<const typename Shape::View*>(payload);
+  const typename Shape::View& seen = view;
+  const Serial& clock = *cursor.clock;
+  const Serial expected = cursor.expected;
+  const std::uint32_t age_limit = cursor.age_limit;
+  const Thunk self = first.thunk;
+  const Slot* slot = &first;
+  std::uint32_t age = 0;
+  Cursor own = {expected};
+  do {
+    age = slot->age;
+    call_one<Shape, Binding, F>(*slot++, &reinterpret_cast<const char&>(seen), own);
+  } while (own.expected == clock && slot->thunk == self && slot->age < age_limit);
+  cursor.run = {expected, slot - 1, age};
+  cursor.expected = own.is_stopped() ? Serial::none : BandCursor::ran();
+}
+
+template <class F>
+bool is_null(const F&) noexcept {
+  return false;
+}
+template <class Function>
+bool is_null(Function* function) noexcept {
+  return function == nullptr;
+}
+template <class Member, class Class>
+bool is_null(Member Class::* member) noexcept {
+  return member == nullptr;
+}
+template <class Signature>
+bool is_null(const std::function<Signature>& function) noexcept {
+  return !function;
+}
+
+/// How a callable is passed on: as it came, except that a function becomes a pointer to it.
+template <class F>
+using PassedAs = Select<std::is_function<Bare<F>>::value, Bare<F>*, F>;
+
+/// All that is made for one type of handler.
+template <class Shape, class Binding, class F>
+EVENTSYS_INLINE Request request_for(SubscriptionKind kind, bool is_null,
+                                    const Terms& terms) noexcept {
+  Request request;
+  request.thunk = is_null ? nullptr : &call_one<Shape, Binding, F>;
+  request.run_thunk = &call_run<Shape, Binding, F>;
+  request.construct = nullptr;
+  request.listener = nullptr;
+  request.set_terms(kind, terms);
+  return request;
+}
+
+/// The result refers to `callable`.
+template <class E, class From>
+EVENTSYS_INLINE Request callable_request(From&& callable, const Terms& terms) {
+  using F = Bare<From>;
+  using Binding = BindingFor<F, From>;
+  Request request = request_for<Form<Bare<E>>, Binding, F>(
+      Binding::kind, detail::is_null(static_cast<const F&>(callable)), terms);
+  request.object = const_cast<char*>(&reinterpret_cast<const char&>(callable));
+  request.construct = &Binding::template construct<From>;
+  return request;
+}
+
+}  // namespace detail
+}  // namespace ev
+
+EVENTSYS_END_CONVERSIONS
