@@ -37,7 +37,7 @@ class KeyedBus {
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
-    return connect<E>(detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
+    return connect(detail::TypeOf<detail::Bare<E>>::value, detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
                                                                        {key_, options, where}));
   }
 
@@ -46,7 +46,7 @@ class KeyedBus {
   detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
                                      SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
-    return connect<E>(detail::method_request<E>(object, method, {key_, options, where}));
+    return connect(detail::TypeOf<detail::Bare<E>>::value, detail::method_request<E>(object, method, {key_, options, where}));
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -55,7 +55,7 @@ class KeyedBus {
   Connection subscribe(T* object, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
-    return connect<E>(
+    return connect(detail::TypeOf<detail::Bare<E>>::value, 
         detail::fixed_method_request<E, decltype(Method), Method>(object, {key_, options, where}));
   }
 #endif
@@ -107,9 +107,8 @@ class KeyedBus {
       : core_(bus_core), key_(bus_key) {}
   EventKey key() const noexcept { return key_; }
 
-  template <class E>
-  EVENTSYS_INLINE Connection connect(const detail::Request& request) {
-    return Connection(detail::connect(*core_, detail::TypeOf<detail::Bare<E>>::value, request));
+  EVENTSYS_INLINE Connection connect(detail::EventType& type, const detail::Request& request) {
+    return Connection(detail::connect(*core_, type, request));
   }
 
   detail::Core* core_;
@@ -148,7 +147,7 @@ class Bus {
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
-    return connect<E>(detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
+    return connect(detail::TypeOf<detail::Bare<E>>::value, detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
                                                                        {key(), options, where}));
   }
 
@@ -158,7 +157,7 @@ class Bus {
   detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
                                      SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
-    return connect<E>(detail::method_request<E>(object, method, {key(), options, where}));
+    return connect(detail::TypeOf<detail::Bare<E>>::value, detail::method_request<E>(object, method, {key(), options, where}));
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -167,7 +166,7 @@ class Bus {
   Connection subscribe(T* object, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
-    return connect<E>(
+    return connect(detail::TypeOf<detail::Bare<E>>::value, 
         detail::fixed_method_request<E, decltype(Method), Method>(object, {key(), options, where}));
   }
 #endif
@@ -301,9 +300,8 @@ class Bus {
   explicit Bus(detail::Core* static_core) noexcept : core_(static_core) {}
   EVENTSYS_INLINE static constexpr EventKey key() noexcept { return EventKey(); }
 
-  template <class E>
-  EVENTSYS_INLINE Connection connect(const detail::Request& request) {
-    return Connection(detail::connect(*core_, detail::TypeOf<detail::Bare<E>>::value, request));
+  EVENTSYS_INLINE Connection connect(detail::EventType& type, const detail::Request& request) {
+    return Connection(detail::connect(*core_, type, request));
   }
 
   detail::Core* core_;

@@ -67,8 +67,9 @@ inline bool has_observer(const Core& core, Interest interest) noexcept {
 /// Raises an event that the bus may not have met.
 EVENTSYS_INLINE void deliver_payload(Core& core, EventType& type, EventKey key, const void* payload,
                                      Route route, std::uint64_t post) {
-  deliver(core, type, key, payload,
-          [&] { return deliver_by_type(core, type, key, payload, {route, post, nullptr}); });
+  if (deliver(core, type, payload, key) == Attempt::diverted) {
+    deliver_by_type(core, type, key, payload, {route, post, nullptr});
+  }
 }
 
 /// A word that all objects of an opt-in part share on one bus, in whichever module they are. It

@@ -33,8 +33,9 @@ struct DefaultBusUser : NonCopyable {
   EVENTSYS_COLD ~DefaultBusUser() {
     if (--default_bus_state.source_files != 0 || default_bus_state.own_core == nullptr) return;
     Core& core = *default_bus_state.own_core;
-    const bool in_use = core.holds != 1 || core.depth.count() != 0 || core.queue.pending() != 0 ||
-                        core.handles.has_handles() || core.pool.next_live(0) != 0;
+    bool in_use = core.holds != 1 || core.depth.count() != 0 || core.queue.pending() != 0 ||
+                  core.handles.has_handles();
+    core.pool.for_each([&in_use](SubscriptionId, const Subscription&) { in_use = true; });
     if (!in_use) free_contents(core);
   }
 };

@@ -54,12 +54,19 @@ EVENTSYS_INLINE Serial begin_walk(Core& core, Channel& channel, EventKey key, co
   return start;
 }
 
-EVENTSYS_NOINLINE inline bool walk_unkeyed(Core& core, Channel& channel, const void* payload) {
-  const Serial start = begin_walk(core, channel, EventKey(), payload);
+/// Step 2 for the unkeyed listeners, if they are not just one.
+EVENTSYS_NOINLINE inline bool walk_unkeyed(Core& core, Channel& channel, const void* payload,
+                                           Serial start) {
   return walk(core, channel.unkeyed, ListRef{&channel.unkeyed, nullptr, 0}, start, payload);
 }
 
-EVENTSYS_NOINLINE inline bool walk_keyed(Core& core, Channel& channel, const void* payload,
+/// Step 2 for a retained event that has no key.
+EVENTSYS_NOINLINE inline bool walk_retained(Core& core, Channel& channel, const void* payload) {
+  return walk_unkeyed(core, channel, payload, begin_walk(core, channel, EventKey(), payload));
+}
+
+/// Step 2 at a key. True if a listener stopped the raise.
+EVENTSYS_NOINLINE inline bool walk_event(Core& core, Channel& channel, const void* payload,
                                          std::uint64_t key) {
   const Serial start = begin_walk(core, channel, key, payload);
   const KeyScope scope(core, key);
@@ -67,20 +74,24 @@ EVENTSYS_NOINLINE inline bool walk_keyed(Core& core, Channel& channel, const voi
   if (own != nullptr && walk(core, *own, ListRef{nullptr, &channel.keyed, key}, start, payload)) {
     return true;
   }
-  return !channel.unkeyed.empty() &&
-         walk(core, channel.unkeyed, ListRef{&channel.unkeyed, nullptr, 0}, start, payload);
+  if (channel.unkeyed.lone().thunk != nullptr && core.pool.clock() == start) {
+    return call_lone(channel.unkeyed, payload);
+  }
+  return !channel.unkeyed.empty() && walk_unkeyed(core, channel, payload, start);
 }
 
-/// Step 2. True if a listener stopped the raise. No listener or one takes no call of ours.
-EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, EventKey key, const void* payload) {
-  if (key.has_value()) return walk_keyed(core, channel, payload, key.value());
-  if (EVENTSYS_LIKELY(channel.retention == nullptr)) {
-    if (EVENTSYS_LIKELY(channel.unkeyed.lone().thunk != nullptr)) {
-      return call_lone(channel.unkeyed, payload);
-    }
-    if (channel.unkeyed.empty()) return false;
+/// Step 2 at no key. For no listener or one, it takes no call of ours.
+EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload) {
+  if (EVENTSYS_UNLIKELY(channel.retention != nullptr)) return walk_retained(core, channel, payload);
+  if (EVENTSYS_LIKELY(channel.unkeyed.lone().thunk != nullptr)) {
+    return call_lone(channel.unkeyed, payload);
   }
-  return walk_unkeyed(core, channel, payload);
+  return !channel.unkeyed.empty() && walk_unkeyed(core, channel, payload, core.pool.clock());
+}
+
+EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload, EventKey key) {
+  return key.has_value() ? walk_event(core, channel, payload, key.value())
+                         : walk_event(core, channel, payload);
 }
 
 /// Reports that `call` is at the nesting limit. `channel` is its event, or null.
@@ -122,8 +133,9 @@ inline bool admit(Core& core, Channel& channel) {
   return !too_deep;
 }
 
-/// The three steps for a bus that is observed, closed, deeply nested or refusing a cycle.
-EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, EventKey key,
+/// The three steps with every check, as a bus needs them that is observed, closed, deeply nested or
+/// refusing a cycle.
+EVENTSYS_COLD inline bool deliver_diverted(Core& core, Channel& channel, EventKey key,
                                                const void* payload, const Origin& origin) {
   if (!admit(core, channel)) return false;
   const Entered entered(core);
@@ -143,7 +155,7 @@ EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, Eve
   }
 }
 
-/// The three steps for any event, on a bus in any state.
+/// The same for an event that a quick look did not find.
 EVENTSYS_NOINLINE inline bool deliver_by_type(Core& core, EventType& type, EventKey key,
                                               const void* payload, const Origin& origin) {
   Channel* channel = nullptr;
@@ -153,10 +165,7 @@ EVENTSYS_NOINLINE inline bool deliver_by_type(Core& core, EventType& type, Event
   } else if (core.is_open()) {
     channel = existing_channel(core, type);
   }
-  if (channel == nullptr) return false;
-  if (is_diverted(core)) return deliver_diverted(core, *channel, key, payload, origin);
-  const Entered entered(core);
-  return walk_event(core, *channel, key, payload);
+  return channel != nullptr && deliver_diverted(core, *channel, key, payload, origin);
 }
 
 /// Its return address is in the user's code, because every caller up to there inlines.
@@ -165,38 +174,20 @@ EVENTSYS_NOINLINE inline bool raise_by_type(Core& core, EventType& type, const v
   return deliver_by_type(core, type, key, payload, {Route::direct, 0, EVENTSYS_RETURN_ADDRESS()});
 }
 
-/// The three steps. `look_closer` must call `deliver_by_type`.
-template <class LookCloser>
-EVENTSYS_INLINE bool deliver(Core& core, EventType& type, EventKey key, const void* payload,
-                             LookCloser look_closer) {
+enum class Attempt { passed, stopped, diverted };
+
+/// The three steps, unless they are for `deliver_by_type` to take. `key` is nothing or a key.
+template <class... Key>
+EVENTSYS_INLINE Attempt deliver(Core& core, EventType& type, const void* payload, Key... key) {
   const std::uint64_t fingerprint = type.fingerprint.load(std::memory_order_relaxed);
   const EventRegistry::Entry& entry = core.events.look_up(fingerprint);
-  if (!is_diverted(core)) {
-    if (EVENTSYS_LIKELY(entry.fingerprint == fingerprint)) {
-      const Entered entered(core);
-      return walk_event(core, *entry.channel, key, payload);
-    }
-    if (EVENTSYS_LIKELY(entry.channel == nullptr && fingerprint != unidentified)) return false;
+  if (is_diverted(core)) return Attempt::diverted;
+  if (EVENTSYS_UNLIKELY(entry.fingerprint != fingerprint)) {
+    const bool is_unknown = entry.channel == nullptr && fingerprint != unidentified;
+    return EVENTSYS_LIKELY(is_unknown) ? Attempt::passed : Attempt::diverted;
   }
-  return look_closer();
-}
-
-/// Calls one new listener with the retained value, if the raise that left it would have reached it.
-/// The raise has been admitted.
-EVENTSYS_COLD inline void deliver_retained(Core& core, Channel& channel, SubscriptionId id) {
   const Entered entered(core);
-  Retention& retention = *channel.retention;
-  const BoxHold hold(retention);
-  Retention::Value* const value = retention.hold_value();
-  const auto let_go = finally([&] { retention.release_value(value); });
-  const Subscription& record = core.pool[id];
-  if (value == nullptr || (record.traits.keyed && record.address().key != value->key)) return;
-
-  const Serial serial = record.serial;
-  const KeyScope scope(core, value->key);
-  const RaiseInfo info = {channel.info(), value->key, Route::retained, 0, nullptr, value->payload};
-  ObservedRaise raise(core, info, core.pool.clock());
-  raise.end(raise.call(id, serial));
+  return walk_event(core, *entry.channel, payload, key...) ? Attempt::stopped : Attempt::passed;
 }
 
 }  // namespace detail

@@ -11,12 +11,6 @@
 namespace ev {
 namespace detail {
 
-/// Names one subscription of a source for ever, since no other has its serial. Empty if `id` is 0.
-struct Subscribed {
-  Serial serial;
-  SubscriptionId id;
-};
-
 inline void disconnect(EventSource& source, Subscribed which) noexcept {
   EVENTSYS_CHECK_THREAD(source, );
   if (Subscription* record = source.pool.find(which.id, which.serial)) {

@@ -10,7 +10,7 @@ namespace ev {
 namespace detail {
 
 /// Gives back the records of ended subscriptions whose callables have returned.
-EVENTSYS_NOINLINE inline void sweep_retired(EventSource& source) noexcept {
+EVENTSYS_COLD inline void sweep_retired(EventSource& source) noexcept {
   for (SubscriptionId* link = &source.retired; *link != 0;) {
     const SubscriptionId id = *link;
     Subscription& record = source.pool[id];

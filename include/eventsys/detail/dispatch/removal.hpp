@@ -13,7 +13,7 @@ EVENTSYS_INLINE Channel& channel_of(const Core& core, const Subscription& record
   return *core.events.channels()[record.channel];
 }
 
-EVENTSYS_INLINE ListenerList& list_of(EventSource& source, const Subscription& record) noexcept {
+inline ListenerList& list_of(EventSource& source, const Subscription& record) noexcept {
   if (!source.is_bus()) return static_cast<Signal&>(source).list;
   return *channel_of(static_cast<Core&>(source), record).list_at(record.address().key);
 }
@@ -43,7 +43,7 @@ EVENTSYS_INLINE void unlink(EventSource& source, SubscriptionId id, Subscription
     if (keyed.is_sparse() && (may_allocate || keyed.size() == 0)) keyed.shrink_to_fit();
   }
   if (source.indexes != nullptr && record.is_method()) {
-    ObjectIndex::erase(source.indexes, id, record);
+    ObjectIndex::erase(source.indexes, id);
   }
 }
 
@@ -51,7 +51,7 @@ EVENTSYS_INLINE bool is_observed(EventSource& source) noexcept {
   return source.is_bus() && static_cast<Core&>(source).observers.interest() != Interest::none;
 }
 
-EVENTSYS_NOINLINE inline void announce_removal(Core& core, Subscription& record) noexcept {
+EVENTSYS_COLD inline void announce_removal(Core& core, Subscription& record) noexcept {
   const SubscriptionInfo info = describe(core, record);
   record.serial = Serial::none;
   core.observers.notify(core.pool.clock(), [&info](Observer& each) { each.on_unsubscribe(info); });
@@ -105,7 +105,7 @@ EVENTSYS_NOINLINE inline void remove(EventSource& source, SubscriptionId id,
 }
 
 /// `object`'s method subscriptions in the list at `in`. A short list needs no index.
-inline Match find_method(EventSource& source, const ListenerList& list, const ListAddress& in,
+EVENTSYS_INLINE Match find_method(EventSource& source, const ListenerList& list, const ListAddress& in,
                          const void* object) noexcept {
   SubscriptionPool& pool = source.pool;
   ObjectIndex* const index =
@@ -122,16 +122,16 @@ inline Match find_method(EventSource& source, const void* object) noexcept {
   ObjectIndex* const index = ObjectIndex::open(source.indexes, pool, false);
   if (index != nullptr) return index->find(pool, object, nullptr);
   Match match = {0, 0};
-  for (SubscriptionId id = pool.next_live(0); id != 0; id = pool.next_live(id)) {
-    match.note(id, pool[id].is_method_of(object, nullptr));
-  }
+  pool.for_each([&](SubscriptionId id, const Subscription& record) {
+    match.note(id, record.is_method_of(object, nullptr));
+  });
   return match;
 }
 
 /// Ends all that `find` can find, and returns how many. It asks again after each removal, since
 /// observers hear of those.
 template <class Find>
-std::size_t remove_each(EventSource& source, Find find) noexcept {
+EVENTSYS_INLINE std::size_t remove_each(EventSource& source, Find find) noexcept {
   const Hold hold(source);
   for (std::size_t count = 0;; ++count) {
     const Match match = find();
@@ -143,21 +143,20 @@ std::size_t remove_each(EventSource& source, Find find) noexcept {
 /// Points a method subscription at its object's new address, `distance` bytes on.
 inline void move_object(EventSource& source, SubscriptionId id, std::uintptr_t distance) noexcept {
   Subscription& record = source.pool[id];
-  ObjectIndex::erase(source.indexes, id, record);
+  ObjectIndex::erase(source.indexes, id);
   const std::uintptr_t moved = reinterpret_cast<std::uintptr_t>(record.handler.object) + distance;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not span two objects.
   record.handler.object = reinterpret_cast<void*>(moved);
-  ObjectIndex::insert(source.indexes, source.pool, id);
+  ObjectIndex::insert(source.indexes, source.pool.memory(), id, record);
   if (!record.traits.once) list_of(source, record).slot_of(record).context = record.context();
 }
 
 /// Ends every subscription, or all but the observers. Nothing can be added meanwhile.
 EVENTSYS_NOINLINE inline void remove_all(EventSource& source, bool observers_too) noexcept {
   EVENTSYS_ASSERT(!source.is_open());
-  for (SubscriptionId id = source.pool.next_live(0); id != 0; id = source.pool.next_live(id)) {
-    Subscription& record = source.pool[id];
+  source.pool.for_each([&](SubscriptionId id, Subscription& record) {
     if (observers_too || record.kind() != SubscriptionKind::observer) remove(source, id, record);
-  }
+  });
 }
 
 }  // namespace detail

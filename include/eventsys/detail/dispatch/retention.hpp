@@ -11,6 +11,9 @@
 namespace ev {
 namespace detail {
 
+struct Channel;
+struct Core;
+
 /// Copying and destroying a value run users' code, which may raise the event again or end the
 /// retention. So each value has a counted block of its own, and spent blocks are reused.
 class Retention : public Box {
@@ -30,6 +33,7 @@ class Retention : public Box {
     PayloadType payload;
     Copy copy;
     Store store;
+    void (*catch_up)(Core&, Channel&, Subscribed listener);  // So only `retain` compiles it.
   };
 
   explicit Retention(const Type& type) noexcept : type_(type) {}
@@ -50,6 +54,10 @@ class Retention : public Box {
 
   EVENTSYS_INLINE void store(const void* payload, EventKey key) {
     type_.store(*this, payload, key);
+  }
+
+  void catch_up(Core& core, Channel& channel, Subscribed listener) {
+    type_.catch_up(core, channel, listener);
   }
 
   /// The `Store` for any event. If the copy throws, the old value stays.

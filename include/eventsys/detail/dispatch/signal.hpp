@@ -77,10 +77,11 @@ class SignalOwner {
   EVENTSYS_INLINE Signal* get() const noexcept { return signal_; }
 
   EVENTSYS_INLINE Handle bind(const EventType& type, const Request& request) {
-    if (request.thunk == nullptr) report_null(nullptr, type);
+    if (request.object == nullptr) report_null(nullptr, type);
     if (signal_ == nullptr) signal_ = ::new (allocate(nullptr, sizeof(Signal))) Signal;
     Signal& signal = *signal_;
     EVENTSYS_CHECK_THREAD(signal, Handle());
+    if (request.listener != nullptr) request.listener->reserve(signal);
     const auto add_to_signal = [&signal](const Request& made) { return add(signal, made); };
     return Handle(signal, request.kind() == SubscriptionKind::boxed
                               ? add_boxed(signal, request, add_to_signal)
@@ -98,7 +99,7 @@ class SignalOwner {
  private:
   EVENTSYS_NOINLINE static Subscribed add(Signal& signal, const Request& request) {
     if (!signal.is_open()) return Subscribed();
-    reserve_for(signal, request);
+    signal.pool.reserve();
     return add_listener(signal, signal.list, 0, request);
   }
 

@@ -1,4 +1,4 @@
-// Adding listeners, observers and retentions.
+// Adding listeners and observers, and finding listeners by their event.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +20,10 @@ struct Terms {
 
 /// A call of `subscribe`, with its types erased.
 struct Request {
-  EVENTSYS_INLINE void set_terms(SubscriptionKind kind, const Terms& terms) noexcept {
+  /// `target` is null if the user's object, method or function is.
+  EVENTSYS_INLINE Request(Thunk call, Thunk call_run, SubscriptionKind kind,
+                          const volatile void* target, HandleSet* handles, const Terms& terms) noexcept
+      : thunk(call), run_thunk(call_run), object(const_cast<void*>(target)), listener(handles) {
     const OptionBits options = bits_of(terms.options);
     key = terms.key.value();
     file = terms.where.file;
@@ -31,10 +34,10 @@ struct Request {
   }
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
 
-  Thunk thunk;  // Null if the user's object, method or function is.
+  Thunk thunk;
   Thunk run_thunk;
   void* object;  // A method's object, or else the user's callable, for `construct` to copy or move.
-  void (*construct)(HandlerStorage& into, Memory* memory, void* callable);  // Null for a method.
+  void (*construct)(HandlerStorage& into, Memory* memory, void* callable) = nullptr;  // Null for a method.
   HandleSet* listener;                                                      // Null if it is none.
   std::uintptr_t method[sizeof(HandlerStorage::bytes) / sizeof(std::uintptr_t)];
   std::uint64_t key;
@@ -44,13 +47,8 @@ struct Request {
   bool catches_up;
 };
 
-/// Makes sure that only the list can keep `add_listener` from succeeding.
-EVENTSYS_INLINE void reserve_for(EventSource& source, const Request& request) {
-  source.pool.reserve();
-  if (request.listener != nullptr) request.listener->reserve(source);
-}
-
-/// Adds a listener, or throws and changes nothing that shows.
+/// Adds a listener, or throws and changes nothing that shows. The pool and the request's Listener
+/// must have been reserved.
 EVENTSYS_INLINE Subscribed add_listener(EventSource& source, ListenerList& list,
                                         std::uint32_t channel, const Request& request) {
   SubscriptionPool& pool = source.pool;
@@ -72,7 +70,7 @@ EVENTSYS_INLINE Subscribed add_listener(EventSource& source, ListenerList& list,
     if (request.kind() == SubscriptionKind::method) {
       std::memcpy(record.handler.bytes, request.method, sizeof request.method);
     }
-    if (source.indexes != nullptr) ObjectIndex::insert(source.indexes, pool, id);
+    if (source.indexes != nullptr) ObjectIndex::insert(source.indexes, pool.memory(), id, record);
     if (request.listener != nullptr) request.listener->add_follower(source, {serial, id});
   }
   list.insert(band, id, record, request.thunk, request.run_thunk);
@@ -106,24 +104,19 @@ EVENTSYS_COLD inline Subscribed report_null(Core* core, const EventType& type) {
 }
 
 /// Tells the observers of a new listener, and gives it the retained value if it wants that.
-EVENTSYS_NOINLINE inline Subscribed welcome(Core& core, Channel& channel, Subscribed added,
+EVENTSYS_COLD inline Subscribed welcome(Core& core, Channel& channel, Subscribed added,
                                             bool catches_up) {
   const Hold hold(core);
   const SubscriptionInfo info = describe(core, core.pool[added.id]);
   core.observers.notify(core.pool.clock(), [&info](Observer& each) { each.on_subscribe(info); });
   // An observer may have ended the retention.
-  if (catches_up && channel.retention != nullptr && core.pool.find(added.id, added.serial)) {
-    // A caller that gets an exception gets no handle with which to end the subscription.
-    auto undo = finally([&] { disconnect(core, added); });
-    if (admit(core, channel)) deliver_retained(core, channel, added.id);
-    undo.dismiss();
-  }
+  if (catches_up && channel.retention != nullptr) channel.retention->catch_up(core, channel, added);
   return core.is_open() ? added : Subscribed();
 }
 
 /// The result is empty if the bus refused, or is gone.
 EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const Request& request) {
-  if (request.thunk == nullptr) return report_null(&core, type);
+  if (request.object == nullptr) return report_null(&core, type);
   Channel* const channel = open_channel(core, type);
   if (channel == nullptr) return Subscribed();
   const bool catching_up = EVENTSYS_UNLIKELY(request.catches_up) && channel->retention != nullptr;
@@ -132,7 +125,7 @@ EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const
     return Subscribed();
   }
 
-  reserve_for(core, request);
+  core.pool.reserve();
   ListenerList* list = request.traits.keyed ? channel->keyed.find(request.key) : &channel->unkeyed;
   // Adding to an empty list cannot fail, so no empty entry is ever left behind.
   if (list == nullptr) list = &channel->keyed.insert(request.key);
@@ -143,13 +136,14 @@ EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const
 
 EVENTSYS_NOINLINE inline Subscribed subscribe_boxed(Core& core, EventType& type,
                                                     const Request& request) {
-  if (request.thunk == nullptr) return report_null(&core, type);
+  if (request.object == nullptr) return report_null(&core, type);
   return add_boxed(core, request,
                    [&](const Request& boxed) { return subscribe(core, type, boxed); });
 }
 
 EVENTSYS_INLINE Handle connect(Core& core, EventType& type, const Request& request) {
   EVENTSYS_CHECK_THREAD(core, Handle());
+  if (request.listener != nullptr) request.listener->reserve(core);
   return Handle(core, request.kind() == SubscriptionKind::boxed
                           ? subscribe_boxed(core, type, request)
                           : subscribe(core, type, request));
@@ -186,28 +180,6 @@ inline Handle attach(Core& core, Observer& observer, Interest interest) {
   record.serial = serial;
   record.traits = traits_of(SubscriptionKind::observer);
   return Handle(core, {serial, id});
-}
-
-inline Handle retain(Core& core, EventType& type, const Retention::Type& value_type) {
-  EVENTSYS_CHECK_THREAD(core, Handle());
-  Channel* const channel = open_channel(core, type);
-  if (channel == nullptr) return Handle();
-  if (channel->retention == nullptr) {
-    core.pool.reserve();
-    Retention* const retention = new_box<Retention>(core.pool.memory(), value_type);
-    auto undo = finally([retention] { release(retention); });
-    retention->add_spare();  // One for the value, and one for its successor.
-    retention->add_spare();
-    undo.dismiss();
-    Subscription& record = core.pool.take(retention->subscription);
-    record.serial = core.pool.tick();
-    record.traits = traits_of(SubscriptionKind::retention);
-    record.handler.box = retention;
-    record.channel = channel->index;
-    channel->retention = retention;
-  }
-  const SubscriptionId id = channel->retention->subscription;
-  return Handle(core, {core.pool[id].serial, id});
 }
 
 }  // namespace detail

@@ -12,6 +12,14 @@
 namespace ev {
 namespace detail {
 
+/// Recycles a record when its handler has returned or thrown.
+struct Recycler {
+  EventSource& source;
+  SubscriptionId id;
+  Subscription& record;
+  EVENTSYS_NOINLINE ~Recycler() { recycle(source, id, record); }
+};
+
 /// Ends a `once` listener, then calls it.
 EVENTSYS_NOINLINE inline void call_once(EventSource& source, const Slot& slot, const void* payload,
                                         Cursor& cursor) {
@@ -19,7 +27,7 @@ EVENTSYS_NOINLINE inline void call_once(EventSource& source, const Slot& slot, c
   Subscription& record = source.pool[id];
   const Slot own = {slot.once_thunk, {record.context()}, 0, id};
   end_listener(source, id, record);
-  const auto returned = finally([&] { recycle(source, id, record); });
+  const Recycler recycler = {source, id, record};
   own.thunk(own, payload, cursor);
 }
 

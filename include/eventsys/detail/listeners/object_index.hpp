@@ -29,56 +29,52 @@ class alignas(8) ObjectIndex : NonCopyable {
   /// The index of that kind in the chain at `first`, built if need be. Null if there is no memory.
   static ObjectIndex* open(ObjectIndex*& first, SubscriptionPool& pool, bool by_list) noexcept {
     ObjectIndex** link = &first;
-    while (*link != nullptr && (*link)->by_list_ != by_list) link = &(*link)->next_;
+    while (*link != nullptr && (*link)->by_list_ != by_list) link = &(*link)->other_;
     if (*link == nullptr) *link = build(pool, by_list);
     return *link;
   }
 
   static void drop_all(ObjectIndex*& first, Memory* memory) noexcept {
     while (ObjectIndex* index = first) {
-      first = index->next_;
+      first = index->other_;
       deallocate(memory, index, bytes_for(index->capacity_));
     }
   }
 
-  EVENTSYS_NOINLINE static void insert(ObjectIndex*& first, SubscriptionPool& pool,
-                                       SubscriptionId id) noexcept {
-    for (ObjectIndex* index = first; index != nullptr; index = index->next_) {
-      if (id >= index->capacity_) return drop_all(first, pool.memory());
-      index->link(id, pool[id]);
+  EVENTSYS_NOINLINE static void insert(ObjectIndex*& first, Memory* memory, SubscriptionId id,
+                                       const Subscription& record) noexcept {
+    for (ObjectIndex* index = first; index != nullptr; index = index->other_) {
+      if (id >= index->capacity_) return drop_all(first, memory);
+      index->link(id, record);
     }
   }
 
-  static void erase(ObjectIndex* first, SubscriptionId id, const Subscription& record) noexcept {
-    for (ObjectIndex* index = first; index != nullptr; index = index->next_) {
-      const Links own = index->links()[id];
-      index->links()[own.next].previous = own.previous;
-      (own.previous != 0 ? index->links()[own.previous].next : index->bucket_of(record)) = own.next;
+  static void erase(ObjectIndex* first, SubscriptionId id) noexcept {
+    for (ObjectIndex* index = first; index != nullptr; index = index->other_) {
+      const std::uint32_t before = index->previous()[id];
+      const std::uint32_t after = index->next()[id];
+      index->next()[before] = after;
+      index->previous()[after] = before;
     }
   }
 
   /// `in` is null unless the index is by list.
-  Match find(SubscriptionPool& pool, const void* object, const ListAddress* in) noexcept {
+  EVENTSYS_INLINE Match find(SubscriptionPool& pool, const void* object,
+                             const ListAddress* in) noexcept {
     Match match = {0, 0};
-    for (SubscriptionId id = bucket(object, in != nullptr ? *in : ListAddress());
-         id != 0 && match.count < 2; id = links()[id].next) {
+    for (SubscriptionId id = next()[bucket(object, in != nullptr ? *in : ListAddress())];
+         id != 0 && match.count < 2; id = next()[id]) {
       match.note(id, pool[id].is_method_of(object, in));
     }
     return match;
   }
 
  private:
-  /// One per id. That of id 0 takes the writes at a chain's end.
-  struct Links {
-    SubscriptionId previous;
-    SubscriptionId next;
-  };
-
   ObjectIndex(std::uint32_t capacity, bool by_list) noexcept
       : capacity_(capacity), by_list_(by_list) {}
 
   static std::size_t bytes_for(std::uint32_t capacity) noexcept {
-    return sizeof(ObjectIndex) + capacity * (sizeof(Links) + sizeof(SubscriptionId));
+    return sizeof(ObjectIndex) + 3 * sizeof(std::uint32_t) * capacity;
   }
 
   EVENTSYS_NOINLINE static ObjectIndex* build(SubscriptionPool& pool, bool by_list) noexcept {
@@ -86,36 +82,34 @@ class alignas(8) ObjectIndex : NonCopyable {
     void* const block = try_allocate(pool.memory(), bytes_for(capacity));
     if (block == nullptr) return nullptr;
     ObjectIndex* const index = ::new (block) ObjectIndex(capacity, by_list);
-    std::memset(index->buckets(), 0, capacity * sizeof(SubscriptionId));
-    for (SubscriptionId id = pool.next_live(0); id != 0; id = pool.next_live(id)) {
-      if (pool[id].is_method()) index->link(id, pool[id]);
-    }
+    std::memset(index->next() + capacity, 0, capacity * sizeof(std::uint32_t));
+    pool.for_each([index](SubscriptionId id, const Subscription& record) {
+      if (record.is_method()) index->link(id, record);
+    });
     return index;
   }
 
-  Links* links() noexcept { return reinterpret_cast<Links*>(this + 1); }
-  SubscriptionId* buckets() noexcept {
-    return reinterpret_cast<SubscriptionId*>(links() + capacity_);
+  // Chains run through two arrays by id. `next` goes on with the heads of the chains, so that
+  // `erase` needs no hash, and the `previous` of id 0 takes the writes at their ends.
+  std::uint32_t* next() noexcept { return reinterpret_cast<std::uint32_t*>(this + 1); }
+  std::uint32_t* previous() noexcept { return next() + 2 * std::size_t{capacity_}; }
+
+  EVENTSYS_INLINE std::uint32_t bucket(const void* object, const ListAddress& in) const noexcept {
+    const std::uint64_t list = in.key.value() * 0xD6E8FEB86659FD93ULL + (std::uint64_t{in.channel} << 48);
+    const std::uint64_t hash = scatter(reinterpret_cast<std::uintptr_t>(object) + list);
+    return capacity_ + static_cast<std::uint32_t>(hash * capacity_ >> 32);
   }
 
-  SubscriptionId& bucket(const void* object, const ListAddress& in) noexcept {
-    const std::uint64_t list = (in.key.value() << 20 ^ in.key.value() >> 44) + in.channel;
-    const std::uint64_t hash =
-        scatter(reinterpret_cast<std::uintptr_t>(object) + list * 0xD6E8FEB86659FD93ULL);
-    return buckets()[hash * capacity_ >> 32];
-  }
-  SubscriptionId& bucket_of(const Subscription& record) noexcept {
-    return bucket(record.handler.object, by_list_ ? record.address() : ListAddress());
-  }
-
-  void link(SubscriptionId id, const Subscription& record) noexcept {
-    SubscriptionId& first = bucket_of(record);
-    links()[id] = Links{0, first};
-    links()[first].previous = id;
-    first = id;
+  EVENTSYS_INLINE void link(SubscriptionId id, const Subscription& record) noexcept {
+    const std::uint32_t head =
+        bucket(record.handler.object, by_list_ ? record.address() : ListAddress());
+    const std::uint32_t after = next()[head];
+    next()[id] = after;
+    previous()[after] = next()[head] = id;
+    previous()[id] = head;
   }
 
-  ObjectIndex* next_ = nullptr;
+  ObjectIndex* other_ = nullptr;  // The index of the other kind.
   const std::uint32_t capacity_;
   const bool by_list_;
 };

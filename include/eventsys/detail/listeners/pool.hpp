@@ -30,24 +30,21 @@ class SubscriptionPool : NonCopyable {
   }
 
   /// The record of the subscription that had this id and serial, or null if that has ended.
-  EVENTSYS_INLINE Subscription* find(SubscriptionId id, Serial serial) noexcept {
+  Subscription* find(SubscriptionId id, Serial serial) noexcept {
     Subscription* const record = started(id);
     return record != nullptr && record->serial == serial ? record : nullptr;
   }
 
-  /// The live subscription with the next higher id, or 0. Start from 0.
-  EVENTSYS_NOINLINE SubscriptionId next_live(SubscriptionId id) noexcept {
-    for (++id; id < id_limit();) {
-      const Subscription* const record = started(id);
-      if (record == nullptr) {
-        id = (id / ids_per_page + 1) * ids_per_page;
-      } else if (record->serial == Serial::none) {
-        ++id;
-      } else {
-        return id;
+  /// Calls `visit(id, record)` for each live subscription. It may end any.
+  template <class Visit>
+  void for_each(Visit visit) {
+    if (first_.serial != Serial::none) visit(SubscriptionId{first_id}, first_);
+    for (std::uint32_t number = 1; number <= page_count_; ++number) {
+      for (std::uint32_t at = 0; number <= page_count_ && at < page(number).started; ++at) {
+        Subscription& record = page(number).records[at];
+        if (record.serial != Serial::none) visit(number * ids_per_page + at, record);
       }
     }
-    return 0;
   }
 
   /// Makes sure that `take` will succeed.

@@ -24,6 +24,12 @@ enum class RunCount : std::uint32_t { idle = 0 };
 
 constexpr std::uint64_t number(Serial serial) { return static_cast<std::uint64_t>(serial); }
 
+/// Names one subscription of a source for ever, since no other has its serial. Empty if `id` is 0.
+struct Subscribed {
+  Serial serial;
+  SubscriptionId id;
+};
+
 enum class SubscriptionKind : std::uint32_t {
   method,        // An object, and a member pointer in `bytes`.
   fixed_method,  // An object. Its method is known to the thunk.

@@ -21,7 +21,7 @@ EVENTSYS_NOINLINE inline void deliver_record(Core& core, Record& record, Route r
                      {route, record.post(), nullptr});
   } else {
     const Entered entered(core);
-    walk_event(core, channel, record.key(), record.payload());
+    walk_event(core, channel, record.payload(), record.key());
   }
 }
 
@@ -47,7 +47,7 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
     // which is also the sign that the bus may have begun to divert.
     const Entered entered(core);
     for (const Depth depth = core.depth;; spent.record = record = &reader.pop()) {
-      walk_event(core, channel_of(*record), record->key(), record->payload());
+      walk_event(core, channel_of(*record), record->payload(), record->key());
       if (EVENTSYS_UNLIKELY(record->has_disposal() || reader.popped() == end ||
                             !core.depth.is_tidy_at(depth))) {
         break;

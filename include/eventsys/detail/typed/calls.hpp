@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "../dispatch/catch_up.hpp"
 #include "../queue/post.hpp"
 #include "arguments.hpp"
 
@@ -60,17 +61,12 @@ struct RaiseOnBus {
   EventType& type;
   EventKey key;
 
-  struct LookCloser {
-    const RaiseOnBus& raise;
-    const void* payload;
-    EVENTSYS_INLINE bool operator()() const {
-      return raise_by_type(raise.core, raise.type, payload, raise.key);
-    }
-  };
-
   EVENTSYS_INLINE bool operator()(AnyView view) const {
     EVENTSYS_CHECK_THREAD(core, false);
-    return deliver(core, type, key, view.address, LookCloser{*this, view.address});
+    const Attempt attempt = key.has_value() ? deliver(core, type, view.address, key.value())
+                                            : deliver(core, type, view.address);
+    if (EVENTSYS_LIKELY(attempt != Attempt::diverted)) return attempt == Attempt::stopped;
+    return raise_by_type(core, type, view.address, key);
   }
 };
 
@@ -172,7 +168,7 @@ Retention::Store store_for(std::false_type) {
 
 template <class E>
 Retention::Type retention_type(std::true_type /*can be copied*/) {
-  return {Form<E>::stored(), &StoreCopy<E>::copy, store_for<E>(typename Form<E>::IsFlat())};
+  return {Form<E>::stored(), &StoreCopy<E>::copy, store_for<E>(typename Form<E>::IsFlat()), &catch_up_with};
 }
 template <class E>
 Retention::Type retention_type(std::false_type);

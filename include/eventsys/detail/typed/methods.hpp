@@ -20,23 +20,14 @@ HandleSet* handles_of(std::true_type /*is a Listener*/, const T* object) noexcep
 }
 inline HandleSet* handles_of(std::false_type, const void*) noexcept { return nullptr; }
 
-template <class E, class Binding, class T>
-EVENTSYS_INLINE Request object_request(T* object, SubscriptionKind kind, bool has_method,
-                                       const Terms& terms) {
-  Request request =
-      request_for<Form<Bare<E>>, Binding, Binding>(kind, object == nullptr || !has_method, terms);
-  request.object = const_cast<Bare<T>*>(object);
-  request.listener = detail::handles_of(Flag<__is_base_of(Listener, T)>(), object);
-  return request;
-}
-
 template <class E, class T, class Method>
 EVENTSYS_INLINE Request method_request(T* object, const Method& method, const Terms& terms) {
   using Binding = MethodBinding<T, Method>;
   static_assert(!Fits<E, Binding>::value || sizeof(Method) <= sizeof(Request::method),
                 "eventsys: this member pointer is larger than the platform's largest");
-  Request request = detail::object_request<E, Binding>(object, SubscriptionKind::method,
-                                                       !detail::is_null(method), terms);
+  Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>,
+                  SubscriptionKind::method, detail::is_null(method) ? nullptr : object,
+                  detail::handles_of(Flag<__is_base_of(Listener, T)>(), object), terms);
   std::memset(request.method, 0, sizeof request.method);
   std::memcpy(request.method, static_cast<const void*>(&method), sizeof method);
   return request;
@@ -44,8 +35,10 @@ EVENTSYS_INLINE Request method_request(T* object, const Method& method, const Te
 
 template <class E, class Method, Method Chosen, class T>
 EVENTSYS_INLINE Request fixed_method_request(T* object, const Terms& terms) {
-  return detail::object_request<E, FixedMethodBinding<T, Method, Chosen>>(
-      object, SubscriptionKind::fixed_method, Chosen != Method(), terms);
+  using Binding = FixedMethodBinding<T, Method, Chosen>;
+  return Request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>,
+                 SubscriptionKind::fixed_method, Chosen == Method() ? nullptr : object,
+                 detail::handles_of(Flag<__is_base_of(Listener, T)>(), object), terms);
 }
 
 /// Picks among overloads of a method's name. `T` may be anything.

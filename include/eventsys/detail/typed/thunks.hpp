@@ -147,7 +147,7 @@ template <class Shape, class F>
 void invoke(Returns<HandlerResult::does_not_compile>, F&, const void*, Cursor&) {}
 
 /// The Thunk that calls one handler, of type `F`.
-template <class Shape, class Binding, class F>
+template <class Shape, class Binding, class F = Binding>
 inline void call_one(const Slot& slot, const void* payload, Cursor& cursor) {
   Binding binding(slot.context);
   detail::invoke<Shape>(ResultOf<Shape, F>(), binding.callable(), payload, cursor);
@@ -155,7 +155,7 @@ inline void call_one(const Slot& slot, const void* payload, Cursor& cursor) {
 
 /// The Thunk of a listener that follows many of its own type. It also calls those that come next,
 /// in a loop into which their handler inlines.
-template <class Shape, class Binding, class F>
+template <class Shape, class Binding, class F = Binding>
 void call_run(const Slot& first, const void* payload, Cursor& base) {
   BandCursor& cursor = static_cast<BandCursor&>(base);
   typename Shape::Local view = *static_cast<const typename Shape::View*>(payload);
@@ -196,27 +196,15 @@ bool is_null(const std::function<Signature>& function) noexcept {
 template <class F>
 using PassedAs = Select<std::is_function<Bare<F>>::value, Bare<F>*, F>;
 
-/// All that is made for one type of handler.
-template <class Shape, class Binding, class F>
-EVENTSYS_INLINE Request request_for(SubscriptionKind kind, bool is_null,
-                                    const Terms& terms) noexcept {
-  Request request;
-  request.thunk = is_null ? nullptr : &call_one<Shape, Binding, F>;
-  request.run_thunk = &call_run<Shape, Binding, F>;
-  request.construct = nullptr;
-  request.listener = nullptr;
-  request.set_terms(kind, terms);
-  return request;
-}
-
 /// The result refers to `callable`.
 template <class E, class From>
 EVENTSYS_INLINE Request callable_request(From&& callable, const Terms& terms) {
   using F = Bare<From>;
   using Binding = BindingFor<F, From>;
-  Request request = request_for<Form<Bare<E>>, Binding, F>(
-      Binding::kind, detail::is_null(static_cast<const F&>(callable)), terms);
-  request.object = const_cast<char*>(&reinterpret_cast<const char&>(callable));
+  const bool is_missing = detail::is_null(static_cast<const F&>(callable));
+  Request request(&call_one<Form<Bare<E>>, Binding, F>, &call_run<Form<Bare<E>>, Binding, F>,
+                  Binding::kind, is_missing ? nullptr : &reinterpret_cast<const char&>(callable),
+                  nullptr, terms);
   request.construct = &Binding::template construct<From>;
   return request;
 }
