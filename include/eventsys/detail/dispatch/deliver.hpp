@@ -54,39 +54,23 @@ EVENTSYS_INLINE Serial begin_walk(Core& core, Channel& channel, EventKey key, co
   return start;
 }
 
-/// Step 2 for the unkeyed listeners, if they are not just one.
-EVENTSYS_NOINLINE inline bool walk_unkeyed(Core& core, Channel& channel, const void* payload,
-                                           Serial start) {
-  return walk(core, channel.unkeyed, ListRef{&channel.unkeyed, nullptr, 0}, start, payload);
-}
-
-/// Step 2 for a retained event that has no key.
 EVENTSYS_NOINLINE inline bool walk_retained(Core& core, Channel& channel, const void* payload) {
-  return walk_unkeyed(core, channel, payload, begin_walk(core, channel, EventKey(), payload));
+  return walk(core, channel.unkeyed, payload, begin_walk(core, channel, EventKey(), payload));
 }
 
-/// Step 2 at a key. True if a listener stopped the raise.
-EVENTSYS_NOINLINE inline bool walk_event(Core& core, Channel& channel, const void* payload,
+/// Step 2 at no key. True if a listener stopped the raise.
+EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload) {
+  if (EVENTSYS_UNLIKELY(channel.retention != nullptr)) return walk_retained(core, channel, payload);
+  return walk(core, channel.unkeyed, payload);
+}
+
+/// Step 2 at a key.
+EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload,
                                          std::uint64_t key) {
   const Serial start = begin_walk(core, channel, key, payload);
   const KeyScope scope(core, key);
-  const ListenerList* const own = channel.keyed.find(key);
-  if (own != nullptr && walk(core, *own, ListRef{nullptr, &channel.keyed, key}, start, payload)) {
-    return true;
-  }
-  if (channel.unkeyed.lone().thunk != nullptr && core.pool.clock() == start) {
-    return call_lone(channel.unkeyed, payload);
-  }
-  return !channel.unkeyed.empty() && walk_unkeyed(core, channel, payload, start);
-}
-
-/// Step 2 at no key. For no listener or one, it takes no call of ours.
-EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload) {
-  if (EVENTSYS_UNLIKELY(channel.retention != nullptr)) return walk_retained(core, channel, payload);
-  if (EVENTSYS_LIKELY(channel.unkeyed.lone().thunk != nullptr)) {
-    return call_lone(channel.unkeyed, payload);
-  }
-  return !channel.unkeyed.empty() && walk_unkeyed(core, channel, payload, core.pool.clock());
+  return walk(core, channel.keyed, key, payload, start) ||
+         (!channel.unkeyed.empty() && walk(core, channel.unkeyed, payload, start));
 }
 
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload, EventKey key) {

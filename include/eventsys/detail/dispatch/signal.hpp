@@ -34,10 +34,6 @@ EVENTSYS_PER_MODULE inline Reentries& reentries() noexcept {
              ". These SpecEvents call each other in a cycle, which one handler must break."));
 }
 
-EVENTSYS_NOINLINE inline bool walk_signal(Signal& signal, const void* payload) {
-  return walk(signal, signal.list, ListRef{&signal.list, nullptr, 0}, signal.pool.clock(), payload);
-}
-
 EVENTSYS_NOINLINE inline bool call_again(Signal& signal, const EventType& type,
                                          const void* payload) {
   if (!signal.is_open()) return false;
@@ -47,7 +43,7 @@ EVENTSYS_NOINLINE inline bool call_again(Signal& signal, const EventType& type,
   if (left < Reentries::named) ring.last[Reentries::named - 1 - left] = &type;
   const auto returned = finally([&ring] { --ring.count; });
   const Entered entered(signal);
-  return walk_signal(signal, payload);
+  return walk(signal, signal.list, payload);
 }
 
 /// The three steps of deliver.hpp.
@@ -55,8 +51,7 @@ EVENTSYS_INLINE bool call_signal(Signal& signal, const EventType& type, const vo
   EVENTSYS_CHECK_THREAD(signal, false);
   if (EVENTSYS_UNLIKELY(signal.depth.count() != 0)) return call_again(signal, type, payload);
   const Entered entered(signal);
-  return EVENTSYS_LIKELY(signal.list.lone().thunk != nullptr) ? call_lone(signal.list, payload)
-                                                              : walk_signal(signal, payload);
+  return walk(signal, signal.list, payload);
 }
 
 /// Owns a Signal, which is made at the first `bind`.

@@ -127,25 +127,36 @@ EVENTSYS_INLINE bool call_lone(const ListenerList& list, const void* payload) {
   return cursor.is_stopped();
 }
 
-/// Walks a list's bands, while the clock is still at `start`. It hands over to `walk_from` as soon
-/// as there is more to do than call one listener after another, which spares a short list a third
-/// of its time.
-EVENTSYS_INLINE bool walk_bands(EventSource& source, Band* band, ListRef ref, Serial start,
-                                const void* payload) {
+/// Calls the listener in `slot` and moves on. False if it has no thunk, or if there is news.
+EVENTSYS_INLINE bool call_next(const Slot*& slot, std::uint32_t& age, const void* payload,
+                               Cursor& cursor, const Serial& clock) {
+  if (slot->thunk == nullptr) return false;
+  age = slot->age;
+  slot->thunk(*slot, payload, cursor);
+  if (EVENTSYS_UNLIKELY(cursor.expected != clock)) return false;
+  ++slot;
+  return true;
+}
+
+/// Walks a list's bands in a raise that has seen no change yet. It hands over to `walk_from` as
+/// soon as there is more to do than call one listener after another.
+EVENTSYS_INLINE bool walk_bands(EventSource& source, Band* band, ListRef ref, const void* payload) {
   const Serial& clock = source.pool.clock();
+  const Serial start = clock;
   BandCursor cursor(clock, Band::end_age);
   do {
     const int priority = band->priority;
     const Serial base = band->base;
     const Slot* slot = band->data();
     std::uint32_t age = 0;
-    EVENTSYS_UNROLL
-    while (EVENTSYS_LIKELY(slot->thunk != nullptr)) {
-      age = slot->age;
-      slot->thunk(*slot, payload, cursor);
-      if (EVENTSYS_UNLIKELY(cursor.expected != clock)) break;
-      ++slot;
+    // Short calls are bound by the jumps that they take, and this spares three of the loop's four.
+    // NOLINTBEGIN(misc-redundant-expression): each call moves `slot` on.
+    while (EVENTSYS_LIKELY(call_next(slot, age, payload, cursor, clock)) &&
+           EVENTSYS_LIKELY(call_next(slot, age, payload, cursor, clock)) &&
+           EVENTSYS_LIKELY(call_next(slot, age, payload, cursor, clock)) &&
+           EVENTSYS_LIKELY(call_next(slot, age, payload, cursor, clock)) && slot->thunk != nullptr) {
     }
+    // NOLINTEND(misc-redundant-expression)
     if (EVENTSYS_UNLIKELY(cursor.expected != clock || slot->age != Band::end_age)) {
       return walk_from(source, ListRef(ref), start, payload, cursor,
                        Place{band, Band::index_in(band, slot), age, priority, base});
@@ -155,15 +166,47 @@ EVENTSYS_INLINE bool walk_bands(EventSource& source, Band* band, ListRef ref, Se
   return false;
 }
 
-/// `walk_all`, by the shortest way.
-EVENTSYS_INLINE bool walk(EventSource& source, const ListenerList& list, ListRef ref, Serial start,
-                          const void* payload) {
-  if (EVENTSYS_LIKELY(source.pool.clock() == start)) {
-    if (list.lone().thunk != nullptr) return call_lone(list, payload);
-    Band* const bands = list.bands();
-    if (EVENTSYS_LIKELY(bands != nullptr)) return walk_bands(source, bands, ref, start, payload);
+/// For a list that has no key, and so never moves.
+EVENTSYS_NOINLINE inline bool walk_several(EventSource& source, ListenerList& list,
+                                           const void* payload) {
+  const ListRef ref = {&list, nullptr, 0};
+  if (EVENTSYS_LIKELY(list.lone().id == 0)) return walk_bands(source, list.bands(), ref, payload);
+  return walk_all(source, list, ListRef(ref), source.pool.clock(), payload);
+}
+
+/// Walks such a list in a raise that has seen no change yet. No listener or one takes no call of
+/// ours.
+EVENTSYS_INLINE bool walk(EventSource& source, ListenerList& list, const void* payload) {
+  if (EVENTSYS_LIKELY(list.lone().thunk != nullptr)) return call_lone(list, payload);
+  return !list.empty() && walk_several(source, list, payload);
+}
+
+/// The same in a raise that began at `start`.
+EVENTSYS_INLINE bool walk(EventSource& source, ListenerList& list, const void* payload,
+                          Serial start) {
+  if (EVENTSYS_LIKELY(source.pool.clock() == start)) return walk(source, list, payload);
+  return walk_all(source, list, ListRef{&list, nullptr, 0}, start, payload);
+}
+
+/// For a key's list that is not just one listener, or in a raise that has seen a change.
+EVENTSYS_NOINLINE inline bool walk_several(EventSource& source, const ListenerList& list,
+                                           const void* payload, const KeyedLists& keyed,
+                                           std::uint64_t key, Serial start) {
+  if (EVENTSYS_LIKELY(source.pool.clock() == start && list.lone().id == 0)) {
+    return walk_bands(source, list.bands(), ListRef{nullptr, &keyed, key}, payload);
   }
-  return walk_all(source, list, ListRef(ref), start, payload);
+  return walk_all(source, list, ListRef{nullptr, &keyed, key}, start, payload);
+}
+
+/// Walks the list of `key`, if it has one.
+EVENTSYS_INLINE bool walk(EventSource& source, const KeyedLists& keyed, std::uint64_t key,
+                          const void* payload, Serial start) {
+  const ListenerList* const list = keyed.find(key);
+  if (list == nullptr) return false;
+  if (EVENTSYS_LIKELY(list->lone().thunk != nullptr && source.pool.clock() == start)) {
+    return call_lone(*list, payload);
+  }
+  return walk_several(source, *list, payload, keyed, key, start);
 }
 
 }  // namespace detail

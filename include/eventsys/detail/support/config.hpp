@@ -59,13 +59,6 @@
 #define EVENTSYS_END_CONVERSIONS __pragma(warning(pop))
 #endif
 
-// Calls in a loop are bound by the jumps that they take, and unrolling spares one of each four.
-#if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 8)
-#define EVENTSYS_UNROLL _Pragma("GCC unroll 4")
-#else
-#define EVENTSYS_UNROLL
-#endif
-
 // g++ inlines these by itself. Forced, it would optimise them again in each typed layer above them,
 // for each event.
 #if defined(__GNUC__) && !defined(__clang__)
