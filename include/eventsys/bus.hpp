@@ -37,8 +37,9 @@ class KeyedBus {
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
-    return connect(detail::TypeOf<detail::Bare<E>>::value, detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
-                                                                       {key_, options, where}));
+    return connect(detail::TypeOf<detail::Bare<E>>::value,
+                   detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
+                                                                    {key_, options, where}));
   }
 
   /// Calls `method` on `object` instead.
@@ -46,7 +47,8 @@ class KeyedBus {
   detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
                                      SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
-    return connect(detail::TypeOf<detail::Bare<E>>::value, detail::method_request<E>(object, method, {key_, options, where}));
+    return connect(detail::TypeOf<detail::Bare<E>>::value,
+                   detail::method_request<E>(object, method, {key_, options, where}));
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -55,7 +57,8 @@ class KeyedBus {
   Connection subscribe(T* object, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
-    return connect(detail::TypeOf<detail::Bare<E>>::value, 
+    return connect(
+        detail::TypeOf<detail::Bare<E>>::value,
         detail::fixed_method_request<E, decltype(Method), Method>(object, {key_, options, where}));
   }
 #endif
@@ -147,8 +150,9 @@ class Bus {
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
-    return connect(detail::TypeOf<detail::Bare<E>>::value, detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
-                                                                       {key(), options, where}));
+    return connect(detail::TypeOf<detail::Bare<E>>::value,
+                   detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
+                                                                    {key(), options, where}));
   }
 
   /// Calls `method` on `object`. Unless `T` derives from Listener, the subscription must be ended
@@ -157,7 +161,8 @@ class Bus {
   detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
                                      SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
-    return connect(detail::TypeOf<detail::Bare<E>>::value, detail::method_request<E>(object, method, {key(), options, where}));
+    return connect(detail::TypeOf<detail::Bare<E>>::value,
+                   detail::method_request<E>(object, method, {key(), options, where}));
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -166,7 +171,8 @@ class Bus {
   Connection subscribe(T* object, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
-    return connect(detail::TypeOf<detail::Bare<E>>::value, 
+    return connect(
+        detail::TypeOf<detail::Bare<E>>::value,
         detail::fixed_method_request<E, decltype(Method), Method>(object, {key(), options, where}));
   }
 #endif

@@ -66,7 +66,7 @@ EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payloa
 
 /// Step 2 at a key.
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload,
-                                         std::uint64_t key) {
+                                std::uint64_t key) {
   const Serial start = begin_walk(core, channel, key, payload);
   const KeyScope scope(core, key);
   return walk(core, channel.keyed, key, payload, start) ||
@@ -120,7 +120,7 @@ inline bool admit(Core& core, Channel& channel) {
 /// The three steps with every check, as a bus needs them that is observed, closed, deeply nested or
 /// refusing a cycle.
 EVENTSYS_COLD inline bool deliver_diverted(Core& core, Channel& channel, EventKey key,
-                                               const void* payload, const Origin& origin) {
+                                           const void* payload, const Origin& origin) {
   if (!admit(core, channel)) return false;
   const Entered entered(core);
   const Serial start = begin_walk(core, channel, key, payload);

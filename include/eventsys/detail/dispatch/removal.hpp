@@ -105,8 +105,8 @@ EVENTSYS_NOINLINE inline void remove(EventSource& source, SubscriptionId id,
 }
 
 /// `object`'s method subscriptions in the list at `in`. A short list needs no index.
-EVENTSYS_INLINE Match find_method(EventSource& source, const ListenerList& list, const ListAddress& in,
-                         const void* object) noexcept {
+EVENTSYS_INLINE Match find_method(EventSource& source, const ListenerList& list,
+                                  const ListAddress& in, const void* object) noexcept {
   SubscriptionPool& pool = source.pool;
   ObjectIndex* const index =
       list.size() > 8 ? ObjectIndex::open(source.indexes, pool, true) : nullptr;

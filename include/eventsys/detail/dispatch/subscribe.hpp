@@ -22,7 +22,8 @@ struct Terms {
 struct Request {
   /// `target` is null if the user's object, method or function is.
   EVENTSYS_INLINE Request(Thunk call, Thunk call_run, SubscriptionKind kind,
-                          const volatile void* target, HandleSet* handles, const Terms& terms) noexcept
+                          const volatile void* target, HandleSet* handles,
+                          const Terms& terms) noexcept
       : thunk(call), run_thunk(call_run), object(const_cast<void*>(target)), listener(handles) {
     const OptionBits options = bits_of(terms.options);
     key = terms.key.value();
@@ -37,8 +38,9 @@ struct Request {
   Thunk thunk;
   Thunk run_thunk;
   void* object;  // A method's object, or else the user's callable, for `construct` to copy or move.
-  void (*construct)(HandlerStorage& into, Memory* memory, void* callable) = nullptr;  // Null for a method.
-  HandleSet* listener;                                                      // Null if it is none.
+  void (*construct)(HandlerStorage& into, Memory* memory,
+                    void* callable) = nullptr;  // Null for a method.
+  HandleSet* listener;                          // Null if it is none.
   std::uintptr_t method[sizeof(HandlerStorage::bytes) / sizeof(std::uintptr_t)];
   std::uint64_t key;
   const char* file;
@@ -105,7 +107,7 @@ EVENTSYS_COLD inline Subscribed report_null(Core* core, const EventType& type) {
 
 /// Tells the observers of a new listener, and gives it the retained value if it wants that.
 EVENTSYS_COLD inline Subscribed welcome(Core& core, Channel& channel, Subscribed added,
-                                            bool catches_up) {
+                                        bool catches_up) {
   const Hold hold(core);
   const SubscriptionInfo info = describe(core, core.pool[added.id]);
   core.observers.notify(core.pool.clock(), [&info](Observer& each) { each.on_subscribe(info); });

@@ -154,7 +154,8 @@ EVENTSYS_INLINE bool walk_bands(EventSource& source, Band* band, ListRef ref, co
     while (EVENTSYS_LIKELY(call_next(slot, age, payload, cursor, clock)) &&
            EVENTSYS_LIKELY(call_next(slot, age, payload, cursor, clock)) &&
            EVENTSYS_LIKELY(call_next(slot, age, payload, cursor, clock)) &&
-           EVENTSYS_LIKELY(call_next(slot, age, payload, cursor, clock)) && slot->thunk != nullptr) {
+           EVENTSYS_LIKELY(call_next(slot, age, payload, cursor, clock)) &&
+           slot->thunk != nullptr) {
     }
     // NOLINTEND(misc-redundant-expression)
     if (EVENTSYS_UNLIKELY(cursor.expected != clock || slot->age != Band::end_age)) {

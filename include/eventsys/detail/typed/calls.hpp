@@ -168,7 +168,8 @@ Retention::Store store_for(std::false_type) {
 
 template <class E>
 Retention::Type retention_type(std::true_type /*can be copied*/) {
-  return {Form<E>::stored(), &StoreCopy<E>::copy, store_for<E>(typename Form<E>::IsFlat()), &catch_up_with};
+  return {Form<E>::stored(), &StoreCopy<E>::copy, store_for<E>(typename Form<E>::IsFlat()),
+          &catch_up_with};
 }
 template <class E>
 Retention::Type retention_type(std::false_type);

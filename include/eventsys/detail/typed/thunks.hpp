@@ -165,12 +165,14 @@ void call_run(const Slot& first, const void* payload, Cursor& base) {
   const std::uint32_t age_limit = cursor.age_limit;
   const Thunk self = first.thunk;
   const Slot* slot = &first;
-  std::uint32_t age = 0;
+  std::uint32_t age = slot->age;
   Cursor own = {expected};
-  do {
+  // With the first call outside, the loop need not watch the clock unless the handler can move it.
+  call_one<Shape, Binding, F>(*slot++, &reinterpret_cast<const char&>(seen), own);
+  while (own.expected == clock && slot->thunk == self && slot->age < age_limit) {
     age = slot->age;
     call_one<Shape, Binding, F>(*slot++, &reinterpret_cast<const char&>(seen), own);
-  } while (own.expected == clock && slot->thunk == self && slot->age < age_limit);
+  }
   cursor.run = {expected, slot - 1, age};
   cursor.expected = own.is_stopped() ? Serial::none : BandCursor::ran();
 }
