@@ -1,5 +1,9 @@
-set(sources arguments_test.cpp cost_test.cpp identity_other.cpp identity_test.cpp lifetime_test.cpp
-            order_test.cpp queue_test.cpp ../support/heap.cpp)
+set(sources arguments_test.cpp cost_test.cpp cycles_test.cpp identity_other.cpp identity_test.cpp
+            lifetime_test.cpp memory_test.cpp order_test.cpp queue_test.cpp reentry_test.cpp
+            storing_test.cpp ../support/heap.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  list(APPEND sources fiber_test.cpp)
+endif()
 
 if(NOT EMSCRIPTEN)
   list(APPEND sources plugin_test.cpp)
@@ -9,7 +13,14 @@ if(NOT EMSCRIPTEN)
     target_compile_definitions(${visibility}_plugin PRIVATE NDEBUG)
     set_target_properties(${visibility}_plugin PROPERTIES CXX_VISIBILITY_PRESET ${visibility})
   endforeach()
-  set(plugins HIDDEN_PLUGIN="$<TARGET_FILE:hidden_plugin>"
+  foreach(version IN ITEMS 1 2)
+    add_library(plugin_version_${version} MODULE reloaded_plugin.cpp)
+    eventsys_configure(plugin_version_${version} STANDARD 14)
+    target_compile_definitions(plugin_version_${version} PRIVATE VERSION=${version})
+  endforeach()
+  set(plugins FIRST_VERSION="$<TARGET_FILE:plugin_version_1>"
+              SECOND_VERSION="$<TARGET_FILE:plugin_version_2>"
+              HIDDEN_PLUGIN="$<TARGET_FILE:hidden_plugin>"
               VISIBLE_PLUGIN="$<TARGET_FILE:default_plugin>")
 endif()
 
@@ -19,7 +30,7 @@ eventsys_add_ndebug_test(core UNITY SOURCES ${sources} LIBRARIES ${CMAKE_DL_LIBS
                          DEFINITIONS ${plugins})
 if(plugins)
   foreach(target IN LISTS core_targets core_ndebug_targets)
-    add_dependencies(${target} hidden_plugin default_plugin)
+    add_dependencies(${target} hidden_plugin default_plugin plugin_version_1 plugin_version_2)
   endforeach()
 endif()
 
@@ -37,6 +48,7 @@ foreach(standard IN LISTS EVENTSYS_TEST_STANDARDS)
 endforeach()
 
 eventsys_add_misuses(core misuse.cpp)
+eventsys_add_misuses(views misuse_views.cpp -std=c++20)
 
 if(NOT CMAKE_CROSSCOMPILING AND NOT MSVC AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
   set(EVENTSYS_SANITIZE OFF)

@@ -70,6 +70,79 @@ void one_listener_with_many(ev::Bus& bus, const Ears& ears) {
   for (std::size_t at = 0; at < ears.size(); ++at) bus.subscribe<Ping>(&follower, &Follower::hear);
 }
 
+void at_priorities_in_turn(ev::Bus& bus, const Ears& ears) {
+  int turn = 0;
+  for (Ear* ear : ears) bus.subscribe<Ping>(ear, &Ear::hear, ev::priority(turn++ % 3));
+  bus.raise(Ping{});
+  for (Ear* ear : shuffled(ears)) bus.unsubscribe<Ping>(ear);
+}
+
+void at_priorities_inside_a_raise(ev::Bus& bus, const Ears& ears) {
+  bus.subscribe<Ping>([&](const Ping&) { at_priorities_in_turn(bus, ears); }, ev::once);
+  bus.raise(Ping{});
+}
+
+void refilled_ahead_of_a_low_priority(ev::Bus& bus, const Ears& ears) {
+  bus.subscribe<Ping>([](const Ping&) {}, ev::priority(-1));
+  for (int round = 0; round < 3; ++round) by_object(bus, ears);
+}
+
+struct Returner {
+  ev::Bus* bus;
+  void hear(const Ping&) {
+    bus->unsubscribe<Ping>(this);
+    bus->subscribe<Ping>(this, &Returner::hear);
+  }
+};
+
+void each_handler_leaves_and_returns(ev::Bus& bus, const Ears& ears) {
+  std::vector<Returner> all(ears.size(), Returner{&bus});
+  for (Returner& each : all) bus.subscribe<Ping>(&each, &Returner::hear);
+  for (int round = 0; round < 4; ++round) bus.raise(Ping{});
+}
+
+void waiting_again_in_one_long_raise(ev::Bus& bus, const Ears& ears) {
+  Returner returners[3] = {{&bus}, {&bus}, {&bus}};
+  for (Returner& each : returners) bus.subscribe<Ping>(&each, &Returner::hear);
+  bool is_outermost = true;
+  bus.subscribe<Ping>(
+      [&](const Ping&) {
+        if (!is_outermost) return;
+        is_outermost = false;
+        for (std::size_t count = 0; count < ears.size(); ++count) bus.raise(Ping{});
+      },
+      ev::priority(-1));
+  bus.raise(Ping{});
+}
+
+void many_objects_at_many_keys(ev::Bus& bus, const Ears& ears) {
+  std::size_t side = 1;
+  while (side * side < ears.size()) ++side;
+  for (std::size_t at = 0; at < ears.size(); ++at) {
+    bus.at(at / side).subscribe<Ping>(ears[at % side], &Ear::hear);
+  }
+  for (std::size_t at = 0; at < ears.size(); ++at) {
+    bus.at(at / side).unsubscribe<Ping>(ears[at % side]);
+  }
+}
+
+template <std::uint64_t Spacing>
+void evenly_spaced_keys(ev::Bus& bus, const Ears& ears) {
+  const auto key = [](std::uint64_t at) { return 0x7F0000001000ULL + at * Spacing; };
+  for (std::size_t at = 0; at < ears.size(); ++at)
+    bus.at(key(at)).template subscribe<Ping>(ears[at], &Ear::hear);
+  for (std::size_t at = 0; at < ears.size(); ++at) bus.at(key(at)).raise(Ping{});
+}
+
+void keys_in_the_order_listed(ev::Bus& bus, const Ears& ears) {
+  evenly_spaced_keys<1000003>(bus, ears);
+  ev::Bus copy;
+  for (const ev::SubscriptionInfo& each : bus.subscriptions()) {
+    copy.at(each.key).subscribe<Ping>(ears[0], &Ear::hear);
+    bus.at(each.key).unsubscribe<Ping>(each.object);
+  }
+}
+
 using Scenario = void (*)(ev::Bus&, const Ears&);
 
 std::size_t steps_each(Scenario scenario, std::size_t count) {
@@ -101,12 +174,24 @@ bool is_constant(const char* name, Scenario scenario) {
 extern "C" NOT_COUNTED void __sanitizer_cov_trace_pc() { ++steps; }
 
 int main() {
-  const bool results[] = {is_constant("by object", by_object),
-                          is_constant("from every event", from_every_event),
-                          is_constant("by handle at a priority", by_handle_at_a_priority),
-                          is_constant("replaced one by one", replaced_one_by_one),
-                          is_constant("inside a raise", inside_a_raise),
-                          is_constant("one object at many keys", one_object_at_many_keys),
-                          is_constant("one Listener with many", one_listener_with_many)};
+  const bool results[] = {
+      is_constant("by object", by_object),
+      is_constant("from every event", from_every_event),
+      is_constant("by handle at a priority", by_handle_at_a_priority),
+      is_constant("replaced one by one", replaced_one_by_one),
+      is_constant("inside a raise", inside_a_raise),
+      is_constant("one object at many keys", one_object_at_many_keys),
+      is_constant("one Listener with many", one_listener_with_many),
+      is_constant("at priorities in turn", at_priorities_in_turn),
+      is_constant("at priorities inside a raise", at_priorities_inside_a_raise),
+      is_constant("refilled ahead of a low priority", refilled_ahead_of_a_low_priority),
+      is_constant("each handler leaves and returns", each_handler_leaves_and_returns),
+      is_constant("waiting again in one long raise", waiting_again_in_one_long_raise),
+      is_constant("many objects at many keys", many_objects_at_many_keys),
+      is_constant("keys 144 apart", evenly_spaced_keys<144>),
+      is_constant("keys 1008 apart", evenly_spaced_keys<1008>),
+      is_constant("keys 3864 apart", evenly_spaced_keys<3864>),
+      is_constant("keys 2^32 apart", evenly_spaced_keys<1ULL << 32>),
+      is_constant("keys in the order listed", keys_in_the_order_listed)};
   return std::count(std::begin(results), std::end(results), false) == 0 ? 0 : 1;
 }

@@ -2,12 +2,6 @@
 #define IN_PLUGIN
 #include "plugin_api.hpp"
 
-#if defined(_WIN32)
-#define EXPORT extern "C" __declspec(dllexport)
-#else
-#define EXPORT extern "C" __attribute__((visibility("default")))
-#endif
-
 namespace {
 
 struct Private {};

@@ -23,4 +23,14 @@ struct Grown {
 DECLARE_EVENT_TRAIT(Retyped, int);
 #endif
 
+// Only a plugin knows what a World is.
+struct World;
+DECLARE_EVENT_TRAIT(Entered, const World&);
+
+#if defined(_WIN32)
+#define EXPORT extern "C" __declspec(dllexport)
+#else
+#define EXPORT extern "C" __attribute__((visibility("default")))
+#endif
+
 using PluginCall = void(ev::Bus&);

@@ -11,26 +11,43 @@ namespace {
 
 struct Private {};
 
-class Plugins : public BusTest, public testing::WithParamInterface<const char*> {
- protected:
+class Library {
+ public:
 #if defined(_WIN32)
-  void load() { ASSERT_NE(library_ = LoadLibraryA(GetParam()), nullptr); }
+  void load(const char* path) { ASSERT_NE(library_ = LoadLibraryA(path), nullptr); }
   void unload() { FreeLibrary(library_); }
-  bool is_loaded() const { return GetModuleHandleA(GetParam()) != nullptr; }
+  static bool is_loaded(const char* path) { return GetModuleHandleA(path) != nullptr; }
+#else
+  void load(const char* path) {
+    ASSERT_NE(library_ = dlopen(path, RTLD_NOW), nullptr) << dlerror();
+  }
+  void unload() { dlclose(library_); }
+  static bool is_loaded(const char* path) {
+    void* again = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+    return again != nullptr && dlclose(again) == 0;
+  }
+#endif
+
+  void call(const char* name, ev::Bus& bus) { reinterpret_cast<PluginCall*>(find(name))(bus); }
+
+ private:
+#if defined(_WIN32)
   void* find(const char* name) { return reinterpret_cast<void*>(GetProcAddress(library_, name)); }
   HMODULE library_ = nullptr;
 #else
-  void load() { ASSERT_NE(library_ = dlopen(GetParam(), RTLD_NOW), nullptr) << dlerror(); }
-  void unload() { dlclose(library_); }
-  bool is_loaded() const {
-    void* again = dlopen(GetParam(), RTLD_NOW | RTLD_NOLOAD);
-    return again != nullptr && dlclose(again) == 0;
-  }
   void* find(const char* name) { return dlsym(library_, name); }
   void* library_ = nullptr;
 #endif
+};
 
-  void call(const char* name) { reinterpret_cast<PluginCall*>(find(name))(bus); }
+class Plugins : public BusTest, public testing::WithParamInterface<const char*> {
+ protected:
+  void load() { library.load(GetParam()); }
+  void unload() { library.unload(); }
+  bool is_loaded() const { return Library::is_loaded(GetParam()); }
+  void call(const char* name) { library.call(name, bus); }
+
+  Library library;
 
   int ask(int question) {
     int reply = -1;
@@ -98,5 +115,61 @@ INSTANTIATE_TEST_SUITE_P(Visibility, Plugins, testing::Values(HIDDEN_PLUGIN, VIS
                          [](const testing::TestParamInfo<const char*>& plugin) {
                            return plugin.index == 0 ? "Hidden" : "Default";
                          });
+
+struct Reloading : BusTest {
+  Reloading() {
+    bus.subscribe<Told>([this](const Told& told) { log += told.text; });
+  }
+  Errors errors{bus};
+};
+
+TEST_F(Reloading, ChangedEventsThatNothingElseUsesAreAccepted) {
+  const char* first_name = nullptr;
+  for (const char* path : {FIRST_VERSION, SECOND_VERSION, FIRST_VERSION, SECOND_VERSION}) {
+    Library plugin;
+    plugin.load(path);
+    log.clear();
+    plugin.call("plugin_start", bus);
+    plugin.call("plugin_post", bus);
+    EXPECT_EQ(bus.drain(), 3U);
+    EXPECT_EQ(log, "item own dropped ");
+    if (first_name == nullptr) first_name = bus.subscriptions().back().event.name;
+    plugin.call("plugin_stop", bus);
+    plugin.unload();
+    ASSERT_FALSE(Library::is_loaded(path));
+  }
+  EXPECT_EQ(errors.count(), 0U);
+  EXPECT_STREQ(first_name, "Dropped");
+}
+
+TEST_F(Reloading, TwoVersionsInUseAtOnceAreAnErrorAlsoBehindAReference) {
+  for (const char* use : {"plugin_start", "plugin_post"}) {
+    ev::Bus own;
+    Errors own_errors(own);
+    Library first;
+    Library second;
+    first.load(FIRST_VERSION);
+    second.load(SECOND_VERSION);
+    first.call(use, own);
+    const std::size_t before = own.pending();
+    second.call("plugin_post", own);
+    EXPECT_EQ(own_errors.count(), 2U) << use;
+    EXPECT_EQ(own.pending(), before + 1) << use;
+    own.drain();
+    first.call("plugin_stop", own);
+    first.unload();
+    second.unload();
+  }
+}
+
+TEST_F(Reloading, IncompleteTypeBehindAReferenceAgreesWithAny) {
+  bus.subscribe<Entered>([this](const World&) { log += 'w'; });
+  Library plugin;
+  plugin.load(SECOND_VERSION);
+  plugin.call("plugin_enter_world", bus);
+  plugin.unload();
+  EXPECT_EQ(log, "w");
+  EXPECT_EQ(errors.count(), 0U);
+}
 
 }  // namespace

@@ -9,6 +9,9 @@ set(layers
     "^eventsys/(wire|record|link|reply|transport)\\.hpp$|/detail/(wire|record|link)/|^msgpack"
     "^eventsys/nats\\.hpp$|/detail/nats/|^nats")
 
+# These reach the core through detail/extension.hpp alone.
+set(opt_in "^eventsys/(detail/)?(timers|mailbox|coro|trace|testing|wire|record|link|nats)[/.]")
+
 function(layer_of name result)
   set(number 0)
   foreach(pattern IN LISTS layers)
@@ -34,6 +37,9 @@ foreach(header IN LISTS headers)
       cmake_path(APPEND directory ${included} OUTPUT_VARIABLE included)
       cmake_path(NORMAL_PATH included)
       list(APPEND includes_of_${header} ${included})
+    endif()
+    if(header MATCHES "${opt_in}" AND included MATCHES "/detail/(listeners|dispatch|queue)/")
+      message(SEND_ERROR "${header} includes ${included}, in place of detail/extension.hpp.")
     endif()
     layer_of(${included} other)
     if(other GREATER own)

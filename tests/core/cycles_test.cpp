@@ -1,0 +1,132 @@
+// Cycles that branch, rings of signals, and error handlers that use the bus.
+#include <eventsys.h>
+
+#include "support/fixtures.hpp"
+
+namespace {
+
+struct Branching : BusTest {
+  struct Aside {};
+};
+
+TEST_F(Branching, CycleGivesOneErrorAndOtherEventsGoOn) {
+  Errors errors(bus);
+  int calls = 0;
+  int asides = 0;
+  bus.subscribe<Aside>([&](const Aside&) { ++asides; });
+  for (int branch = 0; branch < 2; ++branch) {
+    bus.subscribe<Ping>([&](const Ping&) {
+      ASSERT_LT(++calls, 10000);
+      bus.raise(Pong{});
+      bus.raise(Aside{});
+    });
+    bus.subscribe<Pong>([&](const Pong&) { bus.raise(Ping{}); });
+  }
+  for (int round = 1; round <= 2; ++round) {
+    bus.raise(Ping{});
+    EXPECT_TRUE(errors.one_with("Ping -> Pong -> Ping"));
+    EXPECT_EQ(calls, 256 * round);
+    EXPECT_EQ(asides, calls);
+  }
+}
+
+TEST_F(Branching, EachPostOfADrainIsAnOutermostRaise) {
+  Errors errors(bus);
+  int calls = 0;
+  bus.subscribe<Ping>([&](const Ping&) { bus.raise(Ping{++calls}); });
+  for (int count = 0; count < 3; ++count) bus.post(Ping{});
+  EXPECT_EQ(bus.drain(), 3U);
+  EXPECT_EQ(errors.count(), 3U);
+  EXPECT_EQ(calls, 3 * 256);
+}
+
+template <int Number>
+struct Step {};
+
+void subscribe_steps(ev::Bus&, Step<40>) {}
+template <int Number>
+void subscribe_steps(ev::Bus& bus, Step<Number>) {
+  bus.subscribe<Step<Number>>([&bus](Step<Number>) { bus.raise(Step<(Number + 1) % 40>()); });
+  subscribe_steps(bus, Step<Number + 1>());
+}
+
+TEST_F(Branching, LongCycleIsNamedWhole) {
+  Errors errors(bus);
+  subscribe_steps(bus, Step<0>());
+  bus.raise(Step<0>());
+  std::string cycle = "deep: Step<16>";
+  for (int step = 17; step <= 56; ++step) cycle += " -> Step<" + std::to_string(step % 40) + ">";
+  EXPECT_TRUE(errors.one_with(cycle + ". "));
+}
+
+struct ErrorHandlers : BusTest {};
+
+TEST_F(ErrorHandlers, OwnFailuresDoNothingAndAreNotReported) {
+  int errors = 0;
+  bus.subscribe<Pong>(note('x'));
+  bus.set_error_handler([&](const ev::Error&) {
+    ASSERT_LT(++errors, 10);
+    bus.raise(Pong{});
+    bus.post(Pong{});
+  });
+  bus.set_queue_limit(0);
+  bus.subscribe<Ping>([&](const Ping&) { bus.raise(Ping{}); });
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "");
+  bus.post(Ping{});
+  EXPECT_EQ(log, "x");
+  EXPECT_EQ(errors, 2);
+  EXPECT_EQ(bus.pending(), 0U);
+}
+
+TEST_F(ErrorHandlers, KeepTheirStateAndMayDestroyTheBus) {
+  std::unique_ptr<ev::Bus> doomed(new ev::Bus);
+  std::string text(30, 'a');
+  doomed->set_error_handler([&, text](const ev::Error&) mutable {
+    if (++text[0] == 'c') doomed.reset();
+    log += text[0];
+  });
+  doomed->set_queue_limit(0);
+  doomed->post(Ping{});
+  doomed->post_latest(Ping{});
+  EXPECT_EQ(log, "bc");
+}
+
+using Wire = ev::SpecEvent<Ping>;
+
+void connect_in_a_row(std::vector<Wire>& wires, int& calls, bool closes_ring) {
+  for (std::size_t at = 0; at < wires.size(); ++at) {
+    wires[at].Bind([&wires, &calls, at, closes_ring](const Ping& ping) {
+      ++calls;
+      if (closes_ring || at + 1 < wires.size()) wires[(at + 1) % wires.size()].Call(ping);
+    });
+  }
+}
+
+TEST(Signals, LongChainIsNoError) {
+  std::vector<Wire> wires(300);
+  int calls = 0;
+  connect_in_a_row(wires, calls, false);
+  wires[0].Call(Ping{});
+  EXPECT_EQ(calls, 300);
+}
+
+#if EVENTSYS_HAS_EXCEPTIONS
+TEST(Signals, RingIsCaughtInItsSecondLapOrSoonAfter) {
+  for (const int size : {1, 3, 100}) {
+    std::vector<Wire> wires(static_cast<std::size_t>(size));
+    int calls = 0;
+    connect_in_a_row(wires, calls, true);
+    for (int round = 1; round <= 2; ++round) {
+      try {
+        wires[0].Call(Ping{});
+      } catch (const ev::Error& error) {
+        EXPECT_NE(std::string(error.what()).find("Ping -> Ping"), std::string::npos);
+      }
+      EXPECT_EQ(calls, round * (size + 255));
+    }
+  }
+}
+#endif
+
+}  // namespace

@@ -1,0 +1,222 @@
+// The constructors and destructors of captures, payloads and retained values may use the bus as a
+// handler may, and a list may change in any way under a raise.
+#include <eventsys.h>
+
+#include <functional>
+
+#include "support/fixtures.hpp"
+
+namespace {
+
+/// Calls a test's hooks. It serves as an event, and as a handler of any.
+struct Meddler {
+  struct Hooks {
+    std::function<void()> on_copy;
+    std::function<void()> on_end;
+    int alive = 0;
+  };
+
+  Meddler(Hooks& to_call, int number) : hooks(to_call), value(1, number) { ++hooks.alive; }
+  Meddler(const Meddler& other) : hooks(other.hooks), value(other.value), is_copy(true) {
+    ++hooks.alive;
+    call_once(hooks.on_copy);
+  }
+  ~Meddler() {
+    if (is_copy) call_once(hooks.on_end);
+    --hooks.alive;
+  }
+  void operator()(const Ping&) const {}
+
+  static void call_once(std::function<void()>& hook) {
+    std::function<void()> own;
+    own.swap(hook);
+    if (own) own();
+  }
+
+  Hooks& hooks;
+  std::vector<int> value;
+  bool is_copy = false;
+};
+
+TEST(UsersCode, MayDestroyTheBusFromAnyConstructorOrDestructor) {
+  using Use = std::function<void(ev::Bus&, const Meddler&)>;
+  const Use uses[] = {[](ev::Bus& bus, const Meddler& it) { bus.subscribe<Ping>(it).disconnect(); },
+                      [](ev::Bus& bus, const Meddler& it) {
+                        bus.at(1).subscribe<Ping>(it, ev::once);
+                        if (it.hooks.alive > 1) bus.at(1).raise(Ping{});
+                      },
+                      [](ev::Bus& bus, const Meddler& it) {
+                        bus.post(Ping{});
+                        bus.post(it);
+                        if (it.hooks.alive > 1) bus.drain();
+                      },
+                      [](ev::Bus& bus, const Meddler& it) {
+                        bus.post_latest(it);
+                        if (it.hooks.alive > 1) bus.post_latest(it);
+                      },
+                      [](ev::Bus& bus, const Meddler& it) {
+                        bus.retain<Meddler>();
+                        bus.raise(it);
+                        if (it.hooks.alive > 1) bus.raise(it);
+                      }};
+  for (const Use& use : uses) {
+    for (const bool in_constructor : {true, false}) {
+      Meddler::Hooks hooks;
+      std::unique_ptr<ev::Bus> bus(new ev::Bus);
+      (in_constructor ? hooks.on_copy : hooks.on_end) = [&bus] { bus.reset(); };
+      use(*bus, Meddler(hooks, 1));
+      EXPECT_EQ(bus, nullptr);
+      EXPECT_EQ(hooks.alive, 0);
+    }
+  }
+}
+
+TEST(UsersCode, MayDestroyASignalFromACapture) {
+  for (const bool in_constructor : {true, false}) {
+    Meddler::Hooks hooks;
+    std::unique_ptr<ev::SpecEvent<Ping>> signal(new ev::SpecEvent<Ping>);
+    (in_constructor ? hooks.on_copy : hooks.on_end) = [&signal] { signal.reset(); };
+    signal->Bind(Meddler(hooks, 1)).disconnect();
+    EXPECT_EQ(signal, nullptr);
+    EXPECT_EQ(hooks.alive, 0);
+  }
+}
+
+struct Meddling : BusTest {
+  int caught_up() {
+    int seen = 0;
+    bus.subscribe<Meddler>([&](const Meddler& last) { seen = last.value.at(0); }, ev::catch_up)
+        .disconnect();
+    return seen;
+  }
+  void TearDown() override { retention.disconnect(); }
+
+  Meddler::Hooks hooks;
+  const ev::Connection retention = bus.retain<Meddler>();
+};
+
+TEST_F(Meddling, RetainedValuesDestructorMayRaiseItsEvent) {
+  bus.raise(Meddler(hooks, 1));
+  hooks.on_end = [&] { bus.raise(Meddler(hooks, 3)); };
+  bus.raise(Meddler(hooks, 2));
+  EXPECT_EQ(caught_up(), 3);
+  EXPECT_EQ(hooks.alive, 1);
+}
+
+TEST_F(Meddling, RetainedValuesConstructorMayRaiseItsEventOrEndTheRetention) {
+  hooks.on_copy = [&] { bus.raise(Meddler(hooks, 1)); };
+  bus.raise(Meddler(hooks, 2));
+  EXPECT_EQ(caught_up(), 2);
+  hooks.on_copy = [&] { retention.disconnect(); };
+  bus.raise(Meddler(hooks, 3));
+  EXPECT_EQ(hooks.alive, 0);
+}
+
+TEST_F(Meddling, PayloadsConstructorMayPostAndShrink) {
+  bus.subscribe<Meddler>(note('m'));
+  bus.subscribe<Ping>(note('p'));
+  hooks.on_copy = [&] {
+    bus.shrink_to_fit();
+    for (int count = 0; count < 3000; ++count) bus.post(Ping{});
+    EXPECT_EQ(bus.drain(), 0U);
+  };
+  bus.post(Meddler(hooks, 1));
+  EXPECT_EQ(bus.drain(), 3001U);
+  EXPECT_EQ(log, "m" + std::string(3000, 'p'));
+}
+
+struct SmallCaptures : BusTest {};
+
+TEST_F(SmallCaptures, MutableMembersKeepTheirChangesInEveryList) {
+  struct Counter {
+    mutable int count;
+    int next() const { return ++count; }
+  };
+  static int last = 0;
+  const Counter counter = {0};
+  for (const ev::EventKey key : {ev::EventKey(), ev::EventKey(1)}) {
+    for (int listeners = 1; listeners <= 20; ++listeners) {
+      bus.at(key).subscribe<Ping>([counter](const Ping&) { last = counter.next(); },
+                                  ev::priority(key.has_value() ? 0 : listeners / 10));
+    }
+    const ev::ScopedConnection own =
+        bus.at(key).subscribe<Pong>([counter](const Pong&) { last = counter.next(); });
+    for (int count = 0; count < 5; ++count) bus.at(key).raise(Pong{});
+    EXPECT_EQ(last, 5);
+  }
+  for (int count = 0; count < 5; ++count) bus.raise(Ping{});
+  EXPECT_EQ(last, 5);
+}
+
+TEST_F(SmallCaptures, OutliveTheirOwnRemovalThoughOthersSubscribe) {
+  static ev::Connection self;
+  const auto add = [this](char letter) {
+    return bus.subscribe<Ping>([this, letter](const Ping&) {
+      self.disconnect();
+      const char other = '?';
+      bus.subscribe<Pong>([this, other](const Pong&) { log += other; });
+      log += letter;
+    });
+  };
+  self = add('a');
+  bus.raise(Ping{});
+  self = ev::Connection();
+  EXPECT_EQ(log, "a");
+}
+
+struct LongLife : BusTest {};
+
+TEST_F(LongLife, OrderHoldsAfterBillionsOfSubscriptions) {
+  const auto skip_ahead = [this] {
+    auto& clock = const_cast<ev::detail::Serial&>(ev::detail::Access::core(bus).pool.clock());
+    clock = static_cast<ev::detail::Serial>(ev::detail::number(clock) + 0xFFFFFFFEULL);
+  };
+  std::vector<ev::Connection> all;
+  for (const char letter : std::string("abcd")) {
+    all.push_back(bus.subscribe<Ping>([this, letter](const Ping&) {
+      log += letter;
+      bus.subscribe<Ping>(note('x')).disconnect();
+    }));
+    if (letter != 'b') skip_ahead();
+  }
+  bus.subscribe<Ping>(note('z'), ev::priority(-1));
+  bus.raise(Ping{});
+  all[2].disconnect();
+  all[0].disconnect();
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "abcdzbdz");
+}
+
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wmultiple-move-vbase"
+#elif defined(__GNUC__)
+#pragma GCC diagnostic ignored "-Wvirtual-move-assign"
+#endif
+struct Limb : virtual ev::Listener, Ear {};
+struct Arm : Limb {};
+struct Head : virtual ev::Listener {
+  void think(const Ping&) { ++thoughts; }
+  int thoughts = 0;
+};
+struct Creature : Arm, Head {};
+
+TEST(Diamonds, ListenerThatIsAssignedTwiceKeepsWhatItTook) {
+  ev::Bus bus;
+  std::vector<Creature> all(5);
+  for (Creature& each : all) {
+    bus.subscribe<Ping>(static_cast<Limb*>(&each), &Limb::ping);
+    bus.subscribe<Ping>(static_cast<Head*>(&each), &Head::think);
+  }
+  all.erase(all.begin());
+  std::swap(all[0], all[3]);
+  bus.raise(Ping{1});
+  for (const Creature& each : all) EXPECT_EQ(each.sum + each.thoughts, 2);
+
+  Creature empty;
+  all[0] = std::move(empty);
+  bus.subscribe<Ping>(static_cast<Head*>(all.data()), &Head::think);
+  all[0] = std::move(empty);  // NOLINT(bugprone-use-after-move): that is what is tested.
+  EXPECT_EQ(bus.listener_count<Ping>(), 6U);
+}
+
+}  // namespace
