@@ -23,11 +23,11 @@ namespace ev {
 namespace detail {
 
 struct CallSignal {
-  const SignalOwner& owner;
+  Signal& signal;
   const EventType& type;
 
   EVENTSYS_INLINE bool operator()(AnyView view) const {
-    return owner.get() != nullptr && call_signal(*owner.get(), type, view.address);
+    return call_signal(signal, type, view.address);
   }
 };
 
@@ -190,8 +190,10 @@ class SpecEvent : public BasicEvent {
   EVENTSYS_INLINE bool Call(Args&&... args) const {
     using Event = detail::Bare<E>;
     using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
-    return bound_signal_.get() != nullptr &&
-           Maker::with_view(detail::CallSignal{bound_signal_, detail::TypeOf<Event>::value},
+    detail::Signal* const signal = bound_signal_.get();
+    if (signal == nullptr) return false;
+    const detail::HoldFor<Maker> hold(*signal);
+    return Maker::with_view(detail::CallSignal{*signal, detail::TypeOf<Event>::value},
                             static_cast<Args&&>(args)...);
   }
 

@@ -37,9 +37,9 @@ class KeyedBus {
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
-    return connect(detail::TypeOf<detail::Bare<E>>::value,
-                   detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
-                                                                    {key_, options, where}));
+    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+                          detail::callable_request<E, detail::PassedAs<F>>(
+                              static_cast<F&&>(handler), {key_, options, where}));
   }
 
   /// Calls `method` on `object` instead.
@@ -47,8 +47,8 @@ class KeyedBus {
   detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
                                      SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
-    return connect(detail::TypeOf<detail::Bare<E>>::value,
-                   detail::method_request<E>(object, method, {key_, options, where}));
+    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+                          detail::method_request<E>(object, method, {key_, options, where}));
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -57,7 +57,7 @@ class KeyedBus {
   Connection subscribe(T* object, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
-    return connect(
+    return connect_erased(
         detail::TypeOf<detail::Bare<E>>::value,
         detail::fixed_method_request<E, decltype(Method), Method>(object, {key_, options, where}));
   }
@@ -79,19 +79,21 @@ class KeyedBus {
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE bool raise(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
-    return detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>::with_view(
-        detail::RaiseOnBus{*core_, detail::TypeOf<Event>::value, key_},
-        static_cast<Args&&>(args)...);
+    using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
+    const detail::HoldFor<Maker> hold(*core_);
+    return Maker::with_view(detail::RaiseOnBus{*core_, detail::TypeOf<Event>::value, key_},
+                            static_cast<Args&&>(args)...);
   }
 
   /// Queues the event, to be raised at this key by `Bus::drain`.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE void post(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
-    detail::PostMaker<detail::CanStore<Event, Args...>::value, detail::IsPlain<Event>::value, Event,
-                      Args...>::with_view(detail::PostToQueue{*core_, detail::TypeOf<Event>::value,
-                                                              key_},
-                                          static_cast<Args&&>(args)...);
+    using Maker = detail::PostMaker<detail::CanStore<Event, Args...>::value,
+                                    detail::IsPlain<Event>::value, Event, Args...>;
+    const detail::HoldFor<Maker> hold(*core_);
+    Maker::with_view(detail::PostToQueue{*core_, detail::TypeOf<Event>::value, key_},
+                     static_cast<Args&&>(args)...);
   }
 
   /// Like `post`, but first drops the pending `post_latest` of this event and key.
@@ -110,7 +112,8 @@ class KeyedBus {
       : core_(bus_core), key_(bus_key) {}
   EventKey key() const noexcept { return key_; }
 
-  EVENTSYS_INLINE Connection connect(detail::EventType& type, const detail::Request& request) {
+  EVENTSYS_INLINE Connection connect_erased(detail::EventType& type,
+                                            const detail::Request& request) {
     return Connection(detail::connect(*core_, type, request));
   }
 
@@ -150,9 +153,9 @@ class Bus {
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
-    return connect(detail::TypeOf<detail::Bare<E>>::value,
-                   detail::callable_request<E, detail::PassedAs<F>>(static_cast<F&&>(handler),
-                                                                    {key(), options, where}));
+    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+                          detail::callable_request<E, detail::PassedAs<F>>(
+                              static_cast<F&&>(handler), {key(), options, where}));
   }
 
   /// Calls `method` on `object`. Unless `T` derives from Listener, the subscription must be ended
@@ -161,8 +164,8 @@ class Bus {
   detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
                                      SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
-    return connect(detail::TypeOf<detail::Bare<E>>::value,
-                   detail::method_request<E>(object, method, {key(), options, where}));
+    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+                          detail::method_request<E>(object, method, {key(), options, where}));
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -171,7 +174,7 @@ class Bus {
   Connection subscribe(T* object, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
-    return connect(
+    return connect_erased(
         detail::TypeOf<detail::Bare<E>>::value,
         detail::fixed_method_request<E, decltype(Method), Method>(object, {key(), options, where}));
   }
@@ -202,19 +205,21 @@ class Bus {
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE bool raise(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
-    return detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>::with_view(
-        detail::RaiseOnBus{*core_, detail::TypeOf<Event>::value, key()},
-        static_cast<Args&&>(args)...);
+    using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
+    const detail::HoldFor<Maker> hold(*core_);
+    return Maker::with_view(detail::RaiseOnBus{*core_, detail::TypeOf<Event>::value, key()},
+                            static_cast<Args&&>(args)...);
   }
 
   /// Queues the event for `drain`. Arguments are as for `raise`, and are copied or moved now.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE void post(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
-    detail::PostMaker<detail::CanStore<Event, Args...>::value, detail::IsPlain<Event>::value, Event,
-                      Args...>::with_view(detail::PostToQueue{*core_, detail::TypeOf<Event>::value,
-                                                              key()},
-                                          static_cast<Args&&>(args)...);
+    using Maker = detail::PostMaker<detail::CanStore<Event, Args...>::value,
+                                    detail::IsPlain<Event>::value, Event, Args...>;
+    const detail::HoldFor<Maker> hold(*core_);
+    Maker::with_view(detail::PostToQueue{*core_, detail::TypeOf<Event>::value, key()},
+                     static_cast<Args&&>(args)...);
   }
 
   /// Like `post`, but first drops the pending `post_latest` of this event that has no key.
@@ -306,7 +311,8 @@ class Bus {
   explicit Bus(detail::Core* static_core) noexcept : core_(static_core) {}
   EVENTSYS_INLINE static constexpr EventKey key() noexcept { return EventKey(); }
 
-  EVENTSYS_INLINE Connection connect(detail::EventType& type, const detail::Request& request) {
+  EVENTSYS_INLINE Connection connect_erased(detail::EventType& type,
+                                            const detail::Request& request) {
     return Connection(detail::connect(*core_, type, request));
   }
 

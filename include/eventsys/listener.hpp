@@ -23,7 +23,8 @@ class Listener {
   Listener() = default;
   Listener(Listener&& other) noexcept { held_.take(other.held_); }
 
-  /// Ends this object's subscriptions, and takes over those of `other`.
+  /// Ends this object's subscriptions, and takes over those of `other`. Repeating that at once
+  /// changes nothing, since a shared virtual base is assigned once for each path to it.
   Listener& operator=(Listener&& other) noexcept {
     held_.take(other.held_);
     return *this;

@@ -115,6 +115,14 @@ void waiting_again_in_one_long_raise(ev::Bus& bus, const Ears& ears) {
   bus.raise(Ping{});
 }
 
+void waiters_served_one_by_one(ev::Bus& bus, const Ears& ears) {
+  for (std::size_t count = 0; count < ears.size(); ++count) {
+    bus.subscribe<Ping>([](const Ping&) { return ev::Flow::stop; }, ev::once);
+  }
+  while (bus.raise(Ping{})) {
+  }
+}
+
 void many_objects_at_many_keys(ev::Bus& bus, const Ears& ears) {
   std::size_t side = 1;
   while (side * side < ears.size()) ++side;
@@ -187,6 +195,7 @@ int main() {
       is_constant("refilled ahead of a low priority", refilled_ahead_of_a_low_priority),
       is_constant("each handler leaves and returns", each_handler_leaves_and_returns),
       is_constant("waiting again in one long raise", waiting_again_in_one_long_raise),
+      is_constant("waiters served one by one", waiters_served_one_by_one),
       is_constant("many objects at many keys", many_objects_at_many_keys),
       is_constant("keys 144 apart", evenly_spaced_keys<144>),
       is_constant("keys 1008 apart", evenly_spaced_keys<1008>),

@@ -112,6 +112,18 @@ TEST_P(Fibers, MayShareASignalAndOutliveIt) {
   EXPECT_EQ(log, "wwww");
 }
 
+TEST_P(Fibers, MayAllBeEndedByTheErrorHandler) {
+  bool waits = true;
+  bus->subscribe<Ping>([&](const Ping&) { waits ? Fiber::yield() : void(log += 'p'); });
+  bus->set_nesting_limit(4);
+  bus->set_error_handler([this](const ev::Error&) { resume_all(); });
+  start_each_way();
+  bus->raise(Ping{});
+  waits = false;
+  bus->raise(Ping{});
+  EXPECT_EQ(log, "p");
+}
+
 INSTANTIATE_TEST_SUITE_P(Order, Fibers, testing::Values(0, 3, 8, 9, 13, 18, 23));
 
 }  // namespace

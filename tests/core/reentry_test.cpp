@@ -82,6 +82,52 @@ TEST(UsersCode, MayDestroyASignalFromACapture) {
   }
 }
 
+TEST(UsersCode, MayDestroyTheBusWhileAnEventIsMadeFromItsArguments) {
+  static std::unique_ptr<ev::Bus> bus;
+  static std::unique_ptr<ev::SpecEvent<Ping>> signal;
+  struct Fatal {
+    operator int() const {
+      bus.reset();
+      signal.reset();
+      return 0;
+    }
+  };
+  DECLARE_EVENT_TRAIT(Numbered, int);
+  std::string log;
+  for (int way = 0; way < 4; ++way) {
+    bus.reset(new ev::Bus);
+    signal.reset(new ev::SpecEvent<Ping>);
+    bus->subscribe<Ping>(Note{&log, 'x'});
+    signal->Bind(Note{&log, 'x'});
+    if (way == 0) bus->raise<Ping>(Fatal());
+    if (way == 1) bus->at(1).post<Ping>(Fatal());
+    if (way == 2) bus->raise<Numbered>(Fatal());
+    if (way == 3) signal->Call(Fatal());
+    EXPECT_EQ(bus, nullptr);
+  }
+  EXPECT_EQ(log, "");
+}
+
+TEST(UsersCode, MayShrinkADyingBus) {
+  Meddler::Hooks hooks;
+  auto* bus = new ev::Bus;
+  bus->post(Meddler(hooks, 1));
+  hooks.on_end = [bus] { bus->shrink_to_fit(); };
+  delete bus;
+  EXPECT_EQ(hooks.alive, 0);
+}
+
+TEST(UsersCode, MayDestroyTheListenerThatIsDisconnecting) {
+  ev::Bus bus;
+  auto owner = std::make_shared<ev::Listener>();
+  ev::Listener* const listener = owner.get();
+  listener->own(bus.subscribe<Ping>([owner](const Ping&) {}));
+  listener->own(bus.subscribe<Ping>([](const Ping&) {}));
+  owner.reset();
+  listener->disconnect_all();
+  EXPECT_EQ(bus.listener_count<Ping>(), 0U);
+}
+
 struct Meddling : BusTest {
   int caught_up() {
     int seen = 0;

@@ -60,6 +60,25 @@ TEST_F(Storing, TraitsValuesKeepTheirAlignment) {
   EXPECT_EQ(log, "ababab");
 }
 
+struct Unseen;
+
+TEST_F(Storing, ChecksLetIncompleteVolatileAndOwningArgumentsPass) {
+  struct Bytes {
+    Bytes(std::string text) : own(std::move(text)) {}
+    void remove_prefix(std::size_t count) { own.erase(0, count); }
+    std::string own;
+  };
+  struct Pointing {
+    Unseen& unseen;
+    Bytes bytes;
+  };
+  DECLARE_EVENT_TRAIT(Sent, int, Bytes);
+  const volatile int number = 1;
+  bus.post<Sent>(number, std::string("a"));
+  bus.post<Pointing>(reinterpret_cast<Unseen&>(log), std::string("b"));
+  EXPECT_EQ(bus.drain(), 2U);
+}
+
 #if __cplusplus >= 201703L
 TEST_F(Storing, ViewsOfWhatLivesOnAndOwnersOfTemporariesAreFine) {
   DECLARE_EVENT_TRAIT(Viewing, std::string_view, std::string);

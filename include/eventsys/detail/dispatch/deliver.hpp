@@ -91,10 +91,11 @@ EVENTSYS_COLD inline void report_nesting(Core& core, Channel* channel, const cha
     names.append(noted != nullptr ? noted->name : call).append(step != trail.inner ? " -> " : "");
   }
   if (!is_new) return;
+  const Hold hold(core);  // The error handler may resume fibers, and so end every raise.
   report(&core, {"raises nested ", decimal(core.depth.count()).c_str(), " deep: ", names.c_str(),
                  ". Post one of them instead of raising it."});
   // Without this, a cycle that branches would come back here once for each of its 2^limit paths.
-  if (trail.is_cycle) nesting.refuse(trail);
+  if (trail.is_cycle && core.depth.count() != 0) nesting.refuse(trail);
   core.update_diversion();
 }
 

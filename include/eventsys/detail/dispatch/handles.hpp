@@ -48,7 +48,11 @@ struct Handle {
 class HandleSet : NonCopyable {
  public:
   HandleSet() = default;
-  ~HandleSet() { disconnect_all(); }
+  ~HandleSet() {
+    // A capture's destructor may subscribe this object again.
+    while (!empty()) end_present();
+    if (destroyed_ != nullptr) *destroyed_ = true;
+  }
 
   /// Makes sure that `add` will succeed.
   void reserve(EventSource& source) {
@@ -73,12 +77,17 @@ class HandleSet : NonCopyable {
         true;
   }
 
+  /// A capture's destructor may also destroy this set.
   void disconnect_all() noexcept {
-    // A capture's destructor may subscribe this object again.
-    while (!empty()) {
-      Block* const more = exchange_more(nullptr);
-      first_.disconnect_and_release();
-      if (more != nullptr) end(*more);
+    moved_with_ = nullptr;
+    bool destroyed = false;
+    bool* const outer = destroyed_;
+    EVENTSYS_POINT_AT_LOCAL(destroyed_ = &destroyed;)
+    while (!destroyed && !empty()) end_present();
+    if (!destroyed) {
+      destroyed_ = outer;
+    } else if (outer != nullptr) {
+      *outer = true;
     }
   }
 
@@ -118,6 +127,12 @@ class HandleSet : NonCopyable {
     Block* const old = more_;
     more_ = other;
     return old;
+  }
+
+  void end_present() noexcept {
+    Block* const more = exchange_more(nullptr);
+    first_.disconnect_and_release();
+    if (more != nullptr) end(*more);
   }
 
   static void follow(const Handle& handle, std::uintptr_t distance) noexcept {
@@ -162,6 +177,7 @@ class HandleSet : NonCopyable {
 
   Handle first_;
   Block* more_ = nullptr;
+  bool* destroyed_ = nullptr;              // During `disconnect_all`.
   const HandleSet* moved_with_ = nullptr;  // The other side of its last move. Only ever compared.
 };
 

@@ -13,6 +13,7 @@ EVENTSYS_NOINLINE inline Core* new_core(const Resource& resource) {
 }
 
 EVENTSYS_NOINLINE inline void shrink_to_fit(Core& core) noexcept {
+  if (!core.is_open()) return;  // A payload that is being discarded may be in use.
   ObjectIndex::drop_all(core.indexes, core.pool.memory());
   for (Channel* channel : core.events.channels()) {
     channel->unkeyed.shrink_to_fit(core.pool);

@@ -104,6 +104,9 @@ EVENTSYS_NOINLINE inline bool walk_from(EventSource& source, const ListRef& ref,
         call_once(source, *slot, payload, cursor);
       } else if (at.band->slows_raises()) {
         at.band->compact(pool);
+      } else {
+        at.index = at.band->skip_blanks(at.index) - 1;
+        slot = at.band->data() + at.index;
       }
       if (EVENTSYS_UNLIKELY(cursor.expected != pool.clock())) break;
     }

@@ -91,8 +91,16 @@ class alignas(8) Band : NonCopyable {
     EVENTSYS_ASSERT(at < size_ && data()[at].id != 0);
     data()[at].thunk = nullptr;
     data()[at].id = 0;
+    data()[at].blank_until = at + 1;
     --live_;
     while (size_ != 0 && data()[size_ - 1].id == 0) end_at(size_ - 1);
+  }
+
+  /// The position that follows the blank slots from `at` on. It is noted for the next raise.
+  std::uint32_t skip_blanks(std::uint32_t at) noexcept {
+    std::uint32_t end = at;
+    while (data()[end].id == 0) end = data()[end].blank_until;  // The last slot is never blank.
+    return data()[at].blank_until = end;
   }
 
   /// The position of the first slot that is at least `age` old. `guess` is tried first.

@@ -30,7 +30,8 @@ struct Slot {
   union {
     void* context;
     Thunk once_thunk;
-    Band* bands;  // See ListenerList.
+    std::uint32_t blank_until;  // In a band, all slots from this one up to there are blank.
+    Band* bands;                // See ListenerList.
   };
   std::uint32_t age;  // The listener's serial, less its band's base. A blank slot keeps it.
   SubscriptionId id;  // 0 for a blank slot.

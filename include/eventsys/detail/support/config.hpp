@@ -75,6 +75,15 @@
 #define EVENTSYS_MUST_USE
 #endif
 
+// g++ can miss that such a pointer is taken back.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12
+#define EVENTSYS_POINT_AT_LOCAL(statement)                                                \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wdangling-pointer\"") \
+      statement _Pragma("GCC diagnostic pop")
+#else
+#define EVENTSYS_POINT_AT_LOCAL(statement) statement
+#endif
+
 #if defined(__EMSCRIPTEN__)
 #define EVENTSYS_RETURN_ADDRESS() nullptr
 #elif defined(__GNUC__) || defined(__clang__)

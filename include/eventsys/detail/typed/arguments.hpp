@@ -5,7 +5,9 @@
 //   stored()          the size and so on of a self-contained copy, which starts with a View
 //   Copy              a copy for users: the struct, or a tuple of the parameters' values
 //   call(f, view)     calls f with what listeners see
-//   Maker<Args...>    checks arguments, and makes a View or a stored copy of them
+//   Maker<Args...>    checks arguments, and makes a View or a stored copy of them;
+//   `runs_users_code`
+//                     tells whether making the View may
 #pragma once
 
 #include <cstddef>
@@ -177,6 +179,11 @@ struct TraitForm<Indices<I...>, Params...> {
                  ? ArgumentError::not_copyable
                  : ArgumentError::none;
     }
+    static constexpr bool runs_users_code() {
+      return !AllOf<(
+          std::is_same<Bare<Params>, Bare<Args>>::value ||
+          (std::is_scalar<Params>::value && std::is_scalar<Bare<Args>>::value))...>::value;
+    }
     template <class Use>
     EVENTSYS_INLINE static bool with_view(const Use& use, Args&&... args) {
       return use(View(std::forward<Args>(args)...));
@@ -184,8 +191,9 @@ struct TraitForm<Indices<I...>, Params...> {
     static void store(void* where, Args&&... args) {
       store_as(IsFlat(), where, std::forward<Args>(args)...);
     }
-    EVENTSYS_INLINE static bool slices(const Bare<Args>&... args) noexcept {
-      const bool each[] = {false, detail::slices_at_run_time<Params, Bare<Args>>(args)...};
+    EVENTSYS_INLINE static bool slices(
+        const typename std::remove_reference<Args>::type&... args) noexcept {
+      const bool each[] = {false, detail::slices_at_run_time<Params>(args)...};
       bool any = false;
       for (const bool one : each) any = any || one;
       return any;
@@ -242,7 +250,8 @@ struct ByItself : ByConstructor<E, Args...> {
            : !__is_constructible(E, Args...)         ? ArgumentError::not_copyable
                                                      : ArgumentError::none;
   }
-  EVENTSYS_INLINE static bool slices(const E& event) noexcept {
+  static constexpr bool runs_users_code() { return false; }
+  EVENTSYS_INLINE static bool slices(const volatile E& event) noexcept {
     return detail::slices_at_run_time<E>(event);
   }
   template <class Use>
@@ -271,6 +280,10 @@ using FieldMaker = Select<std::is_constructible<E, Args...>::value, ByConstructo
 
 template <class E, class... Args>
 struct ByFields : FieldMaker<E, Args...> {
+  static constexpr bool runs_users_code() {
+    return !__is_aggregate(E) || !__is_trivial(E) ||
+           !AllOf<std::is_scalar<Bare<Args>>::value...>::value;
+  }
   static constexpr ArgumentError for_post() {
     return FieldMaker<E, Args...>::for_post() != ArgumentError::none
                ? FieldMaker<E, Args...>::for_post()

@@ -38,6 +38,7 @@ using CanStore = Accepted<MakerOf<E, Args...>::for_post()>;
 
 /// Stands in for the Maker of a call that has been refused.
 struct NoMaker {
+  static constexpr bool runs_users_code() { return false; }
   template <class... Args>
   static bool with_view(Args&&...) {
     return false;
@@ -47,6 +48,15 @@ struct NoMaker {
 /// The Maker of a raise, given the result of CanRaise.
 template <bool IsAccepted, class E, class... Args>
 using RaiseMaker = Select<IsAccepted, MakerOf<E, Args...>, NoMaker>;
+
+struct NoHold {
+  EVENTSYS_INLINE explicit NoHold(const EventSource&) noexcept {}
+};
+
+/// Keeps a source alive while `Maker` makes a view, if a constructor or conversion could destroy
+/// it.
+template <class Maker>
+using HoldFor = Select<Maker::runs_users_code(), Hold, NoHold>;
 
 /// Erases a view's type early, so that what inlines is compiled once and not for each event.
 struct AnyView {
@@ -94,6 +104,7 @@ using IsPlain = Flag<Form<E>::IsFlat::value && sizeof(typename Form<E>::View) <=
 /// Stands in for the Maker of any other event, and gives an EventBuilder in place of a View.
 template <class E>
 struct BuilderMaker {
+  static constexpr bool runs_users_code() { return false; }  // Not until the core is ready for it.
   template <class Use, class... Args>
   EVENTSYS_INLINE static bool with_view(const Use& use, Args&&... args) {
     return with_builder<E>(std::true_type(), use, static_cast<Args&&>(args)...);

@@ -2,6 +2,7 @@
 // that it would go on pointing into after they are gone.
 #pragma once
 
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -38,39 +39,44 @@ EVENTSYS_INLINE constexpr bool is_of_derived_class(std::false_type, const T&) {
 template <class Target, class Arg>
 EVENTSYS_INLINE bool slices_at_run_time(const Arg& arg) noexcept {
   return detail::is_of_derived_class(
-      Flag<std::is_same<Bare<Target>, Arg>::value&& __is_polymorphic(Arg)>(), arg);
+      Flag<std::is_same<Bare<Target>, Bare<Arg>>::value&& __is_polymorphic(Arg)>(), arg);
 }
 
-/// Whether `T` is like std::string_view or std::span. Only views can narrow themselves so.
+/// Whether `T` is like std::string_view or std::span: it can narrow itself, and owns nothing.
 template <class T>
-auto is_view(int) -> decltype(void(std::declval<T&>().remove_prefix(0)), std::true_type());
-template <class T>
-auto is_view(long) -> decltype(void(std::declval<T&>().subspan(0)), std::true_type());
-template <class T>
-std::false_type is_view(...);
-template <class T>
-using IsView = decltype(is_view<Bare<T>>(0));
+struct IsView {
+  template <class U>
+  static auto test(int)
+      -> decltype(void(std::declval<U&>().remove_prefix(sizeof(U))), Flag<true>());
+  template <class U>
+  static auto test(long) -> decltype(void(std::declval<U&>().subspan(sizeof(U))), Flag<true>());
+  template <class U>
+  static Flag<false> test(...);
+  static constexpr bool value = decltype(test<T>(0))::value && __is_trivially_copyable(T);
+};
 
-/// Whether `Arg` is a temporary container, such as a std::string, std::vector or std::array.
+/// Whether `T` is a container such as std::string or std::vector, which have a destructor, or
+/// std::array, which has a `tuple_size`.
+template <class T>
+struct IsOwner {
+  template <class U>
+  static auto test(int) -> decltype(void(std::tuple_size<U>::value), Flag<true>());
+  template <class U>
+  static Flag<!std::is_trivially_destructible<U>::value> test(long);
+  template <class U, class = typename U::value_type, class = typename U::iterator>
+  static auto if_container(int) -> decltype(test<U>(0));
+  template <class U>
+  static Flag<false> if_container(long);
+  static constexpr bool value = decltype(if_container<T>(0))::value;
+};
+
+/// An lvalue's type is not looked into, since it may be incomplete.
 template <class Arg>
-auto is_temporary_owner(int)
-    -> decltype(void(std::declval<Arg&>().data()), void(std::declval<Arg&>().size()),
-                Flag<!std::is_lvalue_reference<Arg>::value &&
-                     !std::is_trivially_destructible<Bare<Arg>>::value>());
-template <class Arg>
-auto is_temporary_owner(long) -> std::false_type;
-template <class Arg>
-auto is_temporary_array(int)
-    -> decltype(void(std::declval<Bare<Arg>&>().fill(*std::declval<Arg&>().data())),
-                Flag<!std::is_lvalue_reference<Arg>::value>());
-template <class Arg>
-auto is_temporary_array(long) -> std::false_type;
-template <class Arg>
-using IsTemporaryOwner = Flag<decltype(is_temporary_owner<Arg>(0))::value ||
-                              decltype(is_temporary_array<Arg>(0))::value>;
+using IsTemporaryOwner =
+    Select<std::is_lvalue_reference<Arg>::value, Flag<false>, IsOwner<Bare<Arg>>>;
 
 template <class Target, class Arg>
-using Dangles = Flag<IsTemporaryOwner<Arg>::value && !IsView<Arg>::value && IsView<Target>::value>;
+using Dangles = Select<IsTemporaryOwner<Arg>::value, IsView<Bare<Target>>, Flag<false>>;
 
 template <class E, class... Args>
 auto takes_braces(int) -> decltype(void(E{std::declval<Args>()...}), std::true_type());
