@@ -199,7 +199,7 @@ TEST_F(SmallCaptures, OutliveTheirOwnRemovalThoughOthersSubscribe) {
   const auto add = [this](char letter) {
     return bus.subscribe<Ping>([this, letter](const Ping&) {
       self.disconnect();
-      const char other = '?';
+      const char other = static_cast<char>(letter + 1);
       bus.subscribe<Pong>([this, other](const Pong&) { log += other; });
       log += letter;
     });

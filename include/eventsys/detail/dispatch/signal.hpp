@@ -16,7 +16,7 @@ namespace detail {
 struct Reentries {
   enum : std::uint32_t { limit = default_nesting_limit - 1, named = 16 };
   std::uint32_t count;
-  const EventType* last[named];  // The innermost come last.
+  const EventType* last[named];  // The innermost comes first.
 };
 
 EVENTSYS_PER_MODULE inline Reentries& reentries() noexcept {
@@ -26,7 +26,7 @@ EVENTSYS_PER_MODULE inline Reentries& reentries() noexcept {
 
 [[noreturn]] EVENTSYS_COLD inline void report_ring(const Reentries& ring, const EventType& type) {
   std::string names = name_of(type);
-  for (std::uint32_t at = Reentries::named; at-- != 0 && ring.last[at] != nullptr;) {
+  for (std::uint32_t at = 0; at < Reentries::named && ring.last[at] != nullptr; ++at) {
     names.insert(0, " -> ").insert(0, name_of(*ring.last[at]));
     if (ring.last[at] == &type) break;
   }
@@ -40,7 +40,7 @@ EVENTSYS_NOINLINE inline bool call_again(Signal& signal, const EventType& type,
   Reentries& ring = reentries();
   if (ring.count >= Reentries::limit) report_ring(ring, type);
   const std::uint32_t left = Reentries::limit - ++ring.count;
-  if (left < Reentries::named) ring.last[Reentries::named - 1 - left] = &type;
+  if (left < Reentries::named) ring.last[left] = &type;
   const auto returned = finally([&ring] { --ring.count; });
   const Entered entered(signal);
   return walk(signal, signal.list, payload);

@@ -70,9 +70,7 @@ class InPlaceBinding {
     count(1);
   }
   EVENTSYS_INLINE ~InPlaceBinding() { count(~0U); }
-  EVENTSYS_INLINE F& callable() noexcept {
-    return *static_cast<F*>(static_cast<void*>(storage_.bytes));
-  }
+  EVENTSYS_INLINE F& callable() noexcept { return *reinterpret_cast<F*>(+storage_.bytes); }
 
  private:
   // A call reads a function pointer only before it begins, and an empty object never.

@@ -40,7 +40,8 @@ class TypeName {
   /// A hash of the tidied name. Spaces are left out, since compilers place them differently.
   EVENTSYS_COLD std::uint64_t hash() const noexcept {
     std::uint64_t state = 0xCBF29CE484222325ULL;  // FNV-1a
-    for (Place place = {begin_, ""}; const char c = next(place);) {
+    Place place = {begin_, ""};
+    for (char c = next(place); c != '\0'; c = next(place)) {
       if (c != ' ') state = (state ^ static_cast<unsigned char>(c)) * 0x100000001B3ULL;
     }
     return mix(state, 0);
@@ -55,7 +56,8 @@ class TypeName {
     int depth = 0;
     bool in_function = false;
     char before = '\0';
-    for (Place place = {begin_, ""}; const char c = next(place); before = c) {
+    Place place = {begin_, ""};
+    for (char c = next(place); c != '\0'; before = c, c = next(place)) {
       name[size++] = c;
       if (c == '<' || c == '(') ++depth;
       if (c == '>' || c == ')') --depth;
