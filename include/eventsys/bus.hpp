@@ -81,7 +81,7 @@ class KeyedBus {
     using Event = detail::EventOf<E, Args...>;
     using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
     const detail::HoldFor<Maker> hold(*core_);
-    return Maker::with_view(detail::RaiseOnBus{*core_, detail::TypeOf<Event>::value, key_},
+    return Maker::with_view(detail::RaiseAtKey{*core_, detail::TypeOf<Event>::value, key_},
                             static_cast<Args&&>(args)...);
   }
 
@@ -207,7 +207,7 @@ class Bus {
     using Event = detail::EventOf<E, Args...>;
     using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
     const detail::HoldFor<Maker> hold(*core_);
-    return Maker::with_view(detail::RaiseOnBus{*core_, detail::TypeOf<Event>::value, key()},
+    return Maker::with_view(detail::RaiseOnBus{*core_, detail::TypeOf<Event>::value},
                             static_cast<Args&&>(args)...);
   }
 

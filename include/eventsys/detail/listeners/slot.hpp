@@ -50,7 +50,7 @@ struct BandCursor : Cursor {
   struct {
     Serial expected;
     const Slot* last;
-    std::uint32_t last_age;
+    std::uint32_t last_age;  // Right only if the clock has ticked.
   } run;
 };
 

@@ -66,15 +66,29 @@ struct AnyView {
   const void* address;
 };
 
+// Two classes, so that a raise at no key does not have the path for keys to compile.
+
 struct RaiseOnBus {
+  Core& core;
+  EventType& type;
+
+  EVENTSYS_INLINE bool operator()(AnyView view) const {
+    EVENTSYS_CHECK_THREAD(core, false);
+    const Attempt attempt = deliver(core, type, view.address);
+    if (EVENTSYS_LIKELY(attempt != Attempt::diverted)) return attempt == Attempt::stopped;
+    return raise_by_type(core, type, view.address, EventKey());
+  }
+};
+
+struct RaiseAtKey {
   Core& core;
   EventType& type;
   EventKey key;
 
   EVENTSYS_INLINE bool operator()(AnyView view) const {
     EVENTSYS_CHECK_THREAD(core, false);
-    const Attempt attempt = key.has_value() ? deliver(core, type, view.address, key.value())
-                                            : deliver(core, type, view.address);
+    const Attempt attempt =
+        key.has_value() ? deliver(core, type, view.address, key.value()) : Attempt::diverted;
     if (EVENTSYS_LIKELY(attempt != Attempt::diverted)) return attempt == Attempt::stopped;
     return raise_by_type(core, type, view.address, key);
   }

@@ -167,9 +167,15 @@ void call_run(const Slot& first, const void* payload, Cursor& base) {
   Cursor own = {expected};
   // With the first call outside, the loop need not watch the clock unless the handler can move it.
   call_one<Shape, Binding, F>(*slot++, &reinterpret_cast<const char&>(seen), own);
-  while (own.expected == clock && slot->thunk == self && slot->age < age_limit) {
-    age = slot->age;
-    call_one<Shape, Binding, F>(*slot++, &reinterpret_cast<const char&>(seen), own);
+  if (own.expected == clock) {
+    while (slot->thunk == self && slot->age < age_limit) {
+      const std::uint32_t next_age = slot->age;
+      call_one<Shape, Binding, F>(*slot++, &reinterpret_cast<const char&>(seen), own);
+      if (EVENTSYS_UNLIKELY(own.expected != clock)) {
+        age = next_age;
+        break;
+      }
+    }
   }
   cursor.run = {expected, slot - 1, age};
   cursor.expected = own.is_stopped() ? Serial::none : BandCursor::ran();
