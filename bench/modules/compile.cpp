@@ -78,7 +78,7 @@ Figure best_of(int rounds, int events, double at_most) {
 
 const Section rows(45, [] {
   figure("Compile 1 event", [] { return best_of(9, 1, 1.25); });
-  figure("Compile 50 events", [] { return best_of(3, 50, 0.25); });
+  figure("Compile 50 events", [] { return best_of(2, 50, 0.25); });
   figure("Compile 500 events", [] { return Figure{seconds_to_compile(ours, 500), "s", 0, "", 0}; });
 });
 

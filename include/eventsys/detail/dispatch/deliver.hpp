@@ -120,8 +120,8 @@ inline bool admit(Core& core, Channel& channel) {
 
 /// The three steps with every check, as a bus needs them that is observed, closed, deeply nested or
 /// refusing a cycle.
-EVENTSYS_COLD inline bool deliver_diverted(Core& core, Channel& channel, EventKey key,
-                                           const void* payload, const Origin& origin) {
+EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, EventKey key,
+                                               const void* payload, const Origin& origin) {
   if (!admit(core, channel)) return false;
   const Entered entered(core);
   const Serial start = begin_walk(core, channel, key, payload);

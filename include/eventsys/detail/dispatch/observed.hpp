@@ -17,12 +17,12 @@ class ObservedRaise : NonCopyable {
       : core_(core), info_(info), start_(start) {
     core.observers.notify(start, [&info](Observer& each) { each.on_raise_begin(info); });
   }
-  EVENTSYS_COLD ~ObservedRaise() {
+  EVENTSYS_NOINLINE ~ObservedRaise() {
     core_.observers.notify(start_, [this](Observer& each) { each.on_raise_end(info_, outcome_); });
   }
 
   /// Calls one listener if it is still subscribed. True if it stopped the raise.
-  EVENTSYS_COLD bool call(SubscriptionId id, Serial serial) {
+  EVENTSYS_NOINLINE bool call(SubscriptionId id, Serial serial) {
     if (core_.pool.find(id, serial) == nullptr) return false;
     const Subscription& record = core_.pool[id];
     const SubscriptionInfo info = describe(core_, record);
@@ -43,7 +43,7 @@ class ObservedRaise : NonCopyable {
   }
 
  private:
-  EVENTSYS_COLD void end_call(Outcome outcome) noexcept {
+  EVENTSYS_NOINLINE void end_call(Outcome outcome) noexcept {
     core_.observers.notify(start_, [outcome](Observer& each) { each.on_handler_end(outcome); });
   }
 
@@ -67,7 +67,7 @@ class ListStepper {
       : pool_(pool), list_(list), start_(start) {}
 
   /// False at the end.
-  EVENTSYS_COLD bool next(Step& step) noexcept {
+  EVENTSYS_NOINLINE bool next(Step& step) noexcept {
     ListenerList* const list = list_.find();
     if (list == nullptr) return false;
     if (const SubscriptionId id = list->lone().id) {
@@ -126,11 +126,11 @@ inline std::uint64_t announce_post(Core& core, const Channel& channel, PostInfo 
   return post.id;
 }
 
-EVENTSYS_COLD inline void announce_post_end(Core& core, std::uint64_t post) noexcept {
+EVENTSYS_NOINLINE inline void announce_post_end(Core& core, std::uint64_t post) noexcept {
   core.observers.notify(core.pool.clock(), [post](Observer& each) { each.on_post_end(post); });
 }
 
-EVENTSYS_COLD inline void announce_drain(Core& core, Route route) noexcept {
+EVENTSYS_NOINLINE inline void announce_drain(Core& core, Route route) noexcept {
   core.observers.notify(core.pool.clock(), [route](Observer& each) { each.on_drain(route); });
 }
 

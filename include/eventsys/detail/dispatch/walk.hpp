@@ -17,7 +17,7 @@ struct Recycler {
   EventSource& source;
   SubscriptionId id;
   Subscription& record;
-  EVENTSYS_NOINLINE ~Recycler() { recycle(source, id, record); }
+  EVENTSYS_INLINE ~Recycler() { recycle(source, id, record); }
 };
 
 /// Ends a `once` listener, then calls it.

@@ -37,7 +37,7 @@ class alignas(8) Band : NonCopyable {
   EVENTSYS_NOINLINE static void grow(SubscriptionPool& pool, Band*& link) {
     const std::uint32_t size = link->size_;
     if (link->live_ < size - size / 4) return link->compact(pool);
-    const std::uint32_t capacity = size < 1024 ? 2 * size : size + size / 4;
+    const std::uint32_t capacity = size < 64 ? 4 * size : size < 1024 ? 2 * size : size + size / 4;
     move_to(pool, link, allocate(pool.memory(), bytes_for(capacity)), capacity);
   }
 
@@ -121,7 +121,7 @@ class alignas(8) Band : NonCopyable {
 
   /// Whether skipping the blank slots costs a few raises more than `compact` would.
   bool slows_raises() const noexcept { return size_ - live_ > size_ / 32; }
-  bool is_sparse() const noexcept { return capacity_ > 16 && live_ < capacity_ / 8; }
+  bool is_sparse() const noexcept { return capacity_ > 64 && live_ < capacity_ / 8; }
 
   EVENTSYS_NOINLINE void compact(SubscriptionPool& pool) noexcept {
     Slot* const all = data();

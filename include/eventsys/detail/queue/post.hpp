@@ -72,8 +72,8 @@ EVENTSYS_INLINE Record* append(Core& core, Channel& channel, const EventBuilder&
 }
 
 /// Posts after checking all that a grant stands for. Returns the payload, or null if it did not.
-EVENTSYS_COLD inline void* post_checked(Core& core, const EventBuilder& event, EventKey key,
-                                        const void* caller) {
+EVENTSYS_NOINLINE inline void* post_checked(Core& core, const EventBuilder& event, EventKey key,
+                                            const void* caller) {
   Channel* const channel = open_channel_to_store(core, event);
   const Record::Parts parts =
       Record::parts_for(key.has_value(), event.payload.destroy != nullptr || core.observers.any());

@@ -36,7 +36,7 @@ class PostQueue : NonCopyable {
   }
 
   /// Must follow whatever uses up room outside a grant.
-  EVENTSYS_NOINLINE void renew_grant() noexcept { ordinary.grant(diverted_ ? 0 : room()); }
+  void renew_grant() noexcept { ordinary.grant(diverted_ ? 0 : room()); }
 
   ChunkQueue ordinary;
   LatestPosts latest;
