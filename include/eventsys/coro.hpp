@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "bus.hpp"
+#include "detail/coro/cancel.hpp"
 #include "detail/coro/waits.hpp"
 #include "timers.hpp"
 
@@ -52,7 +53,7 @@ class [[nodiscard]] Task {
   /// Cancels the wait and destroys the coroutine's locals. A coroutine that is running goes on to
   /// its next `co_await`, and ends there.
   ~Task() {
-    if (state_ != nullptr) state_->cancel();
+    if (state_ != nullptr) detail::cancel(*state_);
   }
 
   /// Whether the coroutine has returned or thrown.
@@ -106,7 +107,7 @@ auto next(const Bus& bus, Predicate predicate = {},
                                                   std::move(predicate), where);
 }
 
-/// Waits for `length` of game time. Zero waits for the next `advance`.
+/// Waits for `length` of game time. Zero waits for the next `advance`. NaN and infinity are errors.
 template <class Rep, class Period>
 auto delay(Timers& timers, std::chrono::duration<Rep, Period> length,
            SourceLocation where = SourceLocation::current()) {

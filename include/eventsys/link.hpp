@@ -67,8 +67,8 @@ class EVENTSYS_MUST_USE Call {
     if (detail::is_null(static_cast<const typename std::decay<Callback>::type&>(callback))) {
       return link->bus.report("a null callback cannot end a call of " + event_->name + ".");
     }
-    detail::start_call<E>(*link, *event_, key_, timeout_, std::move(values_),
-                          std::forward<Callback>(callback));
+    link->start_call(*event_, detail::make_call<E>(key_, timeout_, std::move(values_),
+                                                   std::forward<Callback>(callback)));
   }
 
   Call(Call&&) = default;
@@ -150,6 +150,7 @@ class Link {
 
   /// Turns each local raise of `E` into a call, so that a raiser gets its `T&` parameters back with
   /// no change to its code. The raise blocks until the call ends, and polls this link meanwhile.
+  /// Inside a handler or callback of this link it only serves calls, and all else waits its turn.
   /// Nobody serving is like nobody listening; any other failure is an error.
   template <class E>
   void forward(int level = 0) {
@@ -161,19 +162,23 @@ class Link {
   }
 
   /// Raises the events, serves the calls and runs the callbacks that are waiting, and returns how
-  /// many. Last, it reports any new drops as one error. If a handler or callback throws, the rest
-  /// wait for the next poll.
+  /// many. Last, it reports any new drops as one error, and a transport's failure as another. If a
+  /// handler or callback throws, the rest wait for the next poll.
   std::size_t poll() {
     const std::shared_ptr<detail::LinkState> state = state_;
     const std::size_t handled = state->dispatch();
-    state->report_drops();
+    state->report_losses();
     return handled;
   }
 
-  /// Blocks until `poll` has work or the link is closed. False if the time ran out first.
+  /// Blocks until `poll` has work or the link is closed. False if the time ran out first. NaN and
+  /// infinity are errors.
   template <class Rep, class Period>
   bool wait_for(std::chrono::duration<Rep, Period> timeout) {
-    return state_->wait(detail::deadline_after(timeout));
+    const detail::Ticks wait = detail::ticks_of(timeout);
+    if (wait.is_finite()) return state_->wait(detail::deadline_after(wait));
+    state_->bus.report(detail::not_finite("Link::wait_for"));
+    return false;
   }
 
   /// Closes the transport, discards what waits, and ends every call with `link_closed`.
@@ -217,22 +222,25 @@ class CallAwaiter : NonCopyable {
 
   bool await_ready() const noexcept { return false; }
 
-  bool await_suspend(std::coroutine_handle<> coroutine) {
+  template <class Promise>
+  bool await_suspend(std::coroutine_handle<Promise> coroutine) {
     std::move(call_).then([self = self_](Reply<E>&& reply) {
       if (*self == nullptr) return;
-      (*self)->awaited_ = Awaited<E>{std::move(reply), true};
-      if ((*self)->waker_.context != nullptr) resume((*self)->waker_);
+      (*self)->reply_ = std::move(reply);
+      (*self)->ended_ = true;
+      resume((*self)->sleeper_);
     });
-    waker_ = Waker{&std::coroutine_handle<>::from_address, coroutine.address()};
-    return !awaited_.ended;  // A call whose link is gone ends at once.
+    sleeper_ = sleeper_of(coroutine);
+    return !ended_;  // A call whose link is gone ends at once.
   }
 
-  Reply<E> await_resume() { return std::move(awaited_.reply); }
+  Reply<E> await_resume() { return std::move(reply_); }
 
  private:
   Call<E> call_;
-  Awaited<E> awaited_;
-  Waker waker_;
+  Reply<E> reply_;
+  bool ended_ = false;
+  Sleeper sleeper_;
   std::shared_ptr<CallAwaiter*> self_{new CallAwaiter*(this)};
 };
 

@@ -13,7 +13,6 @@
 
 #include "bus.hpp"
 #include "detail/mailbox/lanes.hpp"
-#include "detail/timers/ticks.hpp"
 
 namespace ev {
 namespace detail {
@@ -125,7 +124,8 @@ class Mailbox {
   Mailbox(const Mailbox&) = delete;
   Mailbox& operator=(const Mailbox&) = delete;
 
-  /// Destroys the pending posts, and wakes the senders that wait for room.
+  /// Destroys the pending posts, and wakes the senders that wait for room. A post that overlaps
+  /// this and returns true is destroyed here, or before it returns.
   ~Mailbox() { lanes_->close(); }
 
   /// A sender whose pending posts may take `room` bytes, from 64 to 1 GiB. A post counts its own
@@ -133,16 +133,18 @@ class Mailbox {
   Sender sender(std::size_t room = std::size_t{1} << 20) { return Sender(lanes_->open_lane(room)); }
 
   /// Raises the posts that are pending now, sender by sender and each sender's in order, and
-  /// returns how many. Inside another drain of this mailbox it does nothing.
+  /// returns how many. Inside another drain of this mailbox it does nothing. If a handler throws,
+  /// the next drain begins with the next sender.
   std::size_t drain() {
     const detail::Shared<detail::Lanes> held = lanes_;
     return held->drain();
   }
 
-  /// Sleeps until a post is pending or `timeout` has passed, and returns whether one is.
+  /// Sleeps until a post is pending or `timeout` has passed, and returns whether one is. NaN and
+  /// infinity are errors.
   template <class Rep, class Period>
   bool wait_for(std::chrono::duration<Rep, Period> timeout) {
-    return lanes_->wait_until(detail::deadline_after(timeout));
+    return lanes_->wait_for(detail::ticks_of(timeout));
   }
 
   /// Calls `hook` when a drain becomes necessary: at once if posts are pending, and then on the

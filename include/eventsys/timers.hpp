@@ -94,7 +94,7 @@ class KeyedTimers {
 /// bus, and a handler may destroy it.
 ///
 /// Times are any `std::chrono` duration, and are compared to the nearest nanosecond. A clock runs
-/// for up to 146 years; a longer delay never elapses.
+/// for up to 146 years; a longer delay never elapses. NaN and infinity are errors.
 class Timers {
  public:
   explicit Timers(Bus& bus) : schedule_(detail::Schedule::make(detail::Access::core(bus))) {}

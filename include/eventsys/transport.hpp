@@ -21,10 +21,13 @@
 
 namespace ev {
 
+class Inbox;
 class Transport;
 namespace detail {
 class LinkState;
-}
+/// Closes, and has the link tell the bus's error handler why.
+inline void close_in_failure(Inbox& inbox, const std::string& reason) noexcept;
+}  // namespace detail
 
 enum class MessageKind { event, call, reply };
 
@@ -63,16 +66,12 @@ class Inbox {
   }
 
   /// Says that nothing more will arrive. The link closes once it has handled what did.
-  void close(const std::string& reason) noexcept {
-    change([&] {
-      if (!closed_) detail::if_memory_allows([&] { why_closed_ = reason; });
-      closed_ = true;
-    });
-  }
+  void close(const std::string& reason) noexcept { end(reason, false); }
 
  private:
   friend class Transport;
   friend class detail::LinkState;
+  friend void detail::close_in_failure(Inbox&, const std::string&) noexcept;
 
   Inbox() = default;
 
@@ -86,13 +85,19 @@ class Inbox {
     if (wake) changed_.notify_one();
   }
 
+  void end(const std::string& reason, bool is_failure) noexcept {
+    change([&] {
+      if (closed_) return;
+      closed_ = true;
+      has_failure_to_report_ = is_failure;
+      detail::if_memory_allows([&] { why_closed_ = reason; });
+    });
+  }
+
   void add(const detail::Arrival& arrival) noexcept {
     change([&] {
       if (closed_ || waiting_.push(arrival, largest_, room_)) return;
-      drops_.add(1, [this] {
-        return "the inbox of " + detail::decimal(room_) +
-               " bytes was full. Poll more often, or raise LinkOptions::inbox_bytes";
-      });
+      drops_.add(1, [this] { return detail::inbox_was_full(room_); });
     });
   }
 
@@ -113,12 +118,17 @@ class Inbox {
   std::size_t room_ = detail::default_inbox_bytes;
   std::size_t largest_ = detail::default_inbox_bytes;
   bool closed_ = false;
+  bool has_failure_to_report_ = false;
   std::string why_closed_;
 
   // Only for the link's thread.
   Transport* transport_ = nullptr;
   bool has_link_ = false;
 };
+
+inline void detail::close_in_failure(Inbox& inbox, const std::string& reason) noexcept {
+  inbox.end(reason, true);
+}
 
 /// Carries whole messages for one link. The link calls it on the bus's thread, and it must not use
 /// the link or the bus in return. Destroy it on that thread too, before or after the link.

@@ -1,6 +1,7 @@
 #if defined(__cpp_impl_coroutine)
 
 #include <eventsys/coro.hpp>
+#include <limits>
 #include <stdexcept>
 
 #include "support/fixtures.hpp"
@@ -168,6 +169,150 @@ TEST_F(Coroutines, AwaitForeignAwaiters) {
   const ev::Task task = body();
   handle.resume();
   EXPECT_EQ(log, "ab");
+}
+
+TEST_F(Coroutines, PredicateMayCancelItsTask) {
+  ev::Task task;
+  const auto body = [&]() -> ev::Task {
+    auto cancels = [&, text = std::string(30, 'p')](const Ping&) {
+      task = ev::Task();
+      log += text.back();
+      return true;
+    };
+    co_await ev::next<Ping>(bus, std::move(cancels));
+    log += 'x';
+  };
+  task = body();
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "p");
+}
+
+TEST_F(Coroutines, PredicateMayEndItsWaitByAnotherRaise) {
+  const auto raises = [&](const Ping& ping) {
+    if (ping.value == 1) bus.raise(Ping{2});
+    if (ping.value == 3) bus.raise(Pong{4});
+    return true;
+  };
+  const auto body = [&]() -> ev::Task {
+    for (;;) {
+      const auto first = co_await ev::first_of(ev::next<Ping>(bus, raises), ev::next<Pong>(bus));
+      log += std::to_string(std::visit([](const auto& event) { return event.value; }, first));
+    }
+  };
+  const ev::Task task = body();
+  bus.raise(Ping{1});
+  bus.raise(Ping{3});
+  EXPECT_EQ(log, "24");
+}
+
+TEST_F(Coroutines, CopyOfTheEventMayCancelTheTask) {
+  struct Cancelling {
+    explicit Cancelling(ev::Task& doomed) : task(&doomed) {}
+    Cancelling(const Cancelling& other) : task(other.task) {
+      *task = ev::Task();
+      text.assign(30, 'x');
+    }
+    ev::Task* task;
+    std::string text;
+  };
+  const auto body = [&]() -> ev::Task {
+    co_await ev::next<Cancelling>(bus);
+    log += 'x';
+  };
+  ev::Task task = body();
+  bus.raise<Cancelling>(task);
+  EXPECT_EQ(log, "");
+  EXPECT_EQ(bus.subscriptions().size(), 0U);
+}
+
+TEST_F(Coroutines, ErrorHandlerMayCancelTheTaskWhoseWaitItRefuses) {
+  const std::chrono::duration<double> endless(std::numeric_limits<double>::infinity());
+  const auto body = [&]() -> ev::Task {
+    co_await ev::next<Ping>(bus);
+    co_await ev::with_timeout(ev::next<Pong>(bus), timers, endless);
+    log += 'x';
+  };
+  ev::Task task = body();
+  bus.set_error_handler([&](const ev::Error&) {
+    log += 'e';
+    bus.raise(Pong{});
+    task = ev::Task();
+  });
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "e");
+  EXPECT_EQ(bus.subscriptions().size() + timers.pending(), 0U);
+}
+
+TEST_F(Coroutines, CancelledTaskHearsNothingThatItsSubtasksRaiseAsTheyEnd) {
+  const auto noisy = [&]() -> ev::Task {
+    const auto token = on_destruction([this] { bus.raise(Pong{}); });
+    co_await ev::next<Ping>(bus);
+  };
+  const auto body = [&]() -> ev::Task {
+    co_await ev::first_of(ev::next<Pong>(bus), noisy(), ev::next<Pong>(bus));
+    log += 'x';
+  };
+  static_cast<void>(body());
+  EXPECT_EQ(log, "");
+}
+
+struct TaskChains : Coroutines {
+  static constexpr int length = 100000;
+
+  struct Guard {
+    explicit Guard(int& counter) : count(counter) {}
+    Guard(const Guard&) = delete;
+    ~Guard() { ++count; }
+    int& count;
+  };
+
+  ev::Task after_parameter(ev::Task before) {
+    const Guard guard(ended);
+    co_await before;
+  }
+  ev::Task after_local(ev::Task before) {
+    const Guard guard(ended);
+    ev::Task own = std::move(before);
+    co_await own;
+  }
+  ev::Task after_temporary(ev::Task before) {
+    const Guard guard(ended);
+    co_await ev::first_of(std::move(before));
+  }
+
+  /// Its locals need those of the task that awaits it.
+  ev::Task descend(int& outer_count) {
+    int inner_count = 0;
+    const Guard guard(outer_count);
+    const auto token = on_destruction([&] { ended += inner_count; });
+    co_await ev::next<Ping>(bus);
+    co_await descend(inner_count);
+  }
+
+  int ended = 0;
+};
+
+TEST_F(TaskChains, OfAnyLengthAreCancelledOrFinishedOnABoundedStack) {
+  for (const auto link :
+       {&TaskChains::after_parameter, &TaskChains::after_local, &TaskChains::after_temporary}) {
+    for (const bool finishes : {false, true}) {
+      ended = 0;
+      ev::Task last = hear_pings(1);
+      for (int count = 0; count < length; ++count) last = (this->*link)(std::move(last));
+      if (finishes) bus.raise(Ping{});
+      EXPECT_EQ(last.done(), finishes);
+      last = ev::Task();
+      EXPECT_EQ(ended, length);
+      EXPECT_EQ(bus.subscriptions().size(), 0U);
+    }
+  }
+}
+
+TEST_F(TaskChains, AwaitedTemporaryEndsBeforeTheLocalsOfItsAwaiter) {
+  ev::Task task = descend(ended);
+  for (int count = 1; count < 1000; ++count) bus.raise(Ping{});
+  task = ev::Task();
+  EXPECT_EQ(ended, 1000);
 }
 
 #if EVENTSYS_HAS_EXCEPTIONS

@@ -127,6 +127,47 @@ TEST_F(Mail, SenderMayDieFirstAndItsRoomIsThenFreed) {
   EXPECT_FALSE(ev::Sender().post(Ping{}));
 }
 
+TEST_F(Mail, SendersThatNeverPostDoNotPileUp) {
+  for (const bool mailbox_looks : {false, true}) {
+    const std::ptrdiff_t before = heap::live_bytes();
+    for (int job = 0; job < 1000; ++job) {
+      const ev::Sender quiet = mailbox->sender();
+      EXPECT_FALSE(mailbox_looks && mailbox->wait_for(milliseconds(0)));
+    }
+    EXPECT_LT(heap::live_bytes() - before, 4096) << mailbox_looks;
+  }
+}
+
+TEST_F(Mail, PostThatOverlapsTheMailboxsEndIsDestroyedBeforeItReturns) {
+  struct Closing {
+    explicit Closing(std::unique_ptr<ev::Mailbox>* doomed, Tally* tally) : counted(*tally) {
+      doomed->reset();
+    }
+    Counted counted;
+  };
+  Tally tally;
+  ev::Sender sender = mailbox->sender();
+  sender.post<Counted>(tally);
+  EXPECT_TRUE(sender.post<Closing>(&mailbox, &tally));
+  EXPECT_EQ(tally.alive, 0);
+  EXPECT_FALSE(sender.post<Counted>(tally));
+}
+
+TEST_F(Mail, MailboxThatAHandlerDestroysLeavesNoPostPending) {
+  Tally tally;
+  ev::Sender first = mailbox->sender();
+  ev::Sender second = mailbox->sender();
+  bus.subscribe<Pong>([&](const Pong&) {
+    mailbox.reset();
+    log += std::to_string(tally.alive);
+  });
+  first.post(Pong{});
+  first.post<Counted>(tally);
+  second.post<Counted>(tally);
+  EXPECT_EQ(mailbox->drain(), 1U);
+  EXPECT_EQ(log, "0");
+}
+
 TEST(MailLifetimes, HandlerMayDestroyTheMailboxOrTheBus) {
   for (const bool bus_first : {false, true}) {
     Tally tally;
@@ -231,6 +272,17 @@ TEST_F(Mail, ThrowKeepsTheRestAndAsksForAnotherDrain) {
   EXPECT_THROW(mailbox->drain(), std::domain_error);
   EXPECT_EQ(mailbox->drain(), 1U);
   EXPECT_EQ(log, "!!1");
+}
+
+TEST_F(Mail, SenderWhoseEventsThrowStarvesNobody) {
+  bus.subscribe<Pong>([](const Pong&) { throw std::domain_error("no"); });
+  ev::Sender senders[] = {mailbox->sender(), mailbox->sender(), mailbox->sender()};
+  for (int count = 0; count < 10; ++count) senders[0].post(Pong{});
+  for (int count = 0; count < 10; ++count) senders[1].post(Pong{});
+  senders[2].post(Ping{1});
+  senders[2].post(Ping{2});
+  for (int drain = 0; drain < 3; ++drain) EXPECT_THROW(mailbox->drain(), std::domain_error);
+  EXPECT_EQ(log, "12");
 }
 
 TEST_F(Mail, WhatCouldNeverFitOrWouldWaitForItselfIsAnError) {

@@ -52,6 +52,8 @@ inline bool is_open(const Core& core) noexcept { return core.is_open(); }
 /// How many raises are under way.
 inline std::size_t depth_of(const Core& core) noexcept { return core.depth.count(); }
 
+inline std::size_t nesting_limit_of(const Core& core) noexcept { return core.nesting.limit(); }
+
 /// Until it is unpinned, the event counts as in use, so no module can declare it differently.
 inline void pin(Channel& channel) noexcept { ++channel.pins; }
 inline void unpin(Channel& channel) noexcept { --channel.pins; }

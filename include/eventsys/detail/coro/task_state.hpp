@@ -10,12 +10,37 @@
 
 namespace ev::detail {
 
+struct TaskState;
+
+/// A suspended coroutine.
+struct Sleeper {
+  std::coroutine_handle<> frame;
+  TaskState* task = nullptr;  // Null for another library's coroutine.
+};
+
+template <class Promise>
+Sleeper sleeper_of(std::coroutine_handle<Promise> frame) noexcept {
+  if constexpr (std::is_base_of_v<TaskState, Promise>) {
+    return Sleeper{frame, &frame.promise()};
+  } else {
+    return Sleeper{frame};
+  }
+}
+
 /// What a wait calls when it is over. It returns the coroutine to resume.
 struct Waker {
-  std::coroutine_handle<> (*function)(void* context) noexcept = nullptr;
+  Sleeper (*function)(void* context) noexcept = nullptr;
   void* context = nullptr;
 
-  std::coroutine_handle<> operator()() const noexcept { return function(context); }
+  Sleeper operator()() const noexcept { return function(context); }
+};
+
+/// The link from a task to the wait of ours that it is suspended in. Either may end first.
+struct Suspension {
+  Sleeper sleeper;
+  void (*disarm_wait)(Suspension&) noexcept = nullptr;
+  /// Takes the coroutine out of one Task that the wait owns. Null if none is left.
+  TaskState* (*take_owned_task)(Suspension&) noexcept = nullptr;
 };
 
 /// A coroutine cannot both free its frame and throw. One that has lost its Task and throws leaves
@@ -26,13 +51,6 @@ EVENTSYS_PER_MODULE inline void bury(std::coroutine_handle<> frame) noexcept {
     std::coroutine_handle<>::from_address(old).destroy();
   }
 }
-
-inline void resume(Waker waker) {
-  const auto clean_up = finally([] { bury(nullptr); });
-  waker().resume();
-}
-
-struct TaskState;
 
 /// The link from a task to the wait that is armed on it. Either may end first.
 struct TaskWatch {
@@ -45,6 +63,9 @@ struct TaskState : NonCopyable {
   std::coroutine_handle<> frame;
   TaskState** owner = nullptr;  // In the Task. Null if that was destroyed while this ran.
   TaskWatch* watch = nullptr;
+  Suspension* suspension = nullptr;
+  Sleeper* successor = nullptr;  // In the `resume` that runs this, if one does.
+  TaskState* next_cancelled = nullptr;
   std::exception_ptr error;
   bool running = true;
   bool has_suspended = false;
@@ -64,11 +85,8 @@ struct TaskState : NonCopyable {
     if (watch != nullptr) std::exchange(watch, nullptr)->task = nullptr;
   }
 
-  /// Destroys the frame, or if it is running has it do so at its next `co_await`.
-  void cancel() noexcept {
-    owner = nullptr;
-    drop_watch();
-    if (!running) frame.destroy();
+  void drop_suspension() noexcept {
+    if (suspension != nullptr) std::exchange(suspension, nullptr)->sleeper.task = nullptr;
   }
 
   void finish() noexcept {
@@ -103,7 +121,10 @@ struct TaskState : NonCopyable {
       if (waiting == nullptr) return std::noop_coroutine();
       state.drop_watch();
       waiting->error = state.error;
-      return waiting->waker();
+      const Sleeper next = waiting->waker();
+      if (state.successor == nullptr) return next.frame;
+      *state.successor = next;
+      return std::noop_coroutine();
     }
     void await_resume() const noexcept {}
   };
@@ -130,8 +151,11 @@ struct TaskState : NonCopyable {
           return true;
         }
       }
-      auto carry_on = finally([this, before = std::exchange(state.has_suspended, true)] {
+      auto carry_on = finally([this, before = std::exchange(state.has_suspended, true),
+                               successor = std::exchange(state.successor, nullptr)] {
         state.has_suspended = before;
+        state.successor = successor;
+        state.drop_suspension();
         state.running = true;
       });
       state.running = false;
@@ -152,6 +176,7 @@ struct TaskState : NonCopyable {
 
     decltype(auto) await_resume() {
       state.running = true;
+      state.drop_suspension();
       return awaiter.await_resume();
     }
   };
@@ -169,5 +194,16 @@ struct TaskState : NonCopyable {
     }
   }
 };
+
+/// Resumes a coroutine, and in turn each that awaits one which ends. A transfer from one to the
+/// next would fill the stack wherever the compiler makes no tail call.
+inline void resume(Sleeper next) {
+  const auto clean_up = finally([] { bury(nullptr); });
+  while (next.frame) {
+    const Sleeper now = std::exchange(next, Sleeper());
+    if (now.task != nullptr) now.task->successor = &next;
+    now.frame.resume();
+  }
+}
 
 }  // namespace ev::detail

@@ -1,9 +1,4 @@
-// What a coroutine can wait for. Each wait is movable until it is armed, and offers:
-//
-//   ready()      whether it is over already
-//   arm(waker)   starts waiting
-//   disarm()     stops waiting
-//   take()       its result, once it is over
+// What a coroutine can wait for.
 #pragma once
 
 #include <cstddef>
@@ -14,26 +9,9 @@
 #include <variant>
 
 #include "../../timers.hpp"
-#include "task_state.hpp"
+#include "awaitable.hpp"
 
 namespace ev::detail {
-
-/// Makes a wait an awaiter.
-template <class Wait>
-class [[nodiscard]] Awaitable {
- public:
-  bool await_ready() { return self().ready(); }
-  void await_suspend(std::coroutine_handle<> waiting) {
-    const auto itself = [](void* frame) noexcept {
-      return std::coroutine_handle<>::from_address(frame);
-    };
-    self().arm(Waker{itself, waiting.address()});
-  }
-  auto await_resume() { return self().take(); }
-
- private:
-  Wait& self() { return static_cast<Wait&>(*this); }
-};
 
 struct AnyEvent {
   bool operator()(const auto&...) const noexcept { return true; }
@@ -47,35 +25,58 @@ class [[nodiscard]] Next : public Awaitable<Next<E, Predicate>> {
                 "eventsys: co_await gives a copy of the event, which this one forbids");
 
   Next(Core& core, EventKey key, Predicate predicate, SourceLocation where)
-      : bus_(core), key_(key), predicate_(std::move(predicate)), where_(where) {}
+      : bus_(core), key_(key), kept_(new Kept{std::move(predicate), {}}), where_(where) {}
+  Next(Next&&) noexcept = default;
+  Next& operator=(Next&&) noexcept = default;
+  ~Next() { disarm(); }
 
-  bool ready() const noexcept { return false; }
+  void vet() {
+    Core* const core = bus_.get();
+    if (core != nullptr && open_channel(*core, TypeOf<E>::value) == nullptr) bus_ = WeakCore();
+  }
 
   void arm(Waker waker) {
     if (bus_.get() == nullptr) return;
     waker_ = waker;
-    const auto hear = [this](auto&... seen) {
-      if (!predicate_(std::as_const(seen)...)) return;
-      value_.emplace(seen...);
-      disarm();
-      resume(waker_);
-    };
-    subscription_ =
-        Access::make<KeyedBus>(bus_.get(), key_).template subscribe<E>(hear, Options(), where_);
+    subscription_ = Access::make<KeyedBus>(bus_.get(), key_)
+                        .template subscribe<E>([this](auto&... seen) { this->hear(seen...); },
+                                               Options(), where_);
   }
 
   void disarm() noexcept { subscription_.disconnect(); }
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the wait is over, so there is one.
-  Value take() { return std::move(*value_); }
+  Value take() { return std::move(*kept_->value); }
 
  private:
+  /// Users' code runs in these, and may destroy the wait meanwhile.
+  struct Kept {
+    Predicate predicate;
+    std::optional<Value> value;
+    bool is_copying = false;
+    std::size_t holders = 1;
+  };
+
+  template <class... Seen>
+  void hear(Seen&... seen) {
+    const Shared<Kept> kept = kept_;
+    const Connection armed = subscription_;
+    if (kept->is_copying || !kept->predicate(std::as_const(seen)...) || !armed.connected()) return;
+    {
+      kept->is_copying = true;
+      const auto copied = finally([&kept] { kept->is_copying = false; });
+      kept->value.emplace(seen...);
+    }
+    if (!armed.connected()) return;
+    disarm();
+    resume(waker_());
+  }
+
   WeakCore bus_;
   EventKey key_;
-  Predicate predicate_;
+  Shared<Kept> kept_;
   SourceLocation where_;
   Waker waker_;
-  std::optional<Value> value_;
-  ScopedConnection subscription_;
+  Connection subscription_;
 };
 
 /// Raised by a delay's timer, at a key of that delay's own.
@@ -89,16 +90,20 @@ class [[nodiscard]] Delay : public Awaitable<Delay> {
       : timers_(std::move(other.timers_)), length_(other.length_), where_(other.where_) {}
   ~Delay() { disarm(); }
 
-  bool ready() const noexcept { return false; }
+  void vet() const {
+    Core* const core = timers_.schedule_->core();
+    if (core != nullptr && !length_.is_finite()) report(core, not_finite("a coroutine's wait"));
+  }
 
   void arm(Waker waker) {
+    if (!length_.is_finite()) return;
     timers_.key_ = reinterpret_cast<std::uintptr_t>(this);
     timer_ = timers_.start<DelayElapsed>(length_, false);
     if (!timer_.active()) return;
     waker_ = waker;
     const auto hear = [this](const DelayElapsed&) {
       disarm();
-      resume(waker_);
+      resume(waker_());
     };
     subscription_ = Access::make<KeyedBus>(timers_.schedule_->core(), timers_.key_)
                         .subscribe<DelayElapsed>(hear, Options(), where_);
@@ -144,6 +149,10 @@ class [[nodiscard]] TaskEnd : public Awaitable<TaskEnd<Held>> {
     if (watch_.task != nullptr) watch_.task->drop_watch();
   }
 
+  TaskState* release_task() noexcept {
+    return std::is_reference_v<Held> ? nullptr : std::exchange(task_.state_, nullptr);
+  }
+
   void take() const {
     if (watch_.error) std::rethrow_exception(watch_.error);
   }
@@ -173,6 +182,10 @@ class [[nodiscard]] FirstOf : public Awaitable<FirstOf<Waits...>> {
 
   explicit FirstOf(Waits... waits) : waits_(std::move(waits)...) {}
 
+  void vet() {
+    std::apply([](auto&... wait) { (wait.vet(), ...); }, waits_);
+  }
+
   bool ready() {
     return any([this](auto index, auto& wait) {
       first_ = index;
@@ -194,6 +207,12 @@ class [[nodiscard]] FirstOf : public Awaitable<FirstOf<Waits...>> {
     std::apply([](auto&... wait) { (wait.disarm(), ...); }, waits_);
   }
 
+  TaskState* release_task() noexcept {
+    TaskState* task = nullptr;
+    any([&task](auto, auto& wait) { return (task = wait.release_task()) != nullptr; });
+    return task;
+  }
+
   Value take() {
     std::optional<Value> value;
     any([&](auto index, auto& wait) {
@@ -213,7 +232,7 @@ class [[nodiscard]] FirstOf : public Awaitable<FirstOf<Waits...>> {
   }
 
   template <std::size_t Index>
-  static std::coroutine_handle<> finish(void* context) noexcept {
+  static Sleeper finish(void* context) noexcept {
     auto& self = *static_cast<FirstOf*>(context);
     self.first_ = Index;
     self.disarm();
@@ -230,9 +249,11 @@ class [[nodiscard]] Timed : public Awaitable<Timed<Wait>> {
  public:
   Timed(Wait wait, Delay timeout) : race_(std::move(wait), std::move(timeout)) {}
 
+  void vet() { race_.vet(); }
   bool ready() { return race_.ready(); }
   void arm(Waker waker) { race_.arm(waker); }
   void disarm() noexcept { race_.disarm(); }
+  TaskState* release_task() noexcept { return race_.release_task(); }
 
   std::optional<ValueOf<Wait>> take() {
     auto first = race_.take();

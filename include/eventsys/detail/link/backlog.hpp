@@ -23,19 +23,28 @@ struct Arrival {
   Text address;
   Text reply_to;
   std::uint64_t unserved_call;  // Nonzero if this is no message, but word that nobody serves.
+
+  std::size_t footprint() const noexcept {
+    return sizeof(Arrival) + bytes.size + address.size + reply_to.size;
+  }
 };
+
+EVENTSYS_COLD inline std::string inbox_was_full(std::size_t room) {
+  return "the inbox of " + decimal(room) +
+         " bytes was full. Poll more often, or raise LinkOptions::inbox_bytes";
+}
 
 class Backlog {
  public:
-  bool empty() const noexcept { return read_ == written_; }
+  bool empty() const noexcept { return count_ == 0; }
+  std::size_t count() const noexcept { return count_; }
 
   /// False if that would take more than `room` bytes in all, or more memory than there is.
   bool push(Arrival arrival, std::size_t largest, std::size_t room) noexcept {
     // Enough to name the event and answer the call.
     const std::size_t envelope = longest_wire_name + 32;
     if (arrival.size > largest && arrival.size > envelope) arrival.bytes.size = envelope;
-    const std::size_t end = written_ + sizeof arrival + arrival.bytes.size + arrival.address.size +
-                            arrival.reply_to.size;
+    const std::size_t end = written_ + arrival.footprint();
     if (end > room) return false;
     if (end > memory_.size()) if_memory_allows([&] { grow(end < room / 2 ? end * 2 : room); });
     if (end > memory_.size()) return false;
@@ -43,6 +52,7 @@ class Backlog {
     put(arrival.bytes.data, arrival.bytes.size);
     put(arrival.address.data, arrival.address.size);
     put(arrival.reply_to.data, arrival.reply_to.size);
+    ++count_;
     return true;
   }
 
@@ -53,6 +63,7 @@ class Backlog {
     arrival.bytes.data = get(arrival.bytes.size);
     arrival.address.data = get(arrival.address.size);
     arrival.reply_to.data = get(arrival.reply_to.size);
+    --count_;
     return arrival;
   }
 
@@ -76,6 +87,7 @@ class Backlog {
   std::vector<char> memory_;
   std::size_t read_ = 0;
   std::size_t written_ = 0;
+  std::size_t count_ = 0;
 };
 
 /// Counts every drop, and keeps the first few reasons for the next report.

@@ -31,6 +31,7 @@ class PendingCall : NonCopyable {
   std::string name;
   EventKey key;
   std::chrono::milliseconds timeout{0};
+  bool blocks = false;  // A forwarded raise waits for it, so its end runs no code of a user.
 
   // How it ends at its deadline, unless an answer comes first.
   LinkClock::time_point deadline;
@@ -48,6 +49,12 @@ class PendingCalls {
     auto undo = finally([&] { by_deadline_.erase(due); });
     by_id_[id] = std::move(call);
     undo.dismiss();
+  }
+
+  /// Null if it has ended.
+  const PendingCall* find(std::uint64_t id) const noexcept {
+    const auto found = by_id_.find(id);
+    return found != by_id_.end() ? found->second.get() : nullptr;
   }
 
   /// Null if it has ended.
@@ -90,6 +97,14 @@ class PendingCalls {
 /// Ends a call that has no reply.
 inline void fail_call(PendingCall& call, CallStatus status, const std::string& why) {
   call.end(status, "eventsys: the call of " + call.name + " failed: " + why + ".");
+}
+
+/// Ends a call whose deadline has come.
+inline void expire(PendingCall& call) {
+  fail_call(call, call.fate,
+            call.fate == CallStatus::timeout
+                ? "no reply came in " + signed_decimal(call.timeout.count()) + " ms"
+                : call.why);
 }
 
 }  // namespace detail

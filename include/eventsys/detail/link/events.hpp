@@ -6,6 +6,7 @@
 #include <string>
 
 #include "../extension.hpp"
+#include "backlog.hpp"
 #include "format.hpp"
 
 namespace ev {
@@ -40,6 +41,23 @@ class Importing : NonCopyable {
   Core& core_;
   std::size_t outer_;
 };
+
+/// What kind of message this is. One that cannot be read counts as an event until it is handled.
+inline Head head_of(const Arrival& arrival, Reader& reader) {
+  Head head;
+  if (arrival.unserved_call != 0) {
+    head.type = MessageType::failure;
+    head.call = arrival.unserved_call;
+    return head;
+  }
+  try {
+    reader.load_message(arrival.bytes, arrival.size);
+    head.read(reader);
+    return head;
+  } catch (const WireFault&) {
+    return Head();
+  }
+}
 
 /// A transport may grant rights by address, so a message must not pose as another.
 inline void check_address(Text address, const Head& head, const LinkEntry* event) {

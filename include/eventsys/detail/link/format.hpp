@@ -88,7 +88,7 @@ struct Head {
 inline CallStatus read_failure(Reader& reader, std::string& why) {
   const auto failure =
       static_cast<Failure>(reader.integer(0, static_cast<std::uint64_t>(Failure::dropped)));
-  const std::string text = quote(failure_text(reader.text()));
+  const std::string text = quote(reader.take_nil() ? text_of("") : failure_text(reader.text()));
   if (failure == Failure::nobody_serving) {
     why = "nobody serves it";
     return CallStatus::nobody_serving;

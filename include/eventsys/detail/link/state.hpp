@@ -14,6 +14,7 @@
 #include "../../transport.hpp"
 #include "calls.hpp"
 #include "events.hpp"
+#include "unhandled.hpp"
 
 namespace ev {
 namespace detail {
@@ -26,7 +27,8 @@ class LinkState : NonCopyable {
         call_timeout(timeout),
         inbox_(transport.inbox_),
         writer_(limits),
-        reader_(limits) {
+        reader_(limits),
+        unhandled_(inbox_bytes) {
     if (inbox_->has_link_) {
       inbox_.reset(new Inbox);
       closed_ = true;
@@ -90,12 +92,13 @@ class LinkState : NonCopyable {
     });
   }
 
-  void start_call(const LinkEntry& event, PendingCalls::Owned call) {
+  /// Returns its id, or 0 if it ended at once.
+  std::uint64_t start_call(const LinkEntry& event, PendingCalls::Owned call) {
     call->name = event.name;
     // No poll will follow. A callback that the destructor runs may not call again, or one that
     // always does would never let it finish.
     if (life_ == Life::over) fail_call(*call, CallStatus::link_closed, "its link is gone");
-    if (life_ != Life::running) return;
+    if (life_ != Life::running) return 0;
 
     const std::uint64_t id = ++last_call_;
     call->why = send(MessageKind::call, event.name, event.call_address, id, [&] {
@@ -103,44 +106,60 @@ class LinkState : NonCopyable {
       call->write_arguments(writer_);
     });
     if (!call->why.empty()) call->fate = CallStatus::dropped;
-    call->deadline = call->why.empty() ? deadline_after(call->timeout) : LinkClock::now();
+    call->deadline = call->why.empty() ? deadline_after(ticks_of(call->timeout)) : LinkClock::now();
     calls_.add(id, std::move(call));
+    return id;
   }
 
-  /// A poll without its report of drops.
+  /// Returns once the call has ended.
+  void call_and_wait(const LinkEntry& event, PendingCalls::Owned call) {
+    call->blocks = true;
+    const std::uint64_t id = start_call(event, std::move(call));
+    while (const PendingCall* pending = calls_.find(id)) {
+      // Each handler that a poll ran here might wait in its turn, without end.
+      if (dispatches_ != 0) {
+        wait_inside_handler(id);
+      } else {
+        wait(pending->deadline);
+        dispatch();
+      }
+    }
+  }
+
+  /// A poll without its report of losses.
   std::size_t dispatch() {
     if (is_open() && !may_deliver(*bus.core(), "Link::poll")) return 0;
+    ++dispatches_;
+    const auto finish = finally([this] { --dispatches_; });
     // Read first, so that a reply which has come by this time beats its deadline.
     const LinkClock::time_point now = LinkClock::now();
     const std::uint64_t last_call = last_call_;
-    if (Transport* open = transport()) open->pump(std::chrono::nanoseconds(0));
+    pump(LinkClock::duration(0));
 
-    std::size_t handled = handle_batch();  // An exception may have left some.
-    bool peer_closed = false;
-    if (is_open()) {
-      const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-      batch_.take_from(inbox_->waiting_);
-      inbox_->drops_.unseen = false;
-      peer_closed = inbox_->closed_;
-    }
-    handled += handle_batch();
+    std::size_t handled = 0;
+    while (is_open() && !unhandled_.batch.empty()) handled += handle_taken();  // After a throw.
+    const bool peer_closed = is_open() && take_batch();
+    handled += handle_taken();
 
     if (peer_closed || !is_open()) return handled + close();
-    for (; const PendingCalls::Owned call = calls_.take_due(now, last_call); ++handled) {
-      const bool timed_out = call->fate == CallStatus::timeout;
-      fail_call(*call, call->fate,
-                timed_out ? "no reply came in " + signed_decimal(call->timeout.count()) + " ms"
-                          : call->why);
-    }
+    for (; const PendingCalls::Owned call = calls_.take_due(now, last_call); ++handled)
+      expire(*call);
     return handled;
   }
 
-  void report_drops() {
+  void report_losses() {
     std::unique_lock<std::mutex> lock(inbox_->mutex_);
-    if (!inbox_->drops_.unreported() || bus.get() == nullptr || life_ != Life::running) return;
-    const std::string report = inbox_->drops_.take_report();
-    lock.unlock();
-    bus.report(report);
+    if (inbox_->drops_.unreported() && can_report()) {
+      const std::string report = inbox_->drops_.take_report();
+      lock.unlock();
+      bus.report(report);
+      lock.lock();
+    }
+    if (inbox_->has_failure_to_report_ && closed_ && can_report()) {
+      inbox_->has_failure_to_report_ = false;
+      lock.unlock();
+      bus.report("a link has closed for good: " + inbox_->why_closed_ + ".");
+    }
   }
 
   /// Blocks until a poll has work or `until` has come.
@@ -148,9 +167,10 @@ class LinkState : NonCopyable {
     for (bool pumped = false;; pumped = true) {
       const LinkClock::time_point now = LinkClock::now();
       const LinkClock::time_point due = calls_.next_deadline();
-      if (transport() == nullptr || !batch_.empty() || due <= now || has_news()) return true;
+      if (transport() == nullptr || unhandled_.count() != 0 || due <= now || has_news())
+        return true;
       if (until <= now && pumped) return false;
-      transport()->pump(until <= now ? LinkClock::duration(0) : (due < until ? due : until) - now);
+      pump(until <= now ? LinkClock::duration(0) : (due < until ? due : until) - now);
     }
   }
 
@@ -165,7 +185,7 @@ class LinkState : NonCopyable {
     const std::uint64_t last_call = last_call_;
     std::size_t ended = 0;
     for (; const PendingCalls::Owned call = calls_.take_oldest(last_call); ++ended) {
-      fail_call(*call, CallStatus::link_closed, "the link is not open: " + inbox_->why_closed_);
+      end_as_closed(*call);
     }
     return ended;
   }
@@ -181,6 +201,16 @@ class LinkState : NonCopyable {
   enum class Life { running, ending, over };
 
   Transport* transport() const noexcept { return is_open() ? inbox_->transport_ : nullptr; }
+
+  bool can_report() const noexcept { return bus.get() != nullptr && life_ == Life::running; }
+
+  void pump(LinkClock::duration most) const {
+    if (Transport* open = transport()) open->pump(most);
+  }
+
+  void end_as_closed(PendingCall& call) const {
+    fail_call(call, CallStatus::link_closed, "the link is not open: " + inbox_->why_closed_);
+  }
 
   bool has_news() const {
     const std::lock_guard<std::mutex> lock(inbox_->mutex_);
@@ -209,12 +239,57 @@ class LinkState : NonCopyable {
     }
   }
 
-  std::size_t handle_batch() {
+  /// Moves what has arrived to the batch, which must be spent. True if no more will arrive.
+  bool take_batch() {
+    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
+    unhandled_.batch.take_from(inbox_->waiting_);
+    inbox_->drops_.unseen = false;
+    return inbox_->closed_;
+  }
+
+  /// Leaves what handlers' waits take meanwhile, so that a poll ends.
+  std::size_t handle_taken() {
     std::size_t handled = 0;
-    while (is_open() && !batch_.empty()) {
-      if (handle(batch_.pop())) ++handled;
+    for (std::size_t left = unhandled_.count(); left != 0 && unhandled_.count() != 0 && is_open();
+         --left) {
+      if (handle(unhandled_.pop())) ++handled;
     }
     return handled;
+  }
+
+  /// One step towards the end of a blocking call. Other handlers and callbacks wait their turn, but
+  /// calls are served while there is depth, since the peer may need one in order to reply.
+  void wait_inside_handler(std::uint64_t id) {
+    if (!is_open()) return static_cast<void>(close());
+    const LinkClock::time_point now = LinkClock::now();
+    pump(LinkClock::duration(0));
+    sift_batch();
+    const bool peer_closed = take_batch();
+    sift_batch();
+
+    const PendingCall* const call = calls_.find(id);
+    if (call == nullptr || !is_open()) return;
+    if (peer_closed) return end_as_closed(*calls_.take(id));
+    if (call->deadline <= now) return expire(*calls_.take(id));
+    if (unhandled_.has_call_aside() && depth_of(*bus.core()) < nesting_limit_of(*bus.core()) / 2) {
+      handle(unhandled_.pop());
+    } else if (!has_news()) {
+      pump(call->deadline - now);
+    }
+  }
+
+  /// Ends the blocking calls that the batch answers, and sets the rest aside.
+  void sift_batch() {
+    while (!unhandled_.batch.empty()) {
+      const Arrival arrival = unhandled_.batch.pop();
+      const Head head = head_of(arrival, reader_);
+      const PendingCall* const call = head.is_answer() ? calls_.find(head.call) : nullptr;
+      if (call != nullptr && call->blocks) {
+        handle(arrival);
+      } else if (!unhandled_.set_aside(arrival, head.type == MessageType::call)) {
+        drop(inbox_was_full(inbox_->room_));
+      }
+    }
   }
 
   // Once users' code has run, a nested poll may have reused the arrival's and the reader's memory.
@@ -297,9 +372,10 @@ class LinkState : NonCopyable {
   Catalog<LinkUse> events_;
   Writer writer_;
   Reader reader_;
-  Backlog batch_;
+  Unhandled unhandled_;
   PendingCalls calls_;
   std::uint64_t last_call_ = 0;
+  std::size_t dispatches_ = 0;  // Under way.
   bool closed_ = false;
   Life life_ = Life::running;
 };

@@ -65,22 +65,14 @@ class TypedCall final : public PendingCall {
 };
 
 template <class E, class Callback>
-void start_call(LinkState& link, const LinkEntry& event, EventKey key,
-                std::chrono::milliseconds timeout, typename Wire<E>::Values&& values,
-                Callback&& callback) {
+PendingCalls::Owned make_call(EventKey key, std::chrono::milliseconds timeout,
+                              typename Wire<E>::Values&& values, Callback&& callback) {
   PendingCalls::Owned call(new TypedCall<E, typename std::decay<Callback>::type>(
       std::move(values), std::forward<Callback>(callback)));
   call->key = key;
   call->timeout = timeout;
-  link.start_call(event, std::move(call));
+  return call;
 }
-
-/// Where a reply lands for somebody who waits for it, and may give up first.
-template <class E>
-struct Awaited {
-  Reply<E> reply;
-  bool ended = false;
-};
 
 /// A call's arguments are those of a raise, except that a `T&` parameter takes any value.
 template <class E, class... Args>
@@ -142,18 +134,13 @@ struct Forwarder {
       return Flow::pass;
     }
 
-    const std::shared_ptr<Awaited<E>> awaited(new Awaited<E>);
-    start_call<E>(*link, *event, key, link->call_timeout, typename Wire<E>::Values(seen...),
-                  [awaited](Reply<E>&& reply) {
-                    awaited->reply = std::move(reply);
-                    awaited->ended = true;
-                  });
-    while (!awaited->ended) {
-      link->wait(deadline_after(link->call_timeout));
-      link->dispatch();
-    }
+    // Shared, since the call outlives this frame if a handler throws during the wait.
+    const std::shared_ptr<Reply<E>> awaited(new Reply<E>);
+    link->call_and_wait(*event,
+                        make_call<E>(key, link->call_timeout, typename Wire<E>::Values(seen...),
+                                     [awaited](Reply<E>&& ended) { *awaited = std::move(ended); }));
 
-    Reply<E>& reply = awaited->reply;
+    Reply<E>& reply = *awaited;
     if (reply) {
       copy_back(std::tie(seen...), reply.values, Results<E>());
     } else if (reply.status != CallStatus::nobody_serving && link->bus.get() != nullptr) {

@@ -56,7 +56,6 @@ class Lane : NonCopyable {
   // wrapping. Little of that half is ever touched.
   Lane(Shared<MailboxShare> shared, std::size_t room)
       : shared_(std::move(shared)), room_(room), buffer_(new char[2 * room]) {}
-  ~Lane() { discard(); }
 
   // The sender's side.
 
@@ -77,17 +76,23 @@ class Lane : NonCopyable {
   }
 
   EVENTSYS_NOINLINE bool post_built(const EventBuilder& event, EventKey key, bool may_wait) {
-    const Record* record = write_full(event, key, may_wait, EVENTSYS_RETURN_ADDRESS());
-    if (record != nullptr) publish(record->size);
-    return record != nullptr;
+    Record* record = write_full(event, key, may_wait, EVENTSYS_RETURN_ADDRESS());
+    if (record == nullptr) return false;
+    if (!publish(record->size)) record->destroy_payload();
+    return true;
   }
 
   /// The sender will post no more.
-  void abandon() noexcept { abandoned_.store(true, std::memory_order_release); }
+  void abandon() noexcept {
+    // A mailbox that is woken only by posts may not look at this lane for a long time.
+    if (released_.load() == write_.total) buffer_.reset();
+    abandoned_.store(true, std::memory_order_release);
+  }
 
   // The mailbox's side.
 
   bool has_mail() const noexcept { return written_.load() != read_.total; }
+  bool has_marked_mail() const noexcept { return marked_ != read_.total; }
   bool is_finished() const noexcept {
     return abandoned_.load(std::memory_order_acquire) && !has_mail();
   }
@@ -98,25 +103,28 @@ class Lane : NonCopyable {
   /// The caller holds the core.
   std::size_t deliver_marked(Core& core, std::uint32_t sender) {
     std::size_t delivered = 0;
-    while (read_.total != marked_ && is_open(core)) {
+    while (has_marked_mail() && is_open(core)) {
       // Room is given back in quarters, so that a waiting sender refills while this empties.
       const auto give_back = finally([this] { release_room(); });
       const std::size_t start = read_.total;
       do {
         deliver_one(core, pop(), sender);
         ++delivered;
-      } while (read_.total != marked_ && read_.total - start < room_ / 4 && is_open(core));
+      } while (has_marked_mail() && read_.total - start < room_ / 4 && is_open(core));
     }
     return delivered;
   }
 
+  /// Destroys what is pending, once the mailbox is closed. The sender destroys any later post.
   void discard() noexcept {
-    for (mark(); read_.total != marked_;) pop().destroy_payload();
+    for (marked_ = written_.exchange(discarded); has_marked_mail();) pop().destroy_payload();
   }
 
   std::atomic<std::size_t> holders{1};
 
  private:
+  enum : std::size_t { discarded = 1 };  // No sum of records' sizes is odd.
+
   bool is_observed() const noexcept { return shared_->bus.is_observed(); }
   bool is_open(const Core& core) const noexcept {
     return detail::is_open(core) && !shared_->wakeups.is_closed();
@@ -154,11 +162,13 @@ class Lane : NonCopyable {
     return !shared_->wakeups.is_closed();
   }
 
-  EVENTSYS_INLINE void publish(std::size_t size) noexcept {
+  /// False if it came too late for `discard`.
+  EVENTSYS_INLINE bool publish(std::size_t size) noexcept {
     write_.pass(size, room_);
     known_room_ -= size;
-    written_.store(write_.total);
+    const bool in_time = written_.exchange(write_.total) != discarded;
     shared_->wakeups.ring();
+    return in_time;
   }
 
   EVENTSYS_NOINLINE Record* start_plain_slowly(EventType& type, std::size_t size, bool may_wait) {
@@ -241,7 +251,7 @@ class Lane : NonCopyable {
 
   const Shared<MailboxShare> shared_;
   const std::size_t room_;
-  const std::unique_ptr<char[]> buffer_;
+  std::unique_ptr<char[]> buffer_;
   std::atomic<bool> abandoned_{false};
   std::atomic<bool> waiting_{false};
 

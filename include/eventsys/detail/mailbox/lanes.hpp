@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -10,6 +9,7 @@
 #include <mutex>
 #include <utility>
 
+#include "../timers/ticks.hpp"
 #include "lane.hpp"
 
 namespace ev {
@@ -26,6 +26,11 @@ class Lanes : NonCopyable {
     }
     Shared<Lane> lane(new Lane(shared_, room - room % alignof(Record)));
     const std::lock_guard<std::mutex> lock(joining_mutex_);
+    // Senders may come and go for ever while the mailbox's thread sleeps.
+    if (joining_.size() >= sweep_joining_at_) {
+      drop_finished(joining_);
+      sweep_joining_at_ = 2 * joining_.size() + 1;
+    }
     joining_.push_back(Numbered{lane, ++senders_});
     return lane;
   }
@@ -54,13 +59,23 @@ class Lanes : NonCopyable {
     for (const Numbered& each : lanes_) each.lane->mark();
     announce_drain(*core, Route::mailbox);
     std::size_t delivered = 0;
-    for (const Numbered& each : lanes_) delivered += each.lane->deliver_marked(*core, each.number);
+    for (std::size_t left = lanes_.size(); left != 0 && !lanes_.empty(); --left) {
+      // A sender goes to the back before it is served, so that its exceptions starve nobody.
+      lanes_.splice(lanes_.end(), lanes_, lanes_.begin());
+      if (!lanes_.back().lane->has_marked_mail()) continue;
+      const Numbered held = lanes_.back();
+      delivered += held.lane->deliver_marked(*core, held.number);
+    }
     threw = false;
     return delivered;
   }
 
-  bool wait_until(std::chrono::steady_clock::time_point deadline) {
-    return shared_->wakeups.await_mail(deadline, [this] { return has_mail(); });
+  bool wait_for(Ticks timeout) {
+    if (!timeout.is_finite()) {
+      report(shared_->bus.get(), not_finite("Mailbox::wait_for"));
+      return false;
+    }
+    return shared_->wakeups.await_mail(deadline_after(timeout), [this] { return has_mail(); });
   }
 
   void set_hook(std::function<void()> hook) {
@@ -70,7 +85,6 @@ class Lanes : NonCopyable {
 
   void close() noexcept {
     shared_->wakeups.close();
-    if (is_draining()) return;
     admit_joining();
     std::list<Numbered> closed;
     closed.swap(lanes_);
@@ -85,6 +99,10 @@ class Lanes : NonCopyable {
     std::uint32_t number;
   };
 
+  static void drop_finished(std::list<Numbered>& lanes) noexcept {
+    lanes.remove_if([](const Numbered& each) { return each.lane->is_finished(); });
+  }
+
   bool is_draining() const noexcept {
     return shared_->draining_thread.load(std::memory_order_relaxed) != 0;
   }
@@ -92,10 +110,12 @@ class Lanes : NonCopyable {
   void admit_joining() noexcept {
     const std::lock_guard<std::mutex> lock(joining_mutex_);
     lanes_.splice(lanes_.end(), joining_);
+    sweep_joining_at_ = 0;
   }
 
   bool has_mail() noexcept {
     admit_joining();
+    drop_finished(lanes_);
     bool found = false;
     for (const Numbered& each : lanes_) found = found || each.lane->has_mail();
     return found;
@@ -109,7 +129,7 @@ class Lanes : NonCopyable {
   void end_drain(bool threw) noexcept {
     shared_->draining_thread.store(0, std::memory_order_relaxed);
     if (shared_->wakeups.is_closed() || shared_->bus.get() == nullptr) return close();
-    lanes_.remove_if([](const Numbered& each) { return each.lane->is_finished(); });
+    drop_finished(lanes_);
     if (threw || owes_wake_) {
       owes_wake_ = false;
       ring_if_mail();
@@ -122,6 +142,7 @@ class Lanes : NonCopyable {
 
   std::mutex joining_mutex_;
   std::list<Numbered> joining_;
+  std::size_t sweep_joining_at_ = 0;
   std::uint32_t senders_ = 0;
 };
 

@@ -20,7 +20,7 @@ namespace detail {
 
 class Wakeups : NonCopyable {
  public:
-  bool is_closed() const noexcept { return closed_.load(std::memory_order_acquire); }
+  bool is_closed() const noexcept { return closed_.load(); }
 
   /// Asks for a ring at the next post, if there is a hook to hear it.
   void arm_hook() noexcept {
@@ -73,7 +73,7 @@ class Wakeups : NonCopyable {
   }
 
   void close() noexcept {
-    closed_.store(true, std::memory_order_release);
+    closed_.store(true);
     wake_sleepers();
     set_hook(nullptr);
   }

@@ -96,10 +96,10 @@ class Schedule : NonCopyable {
     Core* const bus = core();
     if (bus == nullptr || !is_open(*bus)) return nullptr;
     EVENTSYS_CHECK_THREAD(*bus, nullptr);
-    if (wait.is_nan() || (repeats && (wait.is_negative() || wait.is_zero()))) {
-      report(bus, "a timer for " + name_of(*event.type) +
-                      (wait.is_nan() ? " was given a time that is NaN."
-                                     : " needs a period of more than zero."));
+    if (!wait.is_finite() || (repeats && (wait.is_negative() || wait.is_zero()))) {
+      const std::string timer = "a timer for " + name_of(*event.type);
+      report(bus,
+             wait.is_finite() ? timer + " needs a period of more than zero." : not_finite(timer));
       return nullptr;
     }
     Channel* channel = open_channel_to_store(*bus, event);
@@ -143,8 +143,8 @@ class Schedule : NonCopyable {
       return 0;
     }
     EVENTSYS_CHECK_THREAD(*bus, 0);
-    if (step.is_nan() || step.is_negative() || (now_ + step).rounded() >= end_of_time) {
-      report(bus, step.is_nan()        ? "Timers::advance was given a step that is NaN."
+    if (!step.is_finite() || step.is_negative() || (now_ + step).rounded() >= end_of_time) {
+      report(bus, !step.is_finite()    ? "Timers::advance was given a step that is NaN or infinite."
                   : step.is_negative() ? "Timers::advance was given a negative step."
                                        : "Timers::advance would take game time past 146 years.");
       return 0;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <chrono>
-#include <cmath>
 #include <cstdint>
 #include <ratio>
+#include <string>
 #include <type_traits>
+
+#include "../support/finite.hpp"
 
 namespace ev {
 namespace detail {
@@ -21,7 +23,7 @@ struct Ticks {
   std::int64_t rounded() const noexcept { return whole + (fraction >> 31); }
   bool is_zero() const noexcept { return whole == 0 && fraction == 0; }
   bool is_negative() const noexcept { return whole == -1; }
-  bool is_nan() const noexcept { return whole == -2; }
+  bool is_finite() const noexcept { return whole != -2; }
 
   /// Both must be zero or more.
   friend Ticks operator+(Ticks a, Ticks b) noexcept {
@@ -33,7 +35,6 @@ struct Ticks {
 };
 
 inline Ticks ticks_of_real(long double nanoseconds) noexcept {
-  if (std::isnan(nanoseconds)) return Ticks{-2, 0};
   if (nanoseconds < 0) return Ticks{-1, 0};
   if (nanoseconds >= static_cast<long double>(end_of_time)) return Ticks{end_of_time, 0};
   const auto whole = static_cast<std::int64_t>(nanoseconds);
@@ -42,7 +43,18 @@ inline Ticks ticks_of_real(long double nanoseconds) noexcept {
 }
 
 template <class Rep, class Period>
-Ticks ticks_of(std::chrono::duration<Rep, Period> duration) noexcept {
+bool is_finite(const std::chrono::duration<Rep, Period>& duration, std::true_type /*floating*/) {
+  return is_finite_at<Rep>(&duration);
+}
+template <class Rep, class Period>
+bool is_finite(const std::chrono::duration<Rep, Period>& duration, std::false_type) {
+  const auto count = static_cast<long double>(duration.count());
+  return std::is_integral<Rep>::value || is_finite_at<long double>(&count);
+}
+
+template <class Rep, class Period>
+Ticks ticks_of(const std::chrono::duration<Rep, Period>& duration) noexcept {
+  if (!detail::is_finite(duration, std::is_floating_point<Rep>())) return Ticks{-2, 0};
   using Unit = std::ratio_divide<Period, std::nano>;
   if (std::is_integral<Rep>::value && Unit::den == 1 && duration.count() > Rep() &&
       static_cast<std::uint64_t>(duration.count()) <= std::uint64_t{end_of_time / Unit::num}) {
@@ -52,11 +64,14 @@ Ticks ticks_of(std::chrono::duration<Rep, Period> duration) noexcept {
                        static_cast<long double>(Unit::num) / static_cast<long double>(Unit::den));
 }
 
+/// The error for a time that is not finite. `call` names what took it.
+inline std::string not_finite(const std::string& call) {
+  return call + " was given a time that is NaN or infinite. For no end, pass the duration's max().";
+}
+
 /// Never in the past, and never overflows.
-template <class Rep, class Period>
-std::chrono::steady_clock::time_point deadline_after(
-    std::chrono::duration<Rep, Period> timeout) noexcept {
-  const std::int64_t wait = ticks_of(timeout).whole;
+inline std::chrono::steady_clock::time_point deadline_after(Ticks timeout) noexcept {
+  const std::int64_t wait = timeout.whole;
   return std::chrono::steady_clock::now() +
          std::chrono::duration_cast<std::chrono::steady_clock::duration>(
              std::chrono::nanoseconds(wait > 0 ? wait : 0));

@@ -1,0 +1,30 @@
+// Telling NaN and infinity from other numbers, also under -ffast-math.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+namespace ev {
+namespace detail {
+
+/// Whether the `Float` at `number` is finite. It reads the exponent's bits, since -ffast-math lets
+/// a compiler assume that of any floating-point value.
+template <class Float>
+bool is_finite_at(const void* number) noexcept {
+  using Limits = std::numeric_limits<Float>;
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+  const std::size_t top_offset = 0;
+#else
+  // The long double of x86 is ten bytes and padding.
+  const std::size_t top_offset = (Limits::digits == 64 ? 10 : sizeof(Float)) - 2;
+#endif
+  std::uint16_t top = 0;
+  std::memcpy(&top, static_cast<const char*>(number) + top_offset, sizeof top);
+  const int exponent_bits = 0x8000 - 0x4000 / Limits::max_exponent;
+  return (top & exponent_bits) != exponent_bits;
+}
+
+}  // namespace detail
+}  // namespace ev
