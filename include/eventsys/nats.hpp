@@ -18,15 +18,17 @@
 #include <mutex>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include "detail/nats/callbacks.hpp"
+#include "detail/nats/session.hpp"
 #include "link.hpp"
 
 namespace ev {
 
 struct NatsOptions {
-  /// Required: `nats://HOST:PORT`, or several with commas between, which are tried in order.
+  /// Required: `nats://HOST:PORT`, or several with commas between, which are tried in order. If one
+  /// begins with `tls://`, all require TLS.
   std::string url;
   /// Starts every subject. Only links with the same prefix hear each other.
   std::string prefix = "eventsys";
@@ -47,155 +49,146 @@ struct NatsOptions {
   std::string key_file;
 
   /// Sets any other option of nats.c, after those above. It cannot replace the servers, or the
-  /// closed and error callbacks. A result other than NATS_OK is an error.
+  /// closed and error callbacks. A result other than NATS_OK is an error. With it, connecting and
+  /// closing take as long as nats.c does, which may be using what this gave it.
   std::function<natsStatus(natsOptions*)> configure;
 };
 
-/// Reconnects for as long as it lives. It has no bus, so its constructor throws its errors.
+/// Reconnects for as long as it lives, unless the server refuses it for good. That closes the link,
+/// whose poll reports why. It has no bus, so its constructor throws its errors.
 class NatsTransport final : public Transport {
  public:
-  /// Connects, or throws Error.
+  /// Connects within 5 s for each URL, or throws Error.
   explicit NatsTransport(const NatsOptions& options)
       : shared_(new detail::NatsShared(inbox(), options.prefix.size() + 1)),
+        session_(new detail::NatsSession(shared_)),
         prefix_(options.prefix + '.'),
         queue_group_(options.queue_group),
-        gathers_(!options.send_at_once) {
+        gathers_(!options.send_at_once),
+        may_leave_behind_(!options.configure) {
     const std::vector<std::string> urls = detail::split_nats_urls(options.url);
     require_name("prefix", options.prefix);
     require_name("queue_group", options.queue_group);
-    auto undo = detail::finally([this] { close(); });
     try {
       connect(options, urls);
-      subscribe_to_replies();
+      reply_prefix_ = session_->new_inbox() + '.';
+      session_->subscribe(reply_prefix_ + '*', nullptr, &detail::on_nats_reply);
     } catch (const std::runtime_error& error) {
       throw Error("connecting to NATS at " +
                   detail::quote(detail::text_of(detail::host_and_port(urls.back()))) +
                   " failed: " + error.what() + ". Check the server, the URL and the credentials.");
     }
-    undo.dismiss();
   }
 
+  /// Waits up to 1 s for the server to take what was sent.
   ~NatsTransport() override { close(); }
 
-  /// False while it reconnects, and once it is closed.
-  bool connected() const noexcept {
-    return connection_ != nullptr &&
-           natsConnection_Status(connection_) == NATS_CONN_STATUS_CONNECTED;
-  }
+  /// False while it reconnects, and once it is closed. It never blocks, and may lag by 0.3 s.
+  bool connected() const noexcept { return session_ != nullptr && session_->is_connected(); }
 
  private:
-  using Share = detail::NatsShare;
-
-  static void check(natsStatus status) {
-    if (status != NATS_OK) throw std::runtime_error(detail::nats_failure(status));
-  }
-
   static void require_name(const char* option, const std::string& value) {
     if (detail::is_wire_name(detail::text_of(value))) return;
     throw Error(std::string("NatsOptions::") + option + " cannot be " +
                 detail::quote(detail::text_of(value)) + ". Use " + detail::wire_name_rule() + ".");
   }
 
+  static void set_behaviour(natsOptions* set, const NatsOptions& options) {
+    using detail::require_ok;
+    require_ok(natsOptions_SetNoEcho(set, true));
+    require_ok(natsOptions_SetSendAsap(set, options.send_at_once));
+    // A thread for each subscription would lose the order between events.
+    require_ok(natsOptions_UseGlobalMessageDelivery(set, true));
+    require_ok(natsOptions_SetMaxReconnect(set, -1));
+    require_ok(natsOptions_SetReconnectWait(set, 250));
+    require_ok(natsOptions_SetWriteDeadline(set, 2000));
+    // A silent server is left when a third ping is due.
+    require_ok(natsOptions_SetPingInterval(set, 2000));
+    require_ok(natsOptions_SetMaxPingsOut(set, 2));
+    // Shuffling and jitter would draw on the program's rand().
+    require_ok(natsOptions_SetNoRandomize(set, true));
+    require_ok(natsOptions_SetReconnectJitter(set, 0, 0));
+  }
+
   static void set_credentials(natsOptions* set, const NatsOptions& options) {
-    if (!options.token.empty()) check(natsOptions_SetToken(set, options.token.c_str()));
+    using detail::as_json_text;
+    using detail::require_ok;
+    if (!options.token.empty())
+      require_ok(natsOptions_SetToken(set, as_json_text(options.token).c_str()));
     if (!options.user.empty() || !options.password.empty()) {
-      check(natsOptions_SetUserInfo(set, options.user.c_str(), options.password.c_str()));
+      require_ok(natsOptions_SetUserInfo(set, as_json_text(options.user).c_str(),
+                                         as_json_text(options.password).c_str()));
     }
     const bool has_identity = !options.certificate_file.empty() || !options.key_file.empty();
     if (options.tls || has_identity || !options.ca_file.empty()) {
-      check(natsOptions_SetSecure(set, true));
+      require_ok(natsOptions_SetSecure(set, true));
     }
     if (!options.ca_file.empty()) {
-      check(natsOptions_LoadCATrustedCertificates(set, options.ca_file.c_str()));
+      require_ok(natsOptions_LoadCATrustedCertificates(set, options.ca_file.c_str()));
     }
     if (has_identity) {
-      check(natsOptions_LoadCertificatesChain(set, options.certificate_file.c_str(),
-                                              options.key_file.c_str()));
+      require_ok(natsOptions_LoadCertificatesChain(set, options.certificate_file.c_str(),
+                                                   options.key_file.c_str()));
     }
+  }
+
+  static void set_servers(natsOptions* set, const std::vector<std::string>& urls) {
+    std::vector<const char*> servers;
+    servers.reserve(urls.size());
+    for (const std::string& url : urls) {
+      servers.push_back(url.c_str());
+      if (detail::asks_for_tls(url)) detail::require_ok(natsOptions_SetSecure(set, true));
+    }
+    detail::require_ok(natsOptions_SetURL(set, nullptr));
+    detail::require_ok(
+        natsOptions_SetServers(set, servers.data(), static_cast<int>(servers.size())));
   }
 
   void connect(const NatsOptions& options, const std::vector<std::string>& urls) {
     // Once, because two threads swapping the state of rand() would tangle it.
     static std::once_flag opened;
     std::call_once(opened, detail::open_nats);
-    natsOptions* set = nullptr;
-    check(natsOptions_Create(&set));
-    const auto destroy = detail::finally([set] { natsOptions_Destroy(set); });
-    check(natsOptions_SetNoEcho(set, true));
-    check(natsOptions_SetSendAsap(set, options.send_at_once));
-    // A thread for each subscription would lose the order between events.
-    check(natsOptions_UseGlobalMessageDelivery(set, true));
-    check(natsOptions_SetMaxReconnect(set, -1));
-    check(natsOptions_SetReconnectWait(set, 250));
-    check(natsOptions_SetWriteDeadline(set, 2000));
-    // Shuffling and jitter would draw on the program's rand().
-    check(natsOptions_SetNoRandomize(set, true));
-    check(natsOptions_SetReconnectJitter(set, 0, 0));
-    set_credentials(set, options);
-    if (options.configure) check(options.configure(set));
+    natsOptions* created = nullptr;
+    detail::require_ok(natsOptions_Create(&created));
+    const std::shared_ptr<natsOptions> set(created, &natsOptions_Destroy);
+    set_behaviour(set.get(), options);
+    set_credentials(set.get(), options);
+    if (options.configure) detail::require_ok(options.configure(set.get()));
+    set_servers(set.get(), urls);
 
-    std::vector<const char*> servers;
-    servers.reserve(urls.size());
-    for (const std::string& url : urls) servers.push_back(url.c_str());
-    check(natsOptions_SetURL(set, nullptr));
-    check(natsOptions_SetServers(set, servers.data(), static_cast<int>(servers.size())));
-    std::unique_ptr<Share> share(new Share(shared_));
-    check(natsOptions_SetErrorHandler(set, &detail::on_nats_error, share.get()));
-    check(natsOptions_SetClosedCB(set, &detail::on_nats_closed, share.get()));
-    const natsStatus status = natsConnection_Connect(&connection_, set);
-    // NOLINTNEXTLINE(bugprone-unused-return-value): on_nats_closed owns it now.
-    if (connection_ != nullptr) static_cast<void>(share.release());
-    if (status != NATS_NOT_YET_CONNECTED) check(status);
-  }
-
-  void subscribe_to_replies() {
-    natsInbox* unique = nullptr;
-    check(natsInbox_Create(&unique));
-    const auto destroy = detail::finally([unique] { natsInbox_Destroy(unique); });
-    reply_prefix_ = std::string(unique) + '.';
-    subscribe(reply_prefix_ + '*', false, &detail::on_nats_reply);
-  }
-
-  void subscribe(const std::string& subject, bool in_group, natsMsgHandler handler) {
-    subscriptions_.reserve(subscriptions_.size() + 1);
-    std::unique_ptr<Share> share(new Share(shared_));
-    natsSubscription* subscription = nullptr;
-    check(in_group ? natsConnection_QueueSubscribe(&subscription, connection_, subject.c_str(),
-                                                   queue_group_.c_str(), handler, share.get())
-                   : natsConnection_Subscribe(&subscription, connection_, subject.c_str(), handler,
-                                              share.get()));
-    subscriptions_.push_back(subscription);
-    check(
-        natsSubscription_SetOnCompleteCB(subscription, &detail::on_nats_complete, share.release()));
-  }
-
-  /// Waits until the server has all that was sent. If it does not answer, reconnecting follows.
-  void confirm(std::int64_t milliseconds) noexcept {
-    if (connected()) static_cast<void>(natsConnection_FlushTimeout(connection_, milliseconds));
+    const std::shared_ptr<detail::NatsSession> session = session_;
+    if (!may_leave_behind_) return session->connect(set.get());
+    const std::chrono::seconds limit(5 * static_cast<std::int64_t>(urls.size()));
+    if (!detail::finishes_within(limit, [session, set] { session->connect(set.get()); })) {
+      throw std::runtime_error("the handshake did not end in " +
+                               detail::signed_decimal(limit.count()) + " s");
+    }
   }
 
   void listen(MessageKind kind, const char* address) override {
     const bool calls = kind == MessageKind::call;
-    subscribe(prefix_ + address, calls, calls ? &detail::on_nats_call : &detail::on_nats_event);
-    confirm(2000);
+    session_->subscribe(prefix_ + address, calls ? queue_group_.c_str() : nullptr,
+                        calls ? &detail::on_nats_call : &detail::on_nats_event);
+    session_->confirm(2000);
   }
 
   void send(const Outgoing& message) override {
-    if (message.size > INT_MAX) check(NATS_MAX_PAYLOAD);
+    if (message.size > INT_MAX) detail::require_ok(NATS_MAX_PAYLOAD);
     const int size = static_cast<int>(message.size);
     subject_.clear();
     if (message.kind != MessageKind::reply) subject_ += prefix_;
     subject_ += message.address;
+    natsConnection* const connection = session_->connection();
     const natsStatus status =
         message.kind == MessageKind::call
-            ? natsConnection_PublishRequest(connection_, subject_.c_str(),
+            ? natsConnection_PublishRequest(connection, subject_.c_str(),
                                             (reply_prefix_ + detail::decimal(message.call)).c_str(),
                                             message.data, size)
-            : natsConnection_Publish(connection_, subject_.c_str(), message.data, size);
+            : natsConnection_Publish(connection, subject_.c_str(), message.data, size);
     if (status == NATS_INSUFFICIENT_BUFFER) {
       throw std::runtime_error("the NATS server is away, and the reconnect buffer is full");
     }
-    check(status);
+    detail::require_ok(status);
     if (message.kind != MessageKind::event) urgent_ = gathers_;
   }
 
@@ -204,7 +197,7 @@ class NatsTransport final : public Transport {
     // A thread that is about to sleep can spare a call or reply its millisecond in the buffer.
     if (urgent_ && wait.count() > 0) {
       urgent_ = false;
-      confirm(1);
+      session_->confirm(1);
       return;
     }
     Transport::pump(wait);
@@ -212,11 +205,7 @@ class NatsTransport final : public Transport {
 
   // nats.c tells only of the first loss in a run, so from then on each poll asks.
   void count_overflow() {
-    std::int64_t total = 0;
-    for (natsSubscription* subscription : subscriptions_) {
-      std::int64_t dropped = 0;
-      if (natsSubscription_GetDropped(subscription, &dropped) == NATS_OK) total += dropped;
-    }
+    const std::int64_t total = session_->overflow();
     if (total <= overflow_) return;
     inbox()->drop(static_cast<std::uint64_t>(total - overflow_),
                   "the backlog of nats.c was full (a slow consumer)");
@@ -224,21 +213,23 @@ class NatsTransport final : public Transport {
   }
 
   void close() noexcept override {
-    confirm(1000);
-    for (natsSubscription* subscription : subscriptions_) natsSubscription_Destroy(subscription);
-    subscriptions_.clear();
-    natsConnection_Destroy(connection_);
-    connection_ = nullptr;
+    const std::shared_ptr<detail::NatsSession> session = std::move(session_);
+    if (session == nullptr || !may_leave_behind_) return;
+    try {
+      detail::finishes_within(std::chrono::seconds(1), [session] { session->close(); });
+    } catch (const std::exception&) {
+      session->close();  // There was no thread to be had.
+    }
   }
 
-  Share shared_;
+  detail::NatsShare shared_;
+  std::shared_ptr<detail::NatsSession> session_;  // Null once it is closed.
   std::string prefix_;
   std::string queue_group_;
   bool gathers_;
+  bool may_leave_behind_;  // Whether nats.c may go on with a call after this has given up on it.
   std::string reply_prefix_;
   std::string subject_;
-  natsConnection* connection_ = nullptr;
-  std::vector<natsSubscription*> subscriptions_;
   std::int64_t overflow_ = 0;
   bool urgent_ = false;
 };

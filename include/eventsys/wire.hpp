@@ -29,21 +29,23 @@
   friend struct ::ev::detail::FieldAccess
 
 /// The same for a struct that you cannot change, at global scope. `it` is the struct:
-/// `EVENTSYS_FIELDS_OF(glm::vec2, it.x, it.y);`
-#define EVENTSYS_FIELDS_OF(Struct, ...)                      \
-  template <>                                                \
-  struct ev::detail::ForeignFields<Struct> {                 \
-    template <class Visit, class It>                         \
-    static void visit(const Visit& eventsys_visit, It& it) { \
-      eventsys_visit(__VA_ARGS__);                           \
-    }                                                        \
+/// `EVENTSYS_FIELDS_OF(glm::vec2, it.x, it.y);`. Put a name that has a comma in parentheses:
+/// `EVENTSYS_FIELDS_OF((glm::vec<2, float>), it.x, it.y);`
+#define EVENTSYS_FIELDS_OF(Struct, ...)                                    \
+  template <>                                                              \
+  struct ev::detail::ForeignFields<EVENTSYS_WITHOUT_PARENTHESES(Struct)> { \
+    template <class Visit, class It>                                       \
+    static void visit(const Visit& eventsys_visit, It& it) {               \
+      eventsys_visit(__VA_ARGS__);                                         \
+    }                                                                      \
   }
 
 /// Sets the name under which an event travels: up to 128 letters, digits, `_` and `-`, with single
 /// dots between words. The default is the type's name without its scopes; a template has none.
-/// Write it at global scope, in the header that declares the event.
-#define EVENTSYS_WIRE_NAME(Event, name)                \
-  template <>                                          \
-  struct ev::detail::WireName<Event> {                 \
-    static const char* get() noexcept { return name; } \
+/// Write it at global scope, in the header that declares the event. Put an `Event` that has a comma
+/// in parentheses.
+#define EVENTSYS_WIRE_NAME(Event, name)                              \
+  template <>                                                        \
+  struct ev::detail::WireName<EVENTSYS_WITHOUT_PARENTHESES(Event)> { \
+    static const char* get() noexcept { return name; }               \
   }

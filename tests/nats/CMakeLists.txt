@@ -12,4 +12,4 @@ eventsys_configure(nats_worker STANDARD ${newest_standard})
 target_include_directories(nats_worker PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(nats_worker PRIVATE eventsys::nats)
 
-# ../wire builds nats_test.cpp with its own tests, which saves compiling the headers again.
+# ../wire builds these tests with its own, which saves compiling the headers again.

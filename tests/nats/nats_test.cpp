@@ -1,71 +1,8 @@
-#include <eventsys/nats.hpp>
 #include <numeric>
 
-#include "support/nats_server.hpp"
-#include "support/wire_fixtures.hpp"
-
-using namespace std::literals;
-using Status = ev::CallStatus;
+#include "peer.hpp"
 
 namespace {
-
-ev::NatsOptions options_for(const NatsServer& server) {
-  ev::NatsOptions options;
-  options.url = server.url();
-  return options;
-}
-
-struct Peer {
-  explicit Peer(const ev::NatsOptions& options) : nats(options) {
-    bus.set_error_handler([this](const ev::Error& error) { errors += error.what(); });
-  }
-  explicit Peer(const NatsServer& server) : Peer(options_for(server)) {}
-
-  void call(int divisor, std::chrono::milliseconds timeout = 1min) {
-    link.call<Divide>(6, divisor, 0, "").timeout(timeout).then(replies.add());
-  }
-
-  /// Polls until `done`. False if that takes absurdly long.
-  bool until(const std::function<bool()>& done) {
-    const auto deadline = std::chrono::steady_clock::now() + 30s;
-    while (!done()) {
-      if (std::chrono::steady_clock::now() > deadline) return false;
-      link.wait_for(2ms);
-      link.poll();
-    }
-    return true;
-  }
-
-  testing::AssertionResult ends(Status status, const std::string& error = "") {
-    until([this] { return !replies.empty(); });
-    return replies.one(status, error);
-  }
-
-  bool reaches_a_worker() {
-    return until([this] { return call(1), bool(ends(Status::replied)); });
-  }
-
-  std::string errors;
-  Replies replies;
-  ev::Bus bus;
-  Values<Ping> pings{bus};
-  ev::NatsTransport nats;
-  ev::Link link{bus, nats};
-};
-
-std::string connecting(const ev::NatsOptions& options) {
-  return error_of([&] { const ev::NatsTransport nats(options); });
-}
-
-// The check is tested alone: if it failed inside a transport, nats.c would connect to its default.
-TEST(Nats, AUrlNeedsAHost) {
-  for (const std::string& url : {""s, " "s, "nats://"s, ":4222"s, "nats://u:p@"s, "nats://u@:1"s,
-                                 "nats:///x"s, "a:1,"s, "\0a"s}) {
-    EXPECT_TRUE(holds(error_of([&] { ev::detail::split_nats_urls(url); }), "has no host")) << url;
-  }
-  EXPECT_EQ(ev::detail::split_nats_urls("a:1, tls://u:p@[::1]:2"),
-            (std::vector{"a:1"s, "tls://u:p@[::1]:2"s}));
-}
 
 TEST(Nats, SubjectsAreChecked) {
   const NatsServer server;
@@ -155,57 +92,18 @@ TEST(Nats, AQueueGroupSpreadsCallsAndForgetsAClosedLink) {
   EXPECT_EQ(workers[1].pings.size(), 200 - first_share);
 }
 
-TEST(Nats, CredentialsPassThroughAndStayOutOfErrors) {
-  const NatsServer by_token("authorization { token: sesame }");
-  ev::NatsOptions options = options_for(by_token);
-  options.url.insert(std::strlen("nats://"), "wrong-secret@");
-  const std::string error = connecting(options);
-  EXPECT_TRUE(holds(error, "Authorization"));
-  EXPECT_FALSE(holds(error, "wrong-secret"));
-  options = options_for(by_token);
-  options.token = "sesame";
-  EXPECT_TRUE(Peer(options).nats.connected());
-
-  const NatsServer by_user(
-      "authorization { users: [{user: hero, password: sesame, permissions: {publish: {deny: "
-      "\">\"}}}] }");
-  options = options_for(by_user);
-  options.user = "hero";
-  options.password = "sesame";
-  Peer hero(options);
-  hero.link.share<Ping>();
-  hero.bus.raise(Ping{1});
-  EXPECT_TRUE(hero.until([&] { return bool(holds(hero.errors, "does not permit")); }));
-}
-
-TEST(Nats, TlsChecksBothSides) {
-  const std::string path = testing::TempDir() + "eventsys-tls-" + std::to_string(getpid());
-  const std::string key = path + ".key";
-  const std::string certificate = path + ".pem";
-  ASSERT_EQ(Process({OPENSSL, "req", "-x509", "-newkey", "ec", "-pkeyopt",
-                     "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=127.0.0.1", "-addext",
-                     "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate})
-                .wait(),
-            0);
-  const NatsServer server("tls { verify: true, timeout: 30, key_file: '" + key + "', cert_file: '" +
-                          certificate + "', ca_file: '" + certificate + "' }");
-  ev::NatsOptions options = options_for(server);
-  options.certificate_file = certificate;
-  options.key_file = key;
-  EXPECT_TRUE(holds(connecting(options), "SSL")) << "the server is not trusted yet";
-  options.ca_file = certificate;
-  Peer peer(options);
-  peer.call(1);
-  EXPECT_TRUE(peer.ends(Status::nobody_serving));
-  options.certificate_file = options.key_file = "";
-  EXPECT_TRUE(holds(connecting(options), "failed"));
-  std::remove(key.c_str());
-  std::remove(certificate.c_str());
-
-  const NatsServer plain;
-  options = options_for(plain);
-  options.tls = true;
-  EXPECT_TRUE(holds(connecting(options), "failed"));
+TEST(Nats, ACallThatOnlyAMonitorHearsTimesOut) {
+  const NatsServer server;
+  natsConnection* monitor = nullptr;
+  natsSubscription* everything = nullptr;
+  Peer caller(server);
+  ASSERT_EQ(natsConnection_ConnectTo(&monitor, server.url().c_str()), NATS_OK);
+  natsConnection_SubscribeSync(&everything, monitor, "eventsys.>");
+  natsConnection_Flush(monitor);
+  caller.call(1, 200ms);
+  EXPECT_TRUE(caller.ends(Status::timeout));
+  natsSubscription_Destroy(everything);
+  natsConnection_Destroy(monitor);
 }
 
 TEST(Nats, AMessagePastTheServersLimitIsADrop) {
@@ -276,19 +174,6 @@ TEST(Nats, PeersMayGoWhileMessagesPourIn) {
   }
 }
 
-TEST(Nats, AConnectionThatGivesUpClosesTheLink) {
-  NatsServer server;
-  ev::NatsOptions options = options_for(server);
-  options.configure = [](natsOptions* set) { return natsOptions_SetAllowReconnect(set, false); };
-  Peer caller(options);
-  Peer idle_worker(server);
-  idle_worker.link.serve<Divide>();
-  caller.call(1);
-  ASSERT_TRUE(idle_worker.link.wait_for(30s));
-  server.kill();
-  EXPECT_TRUE(caller.ends(Status::link_closed, "its NATS connection closed"));
-}
-
 TEST(Nats, AFrozenServerDoesNotHangTheSender) {
   NatsServer server;
   ev::NatsOptions options = options_for(server);
@@ -351,24 +236,5 @@ TEST(Nats, TrafficResumesAfterTheServerIsKilledUnderLoad) {
   caller.link.close();
   EXPECT_EQ(ends, Ints(ends.size(), 1));
 }
-
-#if defined(__GLIBC__)
-// ctest gives each test a process, so this one is the first to start nats.c.
-TEST(Nats, ConnectingLeavesRandAndASigpipeHandlerAlone) {
-  const NatsServer server;
-  const NatsServer spare;
-  ev::NatsOptions options = options_for(server);
-  options.url += "," + spare.url();
-  void (*const handler)(int) = [](int) {};
-  std::signal(SIGPIPE, handler);
-  std::srand(7);
-  const Ints expected = {std::rand(), std::rand()};
-  std::srand(7);
-  const int first = std::rand();
-  const Peer peer(options);
-  EXPECT_EQ((Ints{first, std::rand()}), expected);
-  EXPECT_EQ(std::signal(SIGPIPE, SIG_IGN), handler);
-}
-#endif
 
 }  // namespace

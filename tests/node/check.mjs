@@ -60,6 +60,16 @@ const { key, args } = await echo;
 args[5] = Uint8Array.from(args[5]);
 assert.deepEqual({ key, args }, { key: -2, args: outward });
 
+// So does what JavaScript writes by habit: a double, a timestamp, an object and null.
+const now = Date.now();
+const plainEcho = link.next("test.Sample");
+link.share("test.Sample", 1, [1, 0.1, 0.1, now, 0, null, { é: 1 }, null, [0, 1], [3, null]]);
+const plain = (await plainEcho).args;
+assert.deepEqual(
+  [plain[1], plain[3], plain[5].length, plain[6], plain[9]],
+  [Math.fround(0.1), BigInt(now), 0, [["é", 1]], [3, ""]],
+);
+
 // The worker is still recording, so its file reads as cut.
 const { frames, cut } = readRecording(readFileSync("calls.rec"));
 assert.deepEqual(frames.flat(), [

@@ -1,4 +1,4 @@
-// The macros of windows.h and Qt that get in a library's way.
+// The macros of windows.h, Qt, Objective-C and Unreal that get in a library's way.
 #pragma once
 
 #if defined(_WIN32)
@@ -10,7 +10,9 @@
 #include <chrono>
 #include <cmath>
 #include <condition_variable>
+#include <deque>
 #include <functional>
+#include <future>
 #include <iomanip>
 #include <limits>
 #include <list>
@@ -20,6 +22,7 @@
 #include <random>
 #include <set>
 #include <sstream>
+#include <thread>
 #include <unordered_map>
 #include <vector>
 #if defined(__cpp_impl_coroutine)
@@ -48,3 +51,16 @@
 #define slots
 #define foreach Q_FOREACH
 #define forever for (;;)
+#define nil nullptr
+#define Nil nullptr
+#define YES true
+#define NO false
+#define check(condition)          \
+  {                               \
+    static_cast<void>(condition); \
+  }
+#define verify(condition)         \
+  {                               \
+    static_cast<void>(condition); \
+  }
+#define ensure(condition) (!!(condition))

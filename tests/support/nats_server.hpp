@@ -22,7 +22,7 @@ class NatsServer {
     if (::mkdtemp(directory_.data()) == nullptr) {
       throw std::runtime_error("cannot make " + directory_);
     }
-    std::ofstream(directory_ + "/config") << "server_name: test\n" << configuration << '\n';
+    configure(configuration);
     start();
   }
   ~NatsServer() {
@@ -34,6 +34,11 @@ class NatsServer {
   Process& process() { return *process_; }
 
   void kill() { process_.reset(); }
+
+  /// For the next start.
+  void configure(const std::string& configuration) const {
+    std::ofstream(directory_ + "/config") << "server_name: test\n" << configuration << '\n';
+  }
 
   /// The first start lets the server choose its port, and later ones use the same.
   void start() {

@@ -4,10 +4,11 @@ if(NOT TARGET eventsys::wire OR CMAKE_CROSSCOMPILING OR NOT UNIX OR newest_stand
 endif()
 
 eventsys_add_test(wire UNITY STANDARDS ${newest_standard} LIBRARIES eventsys::wire
-                  SOURCES codec_test.cpp record_test.cpp link_test.cpp ../support/heap.cpp
+                  SOURCES codec_test.cpp record_test.cpp link_test.cpp forward_test.cpp
+                          ../support/heap.cpp
                   DEFINITIONS GOLDEN_DIRECTORY="${PROJECT_SOURCE_DIR}/tests/golden")
 if(TARGET nats_worker)
-  target_sources(${wire_targets} PRIVATE ../nats/nats_test.cpp)
+  target_sources(${wire_targets} PRIVATE ../nats/connection_test.cpp ../nats/nats_test.cpp)
   target_link_libraries(${wire_targets} PRIVATE eventsys::nats)
   target_compile_definitions(${wire_targets} PRIVATE NATS_SERVER="${NATS_SERVER}"
                              OPENSSL="${OPENSSL_PROGRAM}" WORKER="$<TARGET_FILE:nats_worker>")

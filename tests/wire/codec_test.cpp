@@ -1,4 +1,6 @@
 #include <bit>
+#include <cfloat>
+#include <cmath>
 #include <deque>
 #include <forward_list>
 #include <list>
@@ -83,8 +85,15 @@ template <class T>
 struct Boxed {};
 struct Spaced {};
 
+template <int Size, class T>
+struct Vec {
+  T values[Size];
+};
+
 }  // namespace
 
+EVENTSYS_FIELDS_OF((Vec<2, float>), it.values[1], it.values[0]);
+EVENTSYS_WIRE_NAME((Vec<2, float>), "vec2");
 EVENTSYS_WIRE_NAME(Boxed<int>, "boxed.int");
 EVENTSYS_WIRE_NAME(Spaced, "a b\r\nPUB");
 
@@ -119,15 +128,68 @@ TEST(Codec, FloatsComeBackBitForBit) {
   }
 }
 
-TEST(Codec, AFloatTakesAnyNumberThatItHoldsExactly) {
+TEST(Codec, AFloatRoundsAnyNumberThatDoesNotOverflow) {
   EXPECT_EQ(decode<float>(encode(-(1 << 24))), -16777216.F);
   EXPECT_EQ(decode<float>(encode(INT64_MIN)), -0x1p63F);
   EXPECT_EQ(decode<float>(encode(0.5)), 0.5F);
   EXPECT_EQ(decode<double>(encode(0.1F)), double{0.1F});
-  for (const std::string& inexact :
-       {encode((1 << 24) + 1), encode(0.1), encode(1e300), encode(UINT64_MAX)}) {
-    EXPECT_TRUE(holds(refusal<float>(inexact), "a number that a float holds exactly"));
+  EXPECT_EQ(decode<float>(encode(0.1)), 0.1F);
+  EXPECT_EQ(decode<float>(encode(1e-300)), 0.F);
+  EXPECT_EQ(decode<float>(encode((1 << 24) + 1)), 0x1p24F);
+  EXPECT_EQ(decode<double>(encode(UINT64_MAX)), 0x1p64);
+  EXPECT_EQ(decode<float>(encode(-3.4028235e38)), -FLT_MAX);
+  EXPECT_EQ(decode<float>(encode(HUGE_VAL)), HUGE_VALF);
+  EXPECT_TRUE(std::isnan(decode<float>(encode(std::nan("")))));
+  for (const double large : {0x1.ffffffp127, -1e300}) {
+    EXPECT_TRUE(holds(refusal<float>(encode(large)), "a number within the range of a float"));
   }
+  EXPECT_TRUE(holds(refusal<double>(encode(true)), "expected a number but found a boolean"));
+}
+
+TEST(Codec, AnIntegerTakesAWholeFloatInItsRange) {
+  EXPECT_EQ(decode<std::int64_t>(encode(1'800'000'000'000.0)), 1'800'000'000'000);
+  EXPECT_EQ(decode<std::int64_t>(encode(-0x1p63)), INT64_MIN);
+  EXPECT_EQ(decode<std::uint64_t>(encode(0x1p63F)), std::uint64_t{1} << 63);
+  EXPECT_EQ(decode<unsigned>(encode(-0.0)), 0U);
+  EXPECT_EQ(decode<Team>(encode(2.0)), Team::blue);
+  for (const double unfit : {0.5, -1.0, 0x1p64, 1e300, HUGE_VAL, std::nan("")}) {
+    EXPECT_TRUE(holds(refusal<std::uint64_t>(encode(unfit)), "but found a double")) << unfit;
+  }
+  EXPECT_TRUE(holds(refusal<std::int64_t>(encode(0x1p63)), "but found a double"));
+  EXPECT_TRUE(holds(refusal<std::int8_t>(encode(128.F)), "but found a float"));
+}
+
+TEST(Codec, AMapTakesAMap) {
+  using Scores = std::map<std::string, std::unordered_map<int, bool>>;
+  EXPECT_EQ(decode<Scores>("\x82\xa1x\x81\x07\xc3\xa1y\x80"),
+            (Scores{{"x", {{7, true}}}, {"y", {}}}));
+  EXPECT_EQ(encode(std::map<int, int>{{1, 2}}), "\x91\x92\x01\x02");
+  EXPECT_TRUE(holds(refusal<std::map<int, int>>("\x82\x01\x01\x01\x02"), "one key twice"));
+  EXPECT_TRUE(holds(refusal<std::set<int>>("\x81\x01\x01"), "expected an array but found a map"));
+}
+
+TEST(Codec, AnArrayOfBytesTakesBytesOfItsLength) {
+  using Id = std::array<std::uint8_t, 2>;
+  EXPECT_EQ(decode<Id>("\xc4\x02\xff\x01"), (Id{255, 1}));
+  EXPECT_EQ(encode(Id{2, 1}), "\x92\x02\x01");
+  EXPECT_EQ(refusal<Id>("\xc4\x01\xff"), "at byte 0, expected 2 bytes but found 1");
+  EXPECT_TRUE(holds(refusal<std::array<int, 2>>("\xc4\x02\xff\x01"), "found binary data"));
+}
+
+TEST(Codec, NilIsAnEmptyStringOrSequence) {
+  using Empties = std::tuple<std::string, std::vector<std::uint8_t>, std::list<int>,
+                             std::map<int, int>, std::optional<std::string>, std::tuple<>>;
+  EXPECT_EQ(decode<Empties>("\x96\xc0\xc0\xc0\xc0\xc0\xc0"), Empties());
+  EXPECT_TRUE(decode<newer::Hit>("\x92\x01\xc0").causes.empty());
+  EXPECT_TRUE(holds(refusal<Damage>("\xc0"), "expected an array but found nil"));
+  EXPECT_TRUE(holds(refusal<std::array<int, 1>>("\xc0"), "expected an array but found nil"));
+}
+
+TEST(Codec, ANameWithACommaGoesInParentheses) {
+  Probe probe;
+  probe.link.share<Vec<2, float>>();
+  probe.bus.raise(Vec<2, float>{{1, 2}});
+  EXPECT_EQ(probe.sent.at(0), "\x95\x01\x00\xa4vec2\xc0"s + encode(std::pair(2.F, 1.F)));
 }
 
 TEST(Codec, StandardContainersNeedNoCode) {
@@ -178,7 +240,7 @@ TEST(Codec, AnyOtherMismatchGivesItsOffset) {
   EXPECT_EQ(refusal<std::int8_t>(encode(-129)),
             "at byte 0, expected an integer from -128 to 127 but found -129");
   EXPECT_TRUE(holds(refusal<unsigned>(encode(-1)), "but found -1"));
-  EXPECT_TRUE(holds(refusal<int>(encode(1.0)), "but found a double"));
+  EXPECT_TRUE(holds(refusal<int>(encode(1.5)), "but found a double"));
   EXPECT_TRUE(holds(refusal<bool>(encode(1)), "expected a boolean"));
   EXPECT_TRUE(holds(refusal<Damage>("\x80"), "expected an array but found a map"));
   EXPECT_TRUE(holds(refusal<std::pair<int, int>>("\x91\x01"), "expected an array of 2"));
@@ -206,17 +268,43 @@ TEST(Codec, OffsetsHoldAfterEveryFormat) {
 TEST(Codec, WriterAndReaderDrawEachLimitAtTheSamePlace) {
   const std::vector<Tree> forest(300, Tree{{Tree{}}});
   const std::string bytes = encode(forest);
-  const ev::WireLimits exact = {bytes.size(), 5, forest.size() * 4};
+  const ev::WireLimits exact = {bytes.size(), 5, forest.size() * 4,
+                                forest.size() * 2 * sizeof(Tree)};
   EXPECT_EQ(encode(forest, exact), bytes);
   EXPECT_EQ(refusal<std::vector<Tree>>(bytes, exact), "no fault");
   for (const auto& [limit, name] : {std::pair(&ev::WireLimits::bytes, "WireLimits::bytes"),
                                     std::pair(&ev::WireLimits::depth, "WireLimits::depth"),
-                                    std::pair(&ev::WireLimits::elements, "WireLimits::elements")}) {
+                                    std::pair(&ev::WireLimits::elements, "WireLimits::elements"),
+                                    std::pair(&ev::WireLimits::memory, "WireLimits::memory")}) {
     ev::WireLimits lower = exact;
     --(lower.*limit);
     EXPECT_TRUE(holds(fault_of([&] { encode(forest, lower); }), name));
     EXPECT_TRUE(holds(refusal<std::vector<Tree>>(bytes, lower), name));
   }
+}
+
+template <class T>
+void expect_memory_is_counted(const T& value) {
+  const std::string bytes = encode(value);
+  const std::ptrdiff_t before = heap::live_bytes();
+  const T copy = decode<T>(bytes);
+  const auto taken = static_cast<std::size_t>(heap::live_bytes() - before);
+  EXPECT_TRUE(holds(refusal<T>(bytes, {.memory = taken * 9 / 10}), "WireLimits::memory"));
+}
+
+TEST(Codec, TheMemoryLimitCountsEachKindOfContainer) {
+  expect_memory_is_counted(std::vector<std::string>(100, std::string(100, 'x')));
+  expect_memory_is_counted(std::vector<std::deque<char>>(100));
+  expect_memory_is_counted(std::vector<std::list<char>>(100, {1, 2, 3}));
+  expect_memory_is_counted(std::vector<std::map<char, char>>(100, {{1, 2}, {3, 4}}));
+  expect_memory_is_counted(std::vector<std::optional<std::array<int, 100>>>(100));
+}
+
+TEST(Codec, TheDefaultMemoryLimitGrowsWithTheLimitOnBytes) {
+  using Sparse = std::vector<std::optional<std::array<char, 1 << 16>>>;
+  const std::string bytes = encode(std::vector<std::optional<int>>(1025));
+  EXPECT_TRUE(holds(refusal<Sparse>(bytes), "WireLimits::memory"));
+  EXPECT_EQ(refusal<Sparse>(bytes, {.bytes = 2 << 20}), "no fault");
 }
 
 TEST(Codec, AClaimedSizeAllocatesNothing) {

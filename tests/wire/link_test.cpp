@@ -1,48 +1,12 @@
 #include <cmath>
 #include <eventsys/coro.hpp>
-#include <thread>
 
-#include "support/wire_fixtures.hpp"
+#include "linked.hpp"
 
 using namespace std::literals;
 using Status = ev::CallStatus;
 
 namespace {
-
-std::string ping(char value) { return "\x95\x01\x00\xa4Ping\xc0\x91"s + value; }
-
-/// Held by pointer, so that a test can destroy each part.
-struct Side {
-  explicit Side(ev::Transport& transport) : link(std::make_unique<ev::Link>(*bus, transport)) {}
-  std::unique_ptr<ev::Bus> bus = std::make_unique<ev::Bus>();
-  std::unique_ptr<ev::Link> link;
-};
-
-struct Linked : testing::Test {
-  Linked() {
-    server.link->serve<Divide>();
-    server.bus->subscribe<Divide>(divide);
-  }
-  void call(int dividend, int divisor) {
-    client.link->call<Divide>(dividend, divisor, 0, "").then(replies.add());
-  }
-  void exchange() {
-    server.link->poll();
-    client.link->poll();
-  }
-  std::jthread serve_on_a_thread() {
-    return std::jthread([this](const std::stop_token& stop) {
-      while (!stop.stop_requested()) {
-        if (server.link->wait_for(5ms)) server.link->poll();
-      }
-    });
-  }
-
-  Replies replies;
-  std::unique_ptr<ev::LocalPair> pair = std::make_unique<ev::LocalPair>();
-  Side client{pair->first()};
-  Side server{pair->second()};
-};
 
 TEST(Link, WritesAndReadsTheGoldenMessages) {
   Replies replies;
@@ -151,6 +115,33 @@ TEST(Link, BadBytesAreReportedAndReachNoHandler) {
   EXPECT_TRUE(probe.errors.one_with("it was sent to the address event.Pong"));
   EXPECT_EQ(heard, Ints{2});
   EXPECT_EQ(probe.link.dropped(), std::size(cases) + 1);
+}
+
+namespace small_build {
+struct Tile {};
+struct Level {
+  std::vector<Tile> tiles;
+  EVENTSYS_FIELDS(tiles);
+};
+}  // namespace small_build
+
+struct Level {
+  struct Tile {
+    std::array<int, 1024> heights = {};
+    EVENTSYS_FIELDS(heights);
+  };
+  std::vector<Tile> tiles;
+  EVENTSYS_FIELDS(tiles);
+};
+
+TEST(Link, ASmallMessageThatWouldTakeAGigabyteIsADrop) {
+  Probe sender;
+  Probe receiver;
+  sender.link.share<small_build::Level>();
+  receiver.link.accept<Level>();
+  sender.bus.raise(small_build::Level{std::vector<small_build::Tile>(250'000)});
+  EXPECT_EQ(receiver.feed(sender.sent.at(0)), 0U);
+  EXPECT_TRUE(receiver.errors.one_with("it exceeds WireLimits::memory, which is 67108864"));
 }
 
 TEST(Link, AFullInboxCountsAndReportsEachDropAfterDeliveringTheRest) {
@@ -268,11 +259,14 @@ TEST_F(Linked, AReplyAfterTheTimeoutIsIgnored) {
 
 TEST_F(Linked, WaitingTakesFloatingPointTimes) {
   using Seconds = std::chrono::duration<double>;
-  for (const double brief : {0.001, -1.0, std::nan("")}) {
+  for (const double brief : {0.001, -1.0}) {
     EXPECT_FALSE(client.link->wait_for(Seconds(brief))) << brief;
   }
   client.link->call<Divide>(1, 1, 0, "").timeout(5ms).then(replies.add());
-  EXPECT_TRUE(client.link->wait_for(Seconds(HUGE_VAL)));
+  EXPECT_TRUE(client.link->wait_for(Seconds::max()));
+  for (const double bad : {std::nan(""), HUGE_VAL, -HUGE_VAL}) {
+    EXPECT_TRUE(holds(error_of([&] { client.link->wait_for(Seconds(bad)); }), "NaN or infinite"));
+  }
 }
 
 TEST_F(Linked, AReplyThatIsWaitingBeatsItsDeadline) {
@@ -436,46 +430,6 @@ TEST_F(Linked, ACoroutineOutlivesItsLinkWithoutSpinning) {
   EXPECT_EQ(failures, 1);
   EXPECT_TRUE(await_call(std::move(unsent), replies).done());
   EXPECT_TRUE(replies.one(Status::link_closed, "its link is gone"));
-}
-
-TEST_F(Linked, AForwardedRaiseActsLikeALocalOne) {
-  client.link->forward<Divide>();
-  client.link->forward<Key>();
-  client.link->accept<Pong>();
-  server.link->share<Pong>();
-  server.bus->at(3).subscribe<Divide>([&](int, int, int& quotient, std::string&) {
-    quotient = -1;
-    server.bus->raise(Pong{3});
-    return ev::Flow::stop;
-  });
-  const Values<Pong> pongs(*client.bus);
-  const std::jthread serving = serve_on_a_thread();
-
-  int quotient = 0;
-  std::string note;
-  EXPECT_FALSE(client.bus->raise<Divide>(7, 2, quotient, note));
-  EXPECT_EQ(std::to_string(quotient) + ", " + note, "3, rest 1");
-  EXPECT_TRUE(client.bus->at(3).raise<Divide>(7, 2, quotient, note));
-  EXPECT_EQ(quotient, -1);
-  EXPECT_EQ(pongs, Ints{3});
-  EXPECT_FALSE(client.bus->raise<Key>(1, true)) << "nobody serves it";
-  EXPECT_EQ(
-      error_of([&] { client.bus->raise<Divide>(7, 0, quotient, note); }),
-      R"(eventsys: the call of Divide failed: a handler on the serving bus threw "division by zero".)");
-}
-
-TEST(Link, AForwardedRaiseEndsWithoutAReply) {
-  Probe probe({.limits = {}, .call_timeout = 2ms});
-  probe.link.forward<Ping>();
-  probe.link.accept<Ping>();
-  probe.arrive("junk");
-  probe.bus.raise(Ping{1});
-  EXPECT_TRUE(probe.errors.one_with("no reply came in 2 ms"));
-  probe.bus.subscribe<Ping>([&](const Ping&) { probe.link.close(); }, ev::priority(-1));
-  probe.arrive(ping(2));
-  probe.bus.raise(Ping{1});
-  EXPECT_TRUE(probe.errors.one_with("it was closed"));
-  EXPECT_EQ(probe.sent.size(), 2U);
 }
 
 TEST_F(Linked, CallsBetweenThreadsEndOnceAndInOrderOnTheCallersThread) {

@@ -1,4 +1,4 @@
-// As it is, this compiles the headers as C++11 after the macros of Windows and Qt. Each case is
+// As it is, this compiles the headers as C++11 after the macros of other libraries. Each case is
 // a mistake that must fail with one short error.
 #include "../support/foreign_macros.hpp"
 // These must come second.
@@ -10,6 +10,9 @@
 #endif
 
 static_assert(min(1, 2) + max(3, 4) == 5, "the macros are still the user's");
+#if !defined(nil) || !defined(check)
+#error "the macros are no longer the user's"
+#endif
 
 struct Shot {
   float power;

@@ -23,6 +23,7 @@ struct NatsShared {
   const std::shared_ptr<Inbox> inbox;
   const std::size_t prefix_size;
   std::atomic<bool> overflowed{false};
+  std::atomic<bool> leaving{false};  // The connection's end is then no failure.
 };
 
 /// The closure of a connection or a subscription, which its last callback deletes.
@@ -80,9 +81,12 @@ inline void on_nats_error(natsConnection*, natsSubscription*, natsStatus status,
   }
 }
 
-inline void on_nats_closed(natsConnection*, void* closure) noexcept {
+inline void on_nats_closed(natsConnection* connection, void* closure) noexcept {
   const std::unique_ptr<NatsShare> last(static_cast<NatsShare*>(closure));
-  (*last)->inbox->close("its NATS connection closed");
+  if ((*last)->leaving) return;
+  const char* why = "";
+  natsConnection_GetLastError(connection, &why);
+  close_in_failure(*(*last)->inbox, "its NATS connection closed, with " + quote(text_of(why)));
 }
 
 /// A message may be delivered after unsubscribing, but not after this.

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstddef>
 #include <cstdlib>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -24,20 +25,42 @@ inline std::string host_and_port(const std::string& url) {
                                                   : 0);
 }
 
+/// nats.c puts credentials into its JSON greeting as they are.
+inline std::string as_json_text(const std::string& text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < 0x20) {
+      append_hex(escaped += "\\u00", c);
+    } else {
+      escaped += c;
+    }
+  }
+  return escaped;
+}
+
+/// Whether its scheme promises encryption. Older versions of nats.c ignore the scheme.
+inline bool asks_for_tls(const std::string& url) {
+  std::string scheme = url.substr(0, url.find("://") + 1);
+  for (char& c : scheme) c = static_cast<char>(c | 0x20);  // In lower case, in any locale.
+  return scheme == "tls:" || scheme == "ssl:" || scheme == "wss:" || scheme == "https:";
+}
+
 /// Splits a list of URLs at commas. Throws Error if one has no host: nats.c would use localhost.
 inline std::vector<std::string> split_nats_urls(const std::string& list) {
   std::vector<std::string> urls;
   for (std::size_t start = 0; start <= list.size();) {
     const std::size_t end = (list + ',').find(',', start);
     std::string url = list.substr(start, end - start);
-    url.erase(0, url.find_first_not_of(' '));
-    url.erase(url.find_last_not_of(' ') + 1);
+    url.erase(0, url.find_first_not_of(" \t\n\v\f\r"));
+    url.erase(url.find_last_not_of(" \t\n\v\f\r") + 1);
     const std::string host = host_and_port(url);
     if (host.empty() || (host[0] != '[' && !is_wire_name(Text{host.data(), 1})) ||
         url.find('\0') != std::string::npos) {
       throw Error("a NATS URL has no host. Set NatsOptions::url to the likes of nats://HOST:4222.");
     }
-    urls.push_back(url);
+    const std::size_t at = url.rfind('@');
+    urls.push_back(at == std::string::npos ? url
+                                           : as_json_text(url.substr(0, at)) + url.substr(at));
     start = end + 1;
   }
   return urls;
@@ -63,6 +86,10 @@ inline std::string nats_failure(natsStatus status) {
       last == status && detailed != nullptr ? detailed : natsStatus_GetText(status);
   const std::size_t place = text.find("): ");
   return text[0] == '(' && place != std::string::npos ? text.substr(place + 3) : text;
+}
+
+inline void require_ok(natsStatus status) {
+  if (status != NATS_OK) throw std::runtime_error(nats_failure(status));
 }
 
 /// nats_Open reseeds rand() and ignores SIGPIPE. This keeps glibc's sequence and any handler. A

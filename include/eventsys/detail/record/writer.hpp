@@ -33,7 +33,7 @@ class RecordingWriter final : public Observer {
   }
 
   void end_recording() noexcept {
-    add([this] { writer_.nil(); });
+    add([this] { writer_.null(); });
   }
 
   void flush() noexcept {

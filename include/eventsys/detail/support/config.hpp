@@ -5,6 +5,13 @@
 #include <cerrno>
 #include <cstdint>
 
+// Unless it is told otherwise, MSVC leaves __cplusplus at 1997.
+#if defined(_MSVC_LANG)
+#define EVENTSYS_STANDARD _MSVC_LANG
+#else
+#define EVENTSYS_STANDARD __cplusplus
+#endif
+
 #if defined(__cpp_exceptions) || defined(__EXCEPTIONS) || defined(_CPPUNWIND)
 #define EVENTSYS_HAS_EXCEPTIONS 1
 #else
@@ -21,7 +28,7 @@
 #define EVENTSYS_ASSERT(condition) assert(condition)
 
 #if defined(__cpp_nontype_template_parameter_auto) || \
-    (defined(__cpp_template_auto) && __cplusplus >= 201703L)
+    (defined(__cpp_template_auto) && EVENTSYS_STANDARD >= 201703L)
 #define EVENTSYS_HAS_AUTO_PARAMETERS 1
 #else
 #define EVENTSYS_HAS_AUTO_PARAMETERS 0
@@ -69,7 +76,7 @@
 
 #if defined(__clang__)
 #define EVENTSYS_MUST_USE __attribute__((warn_unused_result))
-#elif defined(__GNUC__) || __cplusplus >= 201703L
+#elif defined(__GNUC__) || EVENTSYS_STANDARD >= 201703L
 #define EVENTSYS_MUST_USE [[nodiscard]]
 #else
 #define EVENTSYS_MUST_USE
@@ -131,6 +138,13 @@ EVENTSYS_PER_MODULE bool is_function_local() noexcept {
 
 // MSVC's traditional preprocessor passes __VA_ARGS__ on as one argument unless it is rescanned.
 #define EVENTSYS_EXPAND(tokens) tokens
+
+// Takes `(a, b)` or `a`. Either way a marker comes to stand first, and is then pasted away.
+#define EVENTSYS_WITHOUT_PARENTHESES(tokens) EVENTSYS_UNMARK(EVENTSYS_MARK tokens)
+#define EVENTSYS_MARK(...) EVENTSYS_MARK __VA_ARGS__
+#define EVENTSYS_UNMARK(...) EVENTSYS_UNMARK_EXPANDED(__VA_ARGS__)
+#define EVENTSYS_UNMARK_EXPANDED(...) EVENTSYS_NO_##__VA_ARGS__
+#define EVENTSYS_NO_EVENTSYS_MARK
 
 #if defined(_WIN32)
 // NOLINTNEXTLINE(readability-identifier-naming): as in windows.h, which is too big to include.

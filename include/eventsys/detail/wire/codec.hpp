@@ -1,7 +1,7 @@
 // How numbers, strings and users' structs are written and read. wire/containers.hpp has the rest.
 //
 // Codec<T> offers `write(Writer&, const T&)`, `read(Reader&, T&)` and `flaw()`. msgpack-cxx's own
-// adaptors are not used: they round floats, pad tuples and give no offsets.
+// adaptors are not used: they let floats overflow, pad tuples and give no offsets.
 #pragma once
 
 #include <chrono>
@@ -94,7 +94,7 @@ struct FieldReader {
 
   template <class... Fields>
   void operator()(Fields&... fields) const {
-    std::size_t left = reader.open();
+    std::size_t left = sizeof...(Fields) == 0 ? reader.open_sequence() : reader.open();
     const bool in_order[] = {true, read_if_left(left, fields)...};
     static_cast<void>(in_order);
     reader.skip(left);
@@ -196,7 +196,8 @@ template <class T>
 struct Codec<T, If<std::is_enum<T>::value>> : CastCodec<T, typename std::underlying_type<T>::type> {
 };
 
-/// Reads any number that `T` holds exactly, because some languages choose the encoding by value.
+/// Rounds any number that does not overflow, because many languages have only doubles, and some
+/// choose the encoding by value.
 template <class T>
 struct FloatCodec : Sound {
   static void write(Writer& writer, T value) { writer.number(value); }
@@ -205,29 +206,33 @@ struct FloatCodec : Sound {
     const Token& token = reader.take();
     if (token.type == Token::float32) {
       value = token.as_float;
-    } else if (token.type == Token::float64 && holds(token.as_double)) {
-      value = static_cast<T>(token.as_double);
-    } else if (token.type == Token::natural && holds(token.bits)) {
+    } else if (token.type == Token::float64) {
+      assign(reader, token, value);
+    } else if (token.type == Token::natural) {
       value = static_cast<T>(token.bits);
-    } else if (token.type == Token::negative && holds(0 - token.bits)) {
-      value = -static_cast<T>(0 - token.bits);
+    } else if (token.type == Token::negative) {
+      value = static_cast<T>(static_cast<std::int64_t>(token.bits));
     } else {
-      reader.mismatch(std::string("a number that a ") + (is_double() ? "double" : "float") +
-                      " holds exactly");
+      reader.mismatch("a number");
     }
   }
 
  private:
-  static constexpr bool is_double() { return std::is_same<T, double>::value; }
+  static void assign(Reader&, const Token& token, double& value) { value = token.as_double; }
 
-  static bool holds(double number) noexcept {
-    return is_double() || !std::isfinite(number) ||
-           (std::fabs(number) <= (std::numeric_limits<T>::max)() &&
-            static_cast<T>(number) == number);
-  }
-  static bool holds(std::uint64_t magnitude) noexcept {
-    const std::uint64_t lowest_bit = magnitude & (0 - magnitude);
-    return magnitude == 0 || (magnitude / lowest_bit) >> std::numeric_limits<T>::digits == 0;
+  static void assign(Reader& reader, const Token& token, float& value) {
+    const float largest = (std::numeric_limits<float>::max)();
+    const double number = token.as_double;
+    if (!token.is_finite_float() || std::fabs(number) <= static_cast<double>(largest)) {
+      value = static_cast<float>(number);
+      return;
+    }
+    // The largest float, as it is usually printed, lies a little above it.
+    const double half_its_last_digit = std::ldexp(1.0, 103);
+    if (std::fabs(number) >= static_cast<double>(largest) + half_its_last_digit) {
+      reader.mismatch("a number within the range of a float");
+    }
+    value = number < 0 ? -largest : largest;
   }
 };
 

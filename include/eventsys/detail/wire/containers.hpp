@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <deque>
 #include <iterator>
 #include <string>
 #include <tuple>
@@ -12,7 +13,7 @@
 
 #include "codec.hpp"
 
-#if __cplusplus >= 201703L || (defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#if EVENTSYS_STANDARD >= 201703L
 #define EVENTSYS_HAS_VOCABULARY_TYPES 1
 #include <optional>
 #include <variant>
@@ -23,19 +24,41 @@
 namespace ev {
 namespace detail {
 
+template <class T>
+struct IsByte : Flag<std::is_same<T, char>::value || std::is_same<T, unsigned char>::value> {};
+
+template <class Range>
+std::size_t count_of(const Range& items) {
+  return static_cast<std::size_t>(std::distance(std::begin(items), std::end(items)));
+}
+
 template <class Item, class Range>
-void write_items(Writer& writer, const Range& items) {
-  writer.open(static_cast<std::size_t>(std::distance(std::begin(items), std::end(items))));
+void write_items(Writer& writer, const Range& items, std::size_t count) {
+  writer.open(count);
   for (const auto& item : items) Codec<Item>::write(writer, item);
   writer.close();
 }
 
 template <class T, class Item, std::size_t Count>
 struct FixedCodec : Verdict<flaw_of<Item>()> {
-  static void write(Writer& writer, const T& items) { write_items<Item>(writer, items); }
+  static void write(Writer& writer, const T& items) { write_items<Item>(writer, items, Count); }
   static void read(Reader& reader, T& items) {
+    if (read_bytes(reader, items, Flag<IsByte<Item>::value>())) return;
     reader.open_exactly(Count);
     for (Item& item : items) Codec<Item>::read(reader, item);
+  }
+
+ private:
+  static bool read_bytes(Reader&, T&, std::false_type) { return false; }
+  static bool read_bytes(Reader& reader, T& items, std::true_type) {
+    if (!reader.is_at_text()) return false;
+    Text bytes = reader.text();
+    if (bytes.size != Count) {
+      reader.fail_at(reader.position() - 1,
+                     "expected " + decimal(Count) + " bytes but found " + decimal(bytes.size));
+    }
+    for (Item& item : items) item = static_cast<Item>(*bytes.data++);
+    return true;
   }
 };
 
@@ -81,29 +104,65 @@ struct WithoutConstKey<std::pair<const Key, Value>> {
   using Type = std::pair<Key, Value>;
 };
 
-/// Any container is an array. So is a map, of pairs: few libraries read MessagePack maps whose keys
-/// repeat or are not strings.
+/// Estimates what reading a container allocates: its items, first in a vector and then in nodes.
+template <class T, class Item>
+struct Footprint {
+  template <class ReaderOrWriter>
+  static void claim(ReaderOrWriter& budget, std::size_t count) {
+    budget.claim(count, 2 * sizeof(Item) + 4 * sizeof(void*));
+  }
+};
+template <class Item>
+struct Footprint<std::vector<Item>, Item> {
+  template <class ReaderOrWriter>
+  static void claim(ReaderOrWriter& budget, std::size_t count) {
+    budget.claim(count, sizeof(Item));
+  }
+};
+template <class Item, class Allocator>
+struct Footprint<std::deque<Item, Allocator>, Item> {
+  template <class ReaderOrWriter>
+  static void claim(ReaderOrWriter& budget, std::size_t count) {
+    budget.claim(count, 2 * sizeof(Item));
+    budget.claim(1, 4096 + 16 * sizeof(Item));  // Its first block, at the largest in use.
+  }
+};
+
+/// Any container is written as an array. So is a map, of pairs: few libraries read MessagePack maps
+/// whose keys repeat or are not strings.
 template <class T, class Item = typename WithoutConstKey<typename T::value_type>::Type>
 struct ContainerCodec : Verdict<flaw_of<Item>()> {
-  static void write(Writer& writer, const T& items) { write_items<Item>(writer, items); }
+  static void write(Writer& writer, const T& items) {
+    const std::size_t count = count_of(items);
+    Footprint<T, Item>::claim(writer, count);
+    write_items<Item>(writer, items, count);
+  }
 
   static void read(Reader& reader, T& container) {
     const std::size_t start = reader.position();
-    const std::size_t count = reader.open();
+    const bool from_map = IsMap::value && reader.peek().type == Token::map;
+    const std::size_t count = from_map ? reader.take().size : reader.open_sequence();
+    Footprint<T, Item>::claim(reader, count);
     std::vector<Item> items;
     items.reserve(count);
     while (items.size() < count) {
       Item item = Item();
-      Codec<Item>::read(reader, item);
+      from_map ? read_entry(reader, item, IsMap()) : Codec<Item>::read(reader, item);
       items.push_back(std::move(item));
     }
     assign(container, items);
-    if (static_cast<std::size_t>(std::distance(container.begin(), container.end())) != count) {
-      reader.fail_at(start, "a set or map holds one key twice");
-    }
+    if (count_of(container) != count) reader.fail_at(start, "a set or map holds one key twice");
   }
 
  private:
+  using IsMap = Flag<!std::is_same<Item, typename T::value_type>::value>;
+
+  static void read_entry(Reader&, Item&, std::false_type) {}
+  static void read_entry(Reader& reader, Item& entry, std::true_type) {
+    Codec<typename Item::first_type>::read(reader, entry.first);
+    Codec<typename Item::second_type>::read(reader, entry.second);
+  }
+
   static void assign(std::vector<Item>& container, std::vector<Item>& items) noexcept {
     container.swap(items);
   }
@@ -116,17 +175,17 @@ struct ContainerCodec : Verdict<flaw_of<Item>()> {
 template <class T, void (Writer::*Write)(Text)>
 struct BytesCodec : Sound {
   static void write(Writer& writer, const T& bytes) {
+    writer.claim(bytes.size(), 1);
     (writer.*Write)(Text{reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   }
   static void read(Reader& reader, T& bytes) {
+    if (reader.take_nil()) return bytes.clear();
     const Text text = reader.text();
+    reader.claim(text.size, 1);
     const auto* first = reinterpret_cast<const typename T::value_type*>(text.data);
     bytes.assign(first, first + text.size);
   }
 };
-
-template <class T>
-struct IsByte : Flag<std::is_same<T, char>::value || std::is_same<T, unsigned char>::value> {};
 
 template <class T>
 struct OwnerCodec : ContainerCodec<T> {};
@@ -152,7 +211,7 @@ struct IsByte<std::byte> : std::true_type {};
 template <class T>
 struct Codec<std::optional<T>> : Verdict<flaw_of<T>()> {
   static void write(Writer& writer, const std::optional<T>& value) {
-    value ? Codec<T>::write(writer, *value) : writer.nil();
+    value ? Codec<T>::write(writer, *value) : writer.null();
   }
   static void read(Reader& reader, std::optional<T>& value) {
     reader.take_nil() ? value.reset() : Codec<T>::read(reader, value.emplace());

@@ -9,130 +9,17 @@
 
 #include "../../event.hpp"
 #include "../support/scope.hpp"
-#include "basics.hpp"
-#include "text.hpp"
+#include "tokens.hpp"
 
 namespace ev {
 namespace detail {
-
-/// A MessagePack value, or the head of an array or map.
-struct Token {
-  enum Type : unsigned char {
-    nil,
-    boolean,
-    natural,
-    negative,
-    float32,
-    float64,
-    string,
-    binary,
-    array,
-    map,
-    extension
-  };
-
-  Type type;
-  std::uint32_t size;  // In bytes, elements or pairs.
-  union {
-    std::uint64_t bits;
-    float as_float;
-    double as_double;
-    const char* data;
-  };
-
-  Text text() const noexcept { return Text{data, size}; }
-  std::uint64_t children() const noexcept {
-    return type == array ? size : type == map ? std::uint64_t{size} * 2 : 0;
-  }
-
-  /// Without its children. `first` is its first byte.
-  std::size_t encoded_size(char first) const noexcept {
-    // How many bytes of length or number follow each first byte from 0xC4 to 0xDF.
-    const char* const widths = "1241244812481248000001242424";
-    const unsigned format = static_cast<unsigned char>(first) - 0xC4U;
-    const auto width = static_cast<std::size_t>(format < 28 ? widths[format] - '0' : 0);
-    return 1 + width + (type == array || type == map ? 0 : size);
-  }
-
-  std::string describe() const {
-    const char* const names[] = {
-        "nil",      "a boolean",   "",         "",      "a float",     "a double",
-        "a string", "binary data", "an array", "a map", "an extension"};
-    return type == natural    ? decimal(bits)
-           : type == negative ? signed_decimal(static_cast<std::int64_t>(bits))
-           : type == array    ? "an array of " + decimal(size)
-                              : names[type];
-  }
-};
-
-/// The parser's visitor. It stops at a limit.
-class TokenLister : public msgpack::null_visitor {
- public:
-  TokenLister(std::vector<Token>& tokens, const WireLimits& limits) noexcept
-      : tokens_(tokens), limits_(limits) {}
-
-  bool visit_nil() { return add(Token::nil, 0, &Token::bits, std::uint64_t{0}); }
-  bool visit_boolean(bool value) {
-    return add(Token::boolean, 0, &Token::bits, std::uint64_t{value});
-  }
-  bool visit_positive_integer(std::uint64_t value) {
-    return add(Token::natural, 0, &Token::bits, value);
-  }
-  bool visit_negative_integer(std::int64_t value) {
-    return add(value < 0 ? Token::negative : Token::natural, 0, &Token::bits,
-               static_cast<std::uint64_t>(value));
-  }
-  bool visit_float32(float value) { return add(Token::float32, 0, &Token::as_float, value); }
-  bool visit_float64(double value) { return add(Token::float64, 0, &Token::as_double, value); }
-  bool visit_str(const char* data, std::uint32_t size) {
-    return add(Token::string, size, &Token::data, data);
-  }
-  bool visit_bin(const char* data, std::uint32_t size) {
-    return add(Token::binary, size, &Token::data, data);
-  }
-  bool visit_ext(const char* data, std::uint32_t size) {
-    return add(Token::extension, size, &Token::data, data);
-  }
-  bool start_array(std::uint32_t size) { return open(Token::array, size); }
-  bool start_map(std::uint32_t size) { return open(Token::map, size); }
-  bool end_array() noexcept {
-    budget.close();
-    return true;
-  }
-  bool end_map() noexcept { return end_array(); }
-  void parse_error(std::size_t, std::size_t) { is_malformed = true; }
-
-  std::size_t count = 0;
-  bool is_malformed = false;
-  bool is_excessive = false;
-  Budget budget;
-
- private:
-  template <class T>
-  EVENTSYS_INLINE bool add(Token::Type type, std::uint32_t size, T Token::* member, T value) {
-    if (EVENTSYS_UNLIKELY(count == tokens_.size())) tokens_.resize(count * 2 + 16);
-    Token& token = tokens_[count++];
-    token.type = type;
-    token.size = size;
-    token.*member = value;
-    return true;
-  }
-
-  bool open(Token::Type type, std::uint32_t size) {
-    is_excessive = !budget.open(size, limits_);
-    return !is_excessive && add(type, size, &Token::bits, std::uint64_t{0});
-  }
-
-  std::vector<Token>& tokens_;
-  const WireLimits& limits_;
-};
 
 /// Whatever does not fit throws a WireFault that gives the offset.
 class Reader : NonCopyable {
  public:
   enum class Found { whole, cut, bad };
 
-  explicit Reader(const WireLimits& limits) : limits_(limits) {}
+  explicit Reader(const WireLimits& limits) : limits_(limits), memory_(limits) {}
 
   /// Lists the first value in `bytes`, which begin at `offset` of their file. Even if it is not
   /// whole, the tokens before the fault can be read, so that an error can name the event.
@@ -142,6 +29,7 @@ class Reader : NonCopyable {
     next_ = 0;
     size_ = 0;
     fault_.clear();
+    memory_.reset();
     TokenLister lister(tokens_, limits_);
     const bool whole = msgpack::parse(bytes_.data, bytes_.size, size_, lister);
     count_ = lister.count;
@@ -194,8 +82,10 @@ class Reader : NonCopyable {
 
   /// Enters an array, and returns its length.
   std::size_t open() { return take(Token::array, "an array").size; }
+  /// The same where nil counts as empty, since Go and others write an empty sequence so.
+  std::size_t open_sequence() { return take_nil() ? 0 : open(); }
   void open_exactly(std::size_t count) {
-    if (open() != count) mismatch("an array of " + decimal(count));
+    if ((count == 0 ? open_sequence() : open()) != count) mismatch("an array of " + decimal(count));
   }
   void open_at_least(std::size_t count) {
     if (open() < count) mismatch("an array of at least " + decimal(count));
@@ -206,12 +96,9 @@ class Reader : NonCopyable {
   /// The two's complement of an integer from `lowest`, which is not positive, to `highest`.
   std::uint64_t integer(std::int64_t lowest, std::uint64_t highest) {
     const Token& token = take();
-    const bool fits =
-        token.type == Token::natural
-            ? token.bits <= highest
-            : token.type == Token::negative && static_cast<std::int64_t>(token.bits) >= lowest;
-    if (EVENTSYS_UNLIKELY(!fits)) mismatch_integer(lowest, highest);
-    return token.bits;
+    return EVENTSYS_LIKELY(token.is_integer_in(lowest, highest))
+               ? token.bits
+               : whole_float(token, lowest, highest);
   }
   std::uint64_t natural() { return integer(0, UINT64_MAX); }
 
@@ -221,8 +108,15 @@ class Reader : NonCopyable {
     return token.text();
   }
 
+  bool is_at_text() const { return peek().type == Token::string || peek().type == Token::binary; }
+
+  /// Notes what the value just taken is about to allocate.
+  void claim(std::size_t count, std::size_t each) {
+    if (EVENTSYS_UNLIKELY(!memory_.take(count, each))) fail_at(next_ - 1, memory_.excess());
+  }
+
   bool take_nil() {
-    const bool is_nil = peek().type == Token::nil;
+    const bool is_nil = peek().type == Token::null;
     if (is_nil) ++next_;
     return is_nil;
   }
@@ -247,12 +141,16 @@ class Reader : NonCopyable {
   }
 
  private:
-  [[noreturn]] EVENTSYS_COLD void mismatch_integer(std::int64_t lowest,
-                                                   std::uint64_t highest) const {
+  // JavaScript and Lua have one kind of number, and write a large integer as a float.
+  EVENTSYS_NOINLINE std::uint64_t whole_float(const Token& token, std::int64_t lowest,
+                                              std::uint64_t highest) const {
+    const Token whole = token.as_integer();
+    if (whole.is_integer_in(lowest, highest)) return whole.bits;
     mismatch("an integer from " + signed_decimal(lowest) + " to " + decimal(highest));
   }
 
   WireLimits limits_;
+  MemoryBudget memory_;
   Text bytes_ = {nullptr, 0};
   std::uint64_t offset_ = 0;
   std::size_t size_ = 0;

@@ -17,13 +17,16 @@ namespace detail {
 /// Whatever passes a limit throws a WireFault.
 class Writer : NonCopyable {
  public:
-  explicit Writer(const WireLimits& limits) : limits_(limits), memory_(256) { clear(); }
+  explicit Writer(const WireLimits& limits) : limits_(limits), read_memory_(limits), memory_(256) {
+    clear();
+  }
 
   /// Begins a message after those that were kept, in place of any other.
   void start() noexcept {
     at_ = memory_.data() + kept_;
     set_stop();
     budget_ = Budget();
+    read_memory_.reset();
   }
   void keep() noexcept { kept_ = bytes().size; }
   void clear() noexcept {
@@ -42,7 +45,12 @@ class Writer : NonCopyable {
   }
   void close() noexcept { budget_.close(); }
 
-  void nil() {
+  /// Notes what a reader will allocate, so that nothing is written which it would refuse.
+  void claim(std::size_t count, std::size_t each) {
+    if (EVENTSYS_UNLIKELY(!read_memory_.take(count, each))) refuse_claim();
+  }
+
+  void null() {
     pack([](Packer& packer) { packer.pack_nil(); });
   }
   void boolean(bool value) {
@@ -72,7 +80,7 @@ class Writer : NonCopyable {
   void text(Text value) { is_utf8(value) ? utf8(value) : binary(value); }
 
   void key(EventKey value) {
-    value.has_value() ? number(static_cast<std::int64_t>(value.value())) : nil();
+    value.has_value() ? number(static_cast<std::int64_t>(value.value())) : null();
   }
 
  private:
@@ -133,6 +141,7 @@ class Writer : NonCopyable {
   }
 
   [[noreturn]] EVENTSYS_COLD void refuse_array() const { throw WireFault(budget_.excess(limits_)); }
+  [[noreturn]] EVENTSYS_COLD void refuse_claim() const { throw WireFault(read_memory_.excess()); }
   [[noreturn]] EVENTSYS_COLD static void refuse_length() {
     throw WireFault("it holds a value too long for MessagePack");
   }
@@ -144,6 +153,7 @@ class Writer : NonCopyable {
 
   WireLimits limits_;
   Budget budget_;
+  MemoryBudget read_memory_;
   std::vector<char> memory_;
   std::size_t kept_ = 0;
   char* at_ = nullptr;
