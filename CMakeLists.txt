@@ -3,6 +3,9 @@ project(eventsys VERSION 1.0.0 DESCRIPTION "A typed event bus for games and appl
         LANGUAGES CXX)
 
 option(EVENTSYS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(DEFINED BUILD_TESTING AND NOT BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+  set(EVENTSYS_BUILD_TESTS OFF)
+endif()
 option(EVENTSYS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(EVENTSYS_BUILD_BENCH "Build the benchmarks" OFF)
 option(EVENTSYS_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})

@@ -3,6 +3,19 @@ if(NOT (TARGET eventsys::wire AND EVENTSYS_FUZZ_COMPILER) OR CMAKE_CROSSCOMPILIN
   message(STATUS "Skipping the fuzzers: they need msgpack-cxx, clang++-19 and a native build")
   return()
 endif()
+
+# Debian's clang comes without the runtimes of its sanitizers and fuzzer.
+set(instruments -fsanitize=fuzzer,address,undefined)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/probe.cpp "#include <cstddef>
+extern \"C\" int LLVMFuzzerTestOneInput(const unsigned char*, std::size_t) { return 0; }\n")
+execute_process(COMMAND ${EVENTSYS_FUZZ_COMPILER} ${instruments} probe.cpp -o probe
+                WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} RESULT_VARIABLE failed
+                OUTPUT_QUIET ERROR_QUIET)
+if(failed)
+  message(STATUS "Skipping the fuzzers: ${EVENTSYS_FUZZ_COMPILER} cannot link libFuzzer and the "
+                 "sanitizers (Debian: libclang-rt-19-dev)")
+  return()
+endif()
 set(EVENTSYS_FUZZ_SECONDS 5 CACHE STRING "How long ctest runs each fuzzer")
 
 # libFuzzer needs clang, whichever compiler builds the rest.
@@ -11,7 +24,7 @@ add_custom_command(
   OUTPUT ${fuzzer} DEPENDS main.cpp DEPFILE ${fuzzer}.d VERBATIM COMMAND_EXPAND_LISTS
   COMMAND ${EVENTSYS_FUZZ_COMPILER} -std=c++20 -gline-tables-only ${EVENTSYS_WARNINGS}
           $<$<BOOL:${EVENTSYS_WARNINGS_AS_ERRORS}>:-Werror>
-          -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+          ${instruments} -fno-sanitize-recover=all
           -fsanitize-address-use-after-return=never -DMSGPACK_NO_BOOST
           -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests
           -idirafter${EVENTSYS_MSGPACK_INCLUDE_DIR} -MD -MF ${fuzzer}.d

@@ -2,9 +2,10 @@ if(NOT UNIX OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-set(ways find_package pkg-config cpack single_header fetch subdirectory)
+set(ways find_package pkg-config cpack single_header fetch subdirectory without_testing
+         without_fuzzer)
 if(TARGET eventsys::nats)
-  list(APPEND ways components)
+  list(APPEND ways components nats_choice)
 endif()
 find_program(CONAN conan HINTS ${PROJECT_SOURCE_DIR}/build/tools/conan/bin)
 if(CONAN)
