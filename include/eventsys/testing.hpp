@@ -174,7 +174,7 @@ class Shuffle : detail::OrderingObserver {
   Shuffle(Bus& bus, std::uint64_t seed) : seed_(seed) {
     detail::Core& core = detail::Access::core(bus);
     if (detail::has_observer(core, detail::Interest::ordering)) {
-      detail::report(&core, "this bus has a Shuffle already. End that one first.");
+      detail::report_message(&core, "this bus has a Shuffle already. End that one first.");
       return;
     }
     watching_ = detail::observe(core, *this, detail::Interest::ordering);

@@ -33,10 +33,10 @@ class Tracer {
     if (capacity <= detail::trace::largest_ring) {
       recording_.start(bus, capacity);
     } else {
-      detail::report(&detail::Access::core(bus),
-                     "a Tracer cannot keep " + detail::decimal(capacity) +
-                         " records. Ask for at most " +
-                         detail::decimal(detail::trace::largest_ring) + ".");
+      detail::report_message(&detail::Access::core(bus),
+                             "a Tracer cannot keep " + detail::decimal(capacity) +
+                                 " records. Ask for at most " +
+                                 detail::decimal(detail::trace::largest_ring) + ".");
     }
   }
   Tracer(const Tracer&) = delete;

@@ -35,7 +35,7 @@ if(plugins)
 endif()
 
 foreach(standard IN LISTS EVENTSYS_TEST_STANDARDS)
-  foreach(program IN ITEMS manners statics)
+  foreach(program IN ITEMS manners member_pointers statics)
     add_executable(${program}_cxx${standard} ${program}.cpp)
     eventsys_configure(${program}_cxx${standard} STANDARD ${standard})
     add_test(NAME ${program}_cxx${standard} COMMAND ${program}_cxx${standard})

@@ -1,5 +1,7 @@
 // Every dependency-free header, used after the macros of windows.h and Qt.
+#if !defined(WITHOUT_FOREIGN_MACROS)
 #include "../support/foreign_macros.hpp"
+#endif
 // These must come second.
 #include <eventsys.h>
 

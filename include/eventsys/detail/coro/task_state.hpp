@@ -152,9 +152,9 @@ struct TaskState : NonCopyable {
         }
       }
       auto carry_on = finally([this, before = std::exchange(state.has_suspended, true),
-                               successor = std::exchange(state.successor, nullptr)] {
+                               next_in_line = std::exchange(state.successor, nullptr)] {
         state.has_suspended = before;
-        state.successor = successor;
+        state.successor = next_in_line;
         state.drop_suspension();
         state.running = true;
       });

@@ -92,7 +92,9 @@ class [[nodiscard]] Delay : public Awaitable<Delay> {
 
   void vet() const {
     Core* const core = timers_.schedule_->core();
-    if (core != nullptr && !length_.is_finite()) report(core, not_finite("a coroutine's wait"));
+    if (core != nullptr && !length_.is_finite()) {
+      report_message(core, not_finite("a coroutine's wait"));
+    }
   }
 
   void arm(Waker waker) {

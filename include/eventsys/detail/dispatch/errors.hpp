@@ -13,7 +13,7 @@ namespace ev {
 namespace detail {
 
 /// Sends an error to the bus's handler, which may destroy the bus. `core` may be null.
-EVENTSYS_COLD inline void report(Core* core, const std::string& message) {
+EVENTSYS_COLD inline void report_message(Core* core, const std::string& message) {
   // A handler that heard of its own failures could go on for ever.
   if (core != nullptr && core->errors.calls_under_way != 0) return;
   const Error error(message);
@@ -29,7 +29,7 @@ EVENTSYS_COLD inline void report(Core* core, const std::string& message) {
 EVENTSYS_COLD inline void report(Core* core, std::initializer_list<const char*> pieces) {
   std::string message;
   for (const char* piece : pieces) message.append(piece);
-  report(core, message);
+  report_message(core, message);
 }
 
 /// `handler` is null or a box of an ErrorHandler, whose hold this takes over.

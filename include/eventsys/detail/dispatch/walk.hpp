@@ -193,9 +193,9 @@ EVENTSYS_INLINE bool walk(EventSource& source, ListenerList& list, const void* p
 }
 
 /// For a key's list that is not just one listener, or in a raise that has seen a change.
-EVENTSYS_NOINLINE inline bool walk_several(EventSource& source, const ListenerList& list,
-                                           const void* payload, const KeyedLists& keyed,
-                                           std::uint64_t key, Serial start) {
+EVENTSYS_NOINLINE inline bool walk_several_at(EventSource& source, const ListenerList& list,
+                                              const void* payload, const KeyedLists& keyed,
+                                              std::uint64_t key, Serial start) {
   if (EVENTSYS_LIKELY(source.pool.clock() == start && list.lone().id == 0)) {
     return walk_bands(source, list.bands(), ListRef{nullptr, &keyed, key}, payload);
   }
@@ -210,7 +210,7 @@ EVENTSYS_INLINE bool walk(EventSource& source, const KeyedLists& keyed, std::uin
   if (EVENTSYS_LIKELY(list->lone().thunk != nullptr && source.pool.clock() == start)) {
     return call_lone(*list, payload);
   }
-  return walk_several(source, *list, payload, keyed, key, start);
+  return walk_several_at(source, *list, payload, keyed, key, start);
 }
 
 }  // namespace detail

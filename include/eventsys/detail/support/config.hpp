@@ -36,6 +36,7 @@
 
 #if defined(__GNUC__) || defined(__clang__)
 #define EVENTSYS_INLINE inline __attribute__((always_inline))
+// g++ 7 and 8 warn if two inline overloads are both kept out of line, so give each its own name.
 #define EVENTSYS_NOINLINE __attribute__((noinline))
 #define EVENTSYS_FLATTEN __attribute__((noinline, flatten))
 // g++ takes a path that calls such a function for one that hardly runs, and so all that it leads
@@ -64,6 +65,13 @@
 #define EVENTSYS_BEGIN_CONVERSIONS \
   __pragma(warning(push)) __pragma(warning(disable : 4244 4245 4267 4305 4365))
 #define EVENTSYS_END_CONVERSIONS __pragma(warning(pop))
+#endif
+
+// The built-in spares an instantiation for each event.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ < 8
+#define EVENTSYS_IS_CONSTRUCTIBLE(...) std::is_constructible<__VA_ARGS__>::value
+#else
+#define EVENTSYS_IS_CONSTRUCTIBLE(...) __is_constructible(__VA_ARGS__)
 #endif
 
 // g++ inlines these by itself. Forced, it would optimise them again in each typed layer above them,
@@ -121,14 +129,19 @@
 #endif
 
 // clang spells a function's local `Hit` exactly like a global `Hit`. Its mangled name tells.
-#if defined(__clang__) && defined(__GXX_RTTI)
+#if defined(__clang__) && EVENTSYS_HAS_RTTI
+#include <cstring>
 #include <typeinfo>
 #define EVENTSYS_FUNCTION_LOCAL_TEST(Type) &::ev::detail::is_function_local<Type>
 namespace ev {
 namespace detail {
 template <class T>
 EVENTSYS_PER_MODULE bool is_function_local() noexcept {
+#if defined(_MSC_VER)
+  return std::strchr(typeid(T).name(), '`') != nullptr;  // As in "struct `main'::`2'::Hit".
+#else
   return typeid(T).name()[0] == 'Z';
+#endif
 }
 }  // namespace detail
 }  // namespace ev

@@ -247,7 +247,7 @@ template <class E, class... Args>
 struct ByItself : ByConstructor<E, Args...> {
   static constexpr ArgumentError for_post() {
     return !AllOf<!Slices<E, Args>::value...>::value ? ArgumentError::slicing
-           : !__is_constructible(E, Args...)         ? ArgumentError::not_copyable
+           : !EVENTSYS_IS_CONSTRUCTIBLE(E, Args...)  ? ArgumentError::not_copyable
                                                      : ArgumentError::none;
   }
   static constexpr bool runs_users_code() { return false; }
@@ -304,7 +304,7 @@ struct StructForm {
   using Method = void (T::*)(const E&);
   using View = E;
   using Local = const E&;
-  using IsFlat = Flag<__is_trivially_copyable(E) && __is_constructible(E, const E&)>;
+  using IsFlat = Flag<__is_trivially_copyable(E) && EVENTSYS_IS_CONSTRUCTIBLE(E, const E&)>;
 
   static constexpr std::uint64_t layout() { return mix(sizeof(E), alignof(E)); }
   static constexpr const std::uint64_t* referents() { return nullptr; }

@@ -110,7 +110,7 @@ class WeakBus {
   Core* core() const noexcept { return core_.get(); }
 
   /// The error handler may destroy whatever owns this.
-  void report(const std::string& message) const { detail::report(core(), message); }
+  void report(const std::string& message) const { report_message(core(), message); }
 
  private:
   Bus* bus_;
