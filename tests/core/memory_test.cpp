@@ -8,7 +8,7 @@
 #include "support/fixtures.hpp"
 #include "support/heap.hpp"
 
-#if __cplusplus >= 201703L && defined(__GLIBCXX__)
+#if __cplusplus >= 201703L && defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE >= 9
 #include <memory_resource>
 #define HAS_PMR
 #endif

@@ -72,7 +72,7 @@ class Lanes : NonCopyable {
 
   bool wait_for(Ticks timeout) {
     if (!timeout.is_finite()) {
-      report(shared_->bus.get(), not_finite("Mailbox::wait_for"));
+      report_message(shared_->bus.get(), not_finite("Mailbox::wait_for"));
       return false;
     }
     return shared_->wakeups.await_mail(deadline_after(timeout), [this] { return has_mail(); });

@@ -98,8 +98,8 @@ class Schedule : NonCopyable {
     EVENTSYS_CHECK_THREAD(*bus, nullptr);
     if (!wait.is_finite() || (repeats && (wait.is_negative() || wait.is_zero()))) {
       const std::string timer = "a timer for " + name_of(*event.type);
-      report(bus,
-             wait.is_finite() ? timer + " needs a period of more than zero." : not_finite(timer));
+      report_message(
+          bus, wait.is_finite() ? timer + " needs a period of more than zero." : not_finite(timer));
       return nullptr;
     }
     Channel* channel = open_channel_to_store(*bus, event);
@@ -144,9 +144,10 @@ class Schedule : NonCopyable {
     }
     EVENTSYS_CHECK_THREAD(*bus, 0);
     if (!step.is_finite() || step.is_negative() || (now_ + step).rounded() >= end_of_time) {
-      report(bus, !step.is_finite()    ? "Timers::advance was given a step that is NaN or infinite."
-                  : step.is_negative() ? "Timers::advance was given a negative step."
-                                       : "Timers::advance would take game time past 146 years.");
+      report_message(bus,
+                     !step.is_finite() ? "Timers::advance was given a step that is NaN or infinite."
+                     : step.is_negative() ? "Timers::advance was given a negative step."
+                                          : "Timers::advance would take game time past 146 years.");
       return 0;
     }
     if (firing_ == nullptr && !may_deliver(*bus, "advance")) return 0;

@@ -96,13 +96,18 @@ struct ToAnything {
   operator To() const;
 };
 
+/// An lvalue of a class stands for itself, since its type may be incomplete.
+template <template <class> class Proxy, class Arg>
+using StandIn = Select<std::is_lvalue_reference<Arg>::value && !std::is_scalar<Bare<Arg>>::value,
+                       Arg, Proxy<Arg>>;
+
 /// Whether one of `Args` would leave a field of the aggregate `E` dangling.
 template <bool MayDangle, class E, class... Args>
 struct FieldDangles : std::false_type {};
 template <class E, class... Args>
 struct FieldDangles<true, E, Args...>
-    : Flag<decltype(takes_braces<E, ToAnything<Args>...>(0))::value &&
-           !decltype(takes_braces<E, NeverToView<Args>...>(0))::value> {};
+    : Flag<decltype(takes_braces<E, StandIn<ToAnything, Args>...>(0))::value &&
+           !decltype(takes_braces<E, StandIn<NeverToView, Args>...>(0))::value> {};
 
 template <class E, class... Args>
 using DanglesInField =
