@@ -286,7 +286,7 @@ struct TaskChains : Coroutines {
     const Guard guard(outer_count);
     const auto token = on_destruction([&] { ended += inner_count; });
     co_await ev::next<Ping>(bus);
-    co_await descend(inner_count);
+    if (ended == 0) co_await descend(inner_count);
   }
 
   int ended = 0;

@@ -8,6 +8,19 @@
 
 #include "../support/scope.hpp"
 
+// Compilers disagree on what happens to a frame when an exception leaves the call that made it.
+// Most free it there. From 14.3, g++ leaves it to the Task. Some read it after it was freed.
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ * 100 + __GNUC_MINOR__ >= 1403
+#define EVENTSYS_CALLER_FREES_FRAME 0
+#define EVENTSYS_READS_FREED_FRAME (__GNUC__ < 16)
+#elif defined(__clang__) && !defined(__OPTIMIZE__)
+#define EVENTSYS_CALLER_FREES_FRAME 1
+#define EVENTSYS_READS_FREED_FRAME 1
+#else
+#define EVENTSYS_CALLER_FREES_FRAME 1
+#define EVENTSYS_READS_FREED_FRAME 0
+#endif
+
 namespace ev::detail {
 
 struct TaskState;
@@ -71,9 +84,8 @@ struct TaskState : NonCopyable {
   bool has_suspended = false;
   bool done = false;
 
-#if defined(__clang__) && !defined(__OPTIMIZE__) && EVENTSYS_HAS_EXCEPTIONS
-  /// If an exception leaves the call that made a frame, unoptimised clang frees the frame and then
-  /// reads it. So during an exception the memory is kept until the next frame goes.
+#if EVENTSYS_READS_FREED_FRAME && EVENTSYS_HAS_EXCEPTIONS
+  /// During an exception, a frame's memory is kept until the next frame goes.
   EVENTSYS_PER_MODULE static void operator delete(void* memory) noexcept {
     static thread_local void* kept = nullptr;
     ::operator delete(std::exchange(kept, memory));
@@ -104,8 +116,8 @@ struct TaskState : NonCopyable {
     finish();
     if (owner == nullptr) {
       bury(frame);
-    } else if (!has_suspended) {
-      *owner = nullptr;  // The call that made the frame is still under way, and frees it.
+    } else if constexpr (EVENTSYS_CALLER_FREES_FRAME) {
+      if (!has_suspended) *owner = nullptr;
     }
     throw;
 #endif
