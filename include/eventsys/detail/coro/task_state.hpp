@@ -89,7 +89,8 @@ struct TaskState : NonCopyable {
   EVENTSYS_PER_MODULE static void operator delete(void* memory) noexcept {
     static thread_local void* kept = nullptr;
     ::operator delete(std::exchange(kept, memory));
-    if (std::uncaught_exceptions() == 0) ::operator delete(std::exchange(kept, nullptr));
+    if (std::uncaught_exceptions() > 0 || std::current_exception()) return;
+    ::operator delete(std::exchange(kept, nullptr));
   }
 #endif
 

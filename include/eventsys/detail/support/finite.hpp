@@ -20,8 +20,11 @@ bool is_finite_at(const void* number) noexcept {
   // The long double of x86 is ten bytes and padding.
   const std::size_t top_offset = (Limits::digits == 64 ? 10 : sizeof(Float)) - 2;
 #endif
+  // Volatile, or clang traces the bits back to the number and assumes the same of them.
+  const volatile unsigned char* const at = static_cast<const unsigned char*>(number) + top_offset;
+  const unsigned char bytes[] = {at[0], at[1]};
   std::uint16_t top = 0;
-  std::memcpy(&top, static_cast<const char*>(number) + top_offset, sizeof top);
+  std::memcpy(&top, bytes, sizeof top);
   const int exponent_bits = 0x8000 - 0x4000 / Limits::max_exponent;
   return (top & exponent_bits) != exponent_bits;
 }
