@@ -1,5 +1,7 @@
 // Connecting, losing a server, and closing. The times here are the stated limits, with room to
 // spare.
+#include <filesystem>
+
 #include "peer.hpp"
 #include "stalling_server.hpp"
 
@@ -170,11 +172,23 @@ TEST(Nats, AFrozenServerIsLeftAndHoldsUpNeitherAskingNorClosing) {
   EXPECT_EQ(peer.errors, "");
 }
 
-TEST(Nats, AStalledTlsHandshakeEndsInAnError) {
-  const StallingServer server;
-  ev::NatsOptions options;
-  options.url = server.url();
-  EXPECT_LT(time_of([&] { EXPECT_TRUE(holds(connecting(options), "handshake")); }), 8s);
+std::ptrdiff_t count_threads() {
+  return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+}
+
+TEST(Nats, AStalledTlsHandshakeEndsInAnErrorAndItsThreadWithTheServer) {
+  ev::detail::open_nats();
+  const std::ptrdiff_t threads = count_threads();
+  {
+    const StallingServer server;
+    ev::NatsOptions options;
+    options.url = server.url();
+    EXPECT_LT(time_of([&] { EXPECT_TRUE(holds(connecting(options), "handshake")); }), 8s);
+  }
+  for (int wait = 0; wait < 1000 && count_threads() > threads; ++wait) {
+    std::this_thread::sleep_for(10ms);
+  }
+  EXPECT_LE(count_threads(), threads);
 }
 
 TEST(Nats, ConfigureKeepsItsOwnCallbacks) {

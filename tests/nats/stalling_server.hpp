@@ -35,12 +35,7 @@ class StallingServer {
     ::shutdown(listener_, SHUT_RDWR);
     greeter_.join();
     ::close(listener_);
-    if (client_ < 0) return;
-    // Waits for the client to hang up, so that it does not run on while the process ends.
-    ::shutdown(client_, SHUT_WR);
-    for (char bytes[512]; ::recv(client_, bytes, sizeof bytes, 0) > 0;) {
-    }
-    ::close(client_);
+    if (client_ >= 0) ::close(client_);
   }
 
   std::string url() const { return "tls://127.0.0.1:" + std::to_string(port_); }
