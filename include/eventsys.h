@@ -43,7 +43,7 @@ void register_event() {
 }
 
 /// Subscribes any callable.
-template <class E, class F>
+template <class E, class F = detail::OverloadThatFits<E, detail::NoObject>>
 Connection subscribe_event(F&& handler, Options options = Options(),
                            SourceLocation where = SourceLocation::current()) {
   return default_bus().subscribe<E>(std::forward<F>(handler), options, where);
@@ -54,6 +54,15 @@ template <class E, class T, class Method = detail::ExactMethod<E, T>>
 detail::IfMethod<Method> subscribe_event(T* object, Method method, Options options = Options(),
                                          SourceLocation where = SourceLocation::current()) {
   return default_bus().subscribe<E>(object, method, options, where);
+}
+
+/// The same for an object in a `std::shared_ptr` or `std::weak_ptr`, which is held weakly.
+template <class E, class Pointer,
+          class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
+detail::IfOtherMethod<Pointer, Method> subscribe_event(
+    Pointer object, Method method, Options options = Options(),
+    SourceLocation where = SourceLocation::current()) {
+  return default_bus().subscribe<E>(std::move(object), method, options, where);
 }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -69,6 +78,18 @@ Connection subscribe_event(T* object, Options options = Options(),
 template <class E>
 std::size_t unsubscribe_event(const void* object) {
   return default_bus().unsubscribe<E>(object);
+}
+
+/// The same for one of its methods.
+template <class E, class T, class Method = detail::OverloadThatFits<E, T>>
+std::size_t unsubscribe_event(T* object, Method method) {
+  return default_bus().unsubscribe<E>(object, method);
+}
+
+/// The same for a function.
+template <class E, class Function = detail::OverloadThatFits<E, detail::NoObject>>
+detail::IfFunctionName<Function> unsubscribe_event(Function function) {
+  return default_bus().unsubscribe<E>(function);
 }
 
 /// Calls the listeners now. True if one stopped the raise.
@@ -104,7 +125,7 @@ class EventSystem {
     register_event<E>();
   }
 
-  template <class E, class F>
+  template <class E, class F = detail::OverloadThatFits<E, detail::NoObject>>
   Connection SubscribeToEvent(F&& handler, Options options = Options(),
                               SourceLocation where = SourceLocation::current()) {
     return default_bus().subscribe<E>(std::forward<F>(handler), options, where);
@@ -114,6 +135,14 @@ class EventSystem {
   detail::IfMethod<Method> SubscribeToEvent(T* object, Method method, Options options = Options(),
                                             SourceLocation where = SourceLocation::current()) {
     return default_bus().subscribe<E>(object, method, options, where);
+  }
+
+  template <class E, class Pointer,
+            class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
+  detail::IfOtherMethod<Pointer, Method> SubscribeToEvent(
+      Pointer object, Method method, Options options = Options(),
+      SourceLocation where = SourceLocation::current()) {
+    return default_bus().subscribe<E>(std::move(object), method, options, where);
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -127,6 +156,16 @@ class EventSystem {
   template <class E>
   std::size_t UnsubscribeFromEvent(const void* object) {
     return unsubscribe_event<E>(object);
+  }
+
+  template <class E, class T, class Method = detail::OverloadThatFits<E, T>>
+  std::size_t UnsubscribeFromEvent(T* object, Method method) {
+    return default_bus().unsubscribe<E>(object, method);
+  }
+
+  template <class E, class Function = detail::OverloadThatFits<E, detail::NoObject>>
+  detail::IfFunctionName<Function> UnsubscribeFromEvent(Function function) {
+    return default_bus().unsubscribe<E>(function);
   }
 
   template <class E = detail::Deduced, class... Args>
@@ -155,12 +194,12 @@ template <class E>
 class SpecEvent : public BasicEvent {
  public:
   /// Subscribes any callable.
-  template <class F>
+  template <class F = detail::OverloadThatFits<E, detail::NoObject>>
   Connection Bind(F&& handler, Options options = Options(),
                   SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
-    return bind_erased(detail::callable_request<E, detail::PassedAs<F>>(
-        static_cast<F&&>(handler), {EventKey(), options, where}));
+    return bind_erased(detail::callable_request<E>(static_cast<F&&>(handler), detail::KindOf<F>(),
+                                                   {EventKey(), options, where}));
   }
 
   /// Subscribes a method of `object`.
@@ -168,6 +207,15 @@ class SpecEvent : public BasicEvent {
   detail::IfMethod<Method> Bind(T* object, Method method, Options options = Options(),
                                 SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
+    return bind_erased(detail::method_request<E>(object, method, {EventKey(), options, where}));
+  }
+
+  /// The same for an object in a `std::shared_ptr` or `std::weak_ptr`, which is held weakly.
+  template <class Pointer, class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
+  detail::IfOtherMethod<Pointer, Method> Bind(Pointer object, Method method,
+                                              Options options = Options(),
+                                              SourceLocation where = SourceLocation::current()) {
+    static_cast<void>(detail::Fits<E, detail::MethodBinding<detail::Pointee<Pointer>, Method>>());
     return bind_erased(detail::method_request<E>(object, method, {EventKey(), options, where}));
   }
 
@@ -183,7 +231,28 @@ class SpecEvent : public BasicEvent {
 #endif
 
   /// Ends `object`'s method subscriptions, and returns how many.
-  std::size_t Unbind(const void* object) { return bound_signal_.unbind(object); }
+  std::size_t Unbind(const void* object) {
+    return bound_signal_.unbind(detail::AnyMethodOf{object});
+  }
+
+  /// The same for one of its methods.
+  template <class T, class Method = detail::OverloadThatFits<E, T>>
+  std::size_t Unbind(T* object, Method method) {
+    static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
+    return bound_signal_.unbind(detail::one_method_of(object, method));
+  }
+
+  /// The same for a function.
+  template <class Function = detail::OverloadThatFits<E, detail::NoObject>>
+  detail::IfFunctionName<Function> Unbind(Function function) {
+    return bound_signal_.unbind(detail::one_function(function));
+  }
+
+  /// Ends every subscription, and returns how many.
+  std::size_t UnbindAll() { return bound_signal_.unbind_all(); }
+
+  /// How many listeners it has, paused ones included.
+  std::size_t ListenerCount() const noexcept { return bound_signal_.size(); }
 
   /// Calls the listeners. True if one stopped the call.
   template <class... Args>

@@ -17,9 +17,11 @@
 // The checks come before the rest, for shorter errors.
 #include "connection.hpp"
 #include "detail/dispatch/default_bus.hpp"
+#include "detail/dispatch/teardown.hpp"
 #include "detail/dispatch/upkeep.hpp"
+#include "detail/queue/time_budget.hpp"
 #include "detail/typed/calls.hpp"
-#include "detail/typed/methods.hpp"
+#include "detail/typed/weak_requests.hpp"
 #include "error.hpp"
 #include "event.hpp"
 #include "listener.hpp"
@@ -28,18 +30,26 @@
 
 namespace ev {
 
+/// Ties a callable to a `std::shared_ptr` or `std::weak_ptr`, for `subscribe`. The object is held
+/// weakly, and lives through each call. The subscription ends when it expires.
+template <class Pointer, class F>
+detail::WhileAlive<detail::WeakOf<Pointer>, typename std::decay<F>::type> while_alive(
+    const Pointer& object, F&& callable) {
+  return {object, std::forward<F>(callable)};
+}
+
 /// A bus seen at one key, from `Bus::at`. It is cheap to copy, and must not outlive the bus. Its
 /// calls are those of Bus, for the listeners of that key.
 class KeyedBus {
  public:
   /// Calls `handler` on each raise of `E` at this key.
-  template <class E, class F>
+  template <class E, class F = detail::OverloadThatFits<E, detail::NoObject>>
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
     return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
-                          detail::callable_request<E, detail::PassedAs<F>>(
-                              static_cast<F&&>(handler), {key_, options, where}));
+                          detail::callable_request<E>(static_cast<F&&>(handler),
+                                                      detail::KindOf<F>(), {key_, options, where}));
   }
 
   /// Calls `method` on `object` instead.
@@ -51,8 +61,19 @@ class KeyedBus {
                           detail::method_request<E>(object, method, {key_, options, where}));
   }
 
+  /// The same for an object in a `std::shared_ptr` or `std::weak_ptr`, which is held weakly.
+  template <class E, class Pointer,
+            class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
+  detail::IfOtherMethod<Pointer, Method> subscribe(
+      Pointer object, Method method, Options options = Options(),
+      SourceLocation where = SourceLocation::current()) {
+    static_cast<void>(detail::Fits<E, detail::MethodBinding<detail::Pointee<Pointer>, Method>>());
+    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+                          detail::method_request<E>(object, method, {key_, options, where}));
+  }
+
 #if EVENTSYS_HAS_AUTO_PARAMETERS
-  /// The same with the method bound at compile time. Needs C++17.
+  /// Binds the method at compile time. Needs C++17.
   template <class E, auto Method, class T>
   Connection subscribe(T* object, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
@@ -66,8 +87,42 @@ class KeyedBus {
   /// Ends `object`'s method subscriptions to `E` at this key, and returns how many.
   template <class E>
   std::size_t unsubscribe(const void* object) {
-    return detail::unsubscribe(*core_, detail::TypeOf<detail::Bare<E>>::value, key_, object);
+    return detail::unsubscribe(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
+                               detail::AnyMethodOf{object});
   }
+
+  /// The same for one of its methods.
+  template <class E, class T, class Method = detail::OverloadThatFits<E, T>>
+  std::size_t unsubscribe(T* object, Method method) {
+    static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
+    return detail::unsubscribe(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
+                               detail::one_method_of(object, method));
+  }
+
+  /// The same for a function.
+  template <class E, class Function = detail::OverloadThatFits<E, detail::NoObject>>
+  detail::IfFunctionName<Function> unsubscribe(Function function) {
+    return detail::unsubscribe(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
+                               detail::one_function(function));
+  }
+
+  /// Ends `E`'s listeners at this key, and returns how many.
+  template <class E>
+  std::size_t clear_listeners() {
+    return detail::clear_listeners(*core_, detail::TypeOf<detail::Bare<E>>::value,
+                                   detail::only(key_));
+  }
+
+  /// Destroys the pending posts at this key, of `E` or of every event, and returns how many.
+  template <class E>
+  std::size_t discard() {
+    return detail::discard(*core_, &detail::TypeOf<detail::Bare<E>>::value, detail::only(key_));
+  }
+  std::size_t discard_all() { return detail::discard(*core_, nullptr, detail::only(key_)); }
+
+  /// Ends this key's listeners, pending posts and retained values, of every event, and returns how
+  /// many. Its timers are for `timers.at(key).clear()`.
+  std::size_t clear() { return detail::clear(*core_, detail::only(key_)); }
 
   /// How many listeners `E` has at this key.
   template <class E>
@@ -110,6 +165,7 @@ class KeyedBus {
 
   EVENTSYS_INLINE KeyedBus(detail::Core* bus_core, EventKey bus_key) noexcept
       : core_(bus_core), key_(bus_key) {}
+  detail::Core& core() const noexcept { return *core_; }
   EventKey key() const noexcept { return key_; }
 
   EVENTSYS_INLINE Connection connect_erased(detail::EventType& type,
@@ -140,22 +196,38 @@ class Bus {
   Bus(const Bus&) = delete;
   Bus& operator=(const Bus&) = delete;
 
-  /// Ends every subscription and destroys every pending post.
-  ~Bus() { detail::close(*core_); }
+  /// Handles, timers, mailboxes, links and raises under way follow the bus. A pointer to it does
+  /// not, nor does `set_default_bus`. `other` can then be assigned to or destroyed; any other use
+  /// is an Error, which ends the program where the call is `noexcept`.
+  Bus(Bus&& other) noexcept : core_(other.core_) { other.core_ = nullptr; }
 
-  /// The bus at a key, which is any integer or enum of up to 64 bits.
-  EVENTSYS_INLINE KeyedBus at(EventKey event_key) noexcept { return KeyedBus(core_, event_key); }
+  /// The same, and ends what this bus held as its destructor would.
+  Bus& operator=(Bus&& other) noexcept {
+    Bus old(std::move(other));  // Ending it comes last: its captures may own either bus.
+    std::swap(core_, old.core_);
+    return *this;
+  }
+
+  /// Ends every subscription and destroys every pending post.
+  ~Bus() {
+    if (core_ != nullptr) detail::close(*core_);
+  }
+
+  /// The bus at a key, which is any integer or enum of up to 64 bits, or a class that converts to
+  /// one.
+  EVENTSYS_INLINE KeyedBus at(EventKey event_key) noexcept { return KeyedBus(&core(), event_key); }
 
   /// Calls `handler` on each raise of `E`. It may be any callable, move-only too, that takes a
-  /// struct event or a trait's parameters, and may return `Flow`. The subscription lasts until it
-  /// is ended, whether or not the result is kept.
-  template <class E, class F>
+  /// struct event, a trait's parameters or nothing, and may return `Flow`. The subscription lasts
+  /// until it is ended, whether or not the result is kept.
+  template <class E, class F = detail::OverloadThatFits<E, detail::NoObject>>
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
-    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
-                          detail::callable_request<E, detail::PassedAs<F>>(
-                              static_cast<F&&>(handler), {key(), options, where}));
+    return connect_erased(
+        detail::TypeOf<detail::Bare<E>>::value,
+        detail::callable_request<E>(static_cast<F&&>(handler), detail::KindOf<F>(),
+                                    {key(), options, where}));
   }
 
   /// Calls `method` on `object`. Unless `T` derives from Listener, the subscription must be ended
@@ -168,8 +240,20 @@ class Bus {
                           detail::method_request<E>(object, method, {key(), options, where}));
   }
 
+  /// The same for an object in a `std::shared_ptr` or `std::weak_ptr`. It is held weakly, and lives
+  /// through each call. The subscription ends when it expires.
+  template <class E, class Pointer,
+            class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
+  detail::IfOtherMethod<Pointer, Method> subscribe(
+      Pointer object, Method method, Options options = Options(),
+      SourceLocation where = SourceLocation::current()) {
+    static_cast<void>(detail::Fits<E, detail::MethodBinding<detail::Pointee<Pointer>, Method>>());
+    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+                          detail::method_request<E>(object, method, {key(), options, where}));
+  }
+
 #if EVENTSYS_HAS_AUTO_PARAMETERS
-  /// The same with the method bound at compile time, so that it inlines. Needs C++17.
+  /// Binds the method at compile time, so that it inlines. Needs C++17.
   template <class E, auto Method, class T>
   Connection subscribe(T* object, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
@@ -181,33 +265,68 @@ class Bus {
 #endif
 
   /// Ends `object`'s method subscriptions to `E` that have no key, and returns how many. The
-  /// pointer must be the one that `subscribe` got, not one to another of its bases.
+  /// pointer must be the one that `subscribe` got, not one to another of its bases. An object and
+  /// its first member have one address, and count as one.
   template <class E>
   std::size_t unsubscribe(const void* object) {
     return at(key()).unsubscribe<E>(object);
   }
 
-  /// Ends `object`'s method subscriptions to every event at every key, and returns how many.
-  std::size_t unsubscribe_all(const void* object) {
-    detail::Core& core = *core_;
-    EVENTSYS_CHECK_THREAD(core, 0);
-    return detail::remove_each(core, [&core, object] { return detail::find_method(core, object); });
+  /// The same for one of its methods.
+  template <class E, class T, class Method = detail::OverloadThatFits<E, T>>
+  std::size_t unsubscribe(T* object, Method method) {
+    static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
+    return at(key()).unsubscribe<E>(object, method);
   }
 
-  /// How many listeners `E` has that have no key.
+  /// The same for a function.
+  template <class E, class Function = detail::OverloadThatFits<E, detail::NoObject>>
+  detail::IfFunctionName<Function> unsubscribe(Function function) {
+    return at(key()).unsubscribe<E>(function);
+  }
+
+  /// Ends `object`'s method subscriptions to every event at every key, and returns how many.
+  std::size_t unsubscribe_all(const void* object) {
+    detail::Core& state = core();
+    EVENTSYS_CHECK_THREAD(state, 0);
+    return detail::remove_each(state, [&] { return detail::find_anywhere(state, {object}); });
+  }
+
+  /// Ends `E`'s listeners at every key and at none, and returns how many.
+  template <class E>
+  std::size_t clear_listeners() {
+    return detail::clear_listeners(core(), detail::TypeOf<detail::Bare<E>>::value,
+                                   detail::every_key());
+  }
+
+  /// Destroys the pending posts of `E`, or of every event, at every key and at none. Returns how
+  /// many.
+  template <class E>
+  std::size_t discard() {
+    return detail::discard(core(), &detail::TypeOf<detail::Bare<E>>::value, detail::every_key());
+  }
+  std::size_t discard_all() { return detail::discard(core(), nullptr, detail::every_key()); }
+
+  /// Ends all listeners, pending posts and retained values, and returns how many. Observers and
+  /// settings stay, `retain` among them, and so does what destructors add meanwhile. Timers are for
+  /// `Timers::clear`.
+  std::size_t clear() { return detail::clear(core(), detail::every_key()); }
+
+  /// How many listeners `E` has that have no key, paused ones included.
   template <class E>
   std::size_t listener_count() const {
-    return detail::count_listeners(*core_, detail::TypeOf<detail::Bare<E>>::value, key());
+    return detail::count_listeners(core(), detail::TypeOf<detail::Bare<E>>::value, key());
   }
 
   /// Calls the listeners that have no key, now. True if one stopped the raise. Write
   /// `raise(event)`, or `raise<E>(arguments...)` with a trait's parameters or a struct's fields.
+  /// As in braces, fields that are left out at the end get their default or zero.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE bool raise(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
     using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
-    const detail::HoldFor<Maker> hold(*core_);
-    return Maker::with_view(detail::RaiseOnBus{*core_, detail::TypeOf<Event>::value},
+    const detail::HoldFor<Maker> hold(core());
+    return Maker::with_view(detail::RaiseOnBus{core(), detail::TypeOf<Event>::value},
                             static_cast<Args&&>(args)...);
   }
 
@@ -217,28 +336,40 @@ class Bus {
     using Event = detail::EventOf<E, Args...>;
     using Maker = detail::PostMaker<detail::CanStore<Event, Args...>::value,
                                     detail::IsPlain<Event>::value, Event, Args...>;
-    const detail::HoldFor<Maker> hold(*core_);
-    Maker::with_view(detail::PostToQueue{*core_, detail::TypeOf<Event>::value, key()},
+    const detail::HoldFor<Maker> hold(core());
+    Maker::with_view(detail::PostToQueue{core(), detail::TypeOf<Event>::value, key()},
                      static_cast<Args&&>(args)...);
   }
 
-  /// Like `post`, but first drops the pending `post_latest` of this event that has no key.
+  /// Like `post`, but first drops the pending `post_latest` of this event that has no key. A
+  /// handler that repeats this in each drain, ahead of the pending one, keeps the event from ever
+  /// arriving.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE void post_latest(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
     detail::with_builder<Event>(detail::CanStore<Event, Args...>(),
-                                detail::PostLatest{*core_, key()}, static_cast<Args&&>(args)...);
+                                detail::PostLatest{core(), key()}, static_cast<Args&&>(args)...);
   }
 
   /// Raises, in order, the posts that are pending now, and returns how many. Inside another drain
   /// it does nothing.
-  std::size_t drain() { return detail::drain(*core_); }
+  std::size_t drain() { return drain_up_to(static_cast<std::size_t>(-1)); }
+
+  /// The same for at most `count` posts. The rest stay queued, in order.
+  std::size_t drain_up_to(std::size_t count) { return detail::drain(core(), detail::UpTo{count}); }
+
+  /// The same until `budget` has passed on `steady_clock`. The clock is read after each post, so
+  /// one is always delivered. NaN and infinity are errors.
+  template <class Rep, class Period>
+  std::size_t drain_for(std::chrono::duration<Rep, Period> budget) {
+    return detail::drain_for(core(), budget);
+  }
 
   /// How many posts wait for a drain.
-  std::size_t pending() const noexcept { return core_->queue.pending(); }
+  std::size_t pending() const noexcept { return core().queue.pending(); }
 
   /// The key of the innermost raise under way, if it has one.
-  EventKey current_key() const noexcept { return detail::current_key(*core_); }
+  EventKey current_key() const noexcept { return detail::current_key(core()); }
 
   /// Keeps a copy of the last `E` delivered from now on, for `ev::catch_up` subscribers. There is
   /// one value per event: a subscriber at a key gets it only if it was raised at that key.
@@ -246,20 +377,32 @@ class Bus {
   template <class E>
   Connection retain() {
     using Event = detail::Bare<E>;
-    return Connection(detail::retain(*core_, detail::TypeOf<Event>::value,
-                                     detail::retention_type<Event>(detail::CanCopy<Event>())));
+    return Connection(detail::retain(core(), detail::TypeOf<Event>::value,
+                                     detail::retention_type<Event>(detail::CanCopy<Event>()),
+                                     false));
+  }
+
+  /// The same with a value for each key, and one for no key, also if `E` was retained already. A
+  /// subscriber that has no key gets them all, oldest first. A key's first raise allocates, and its
+  /// value stays until `at(key).clear()`.
+  template <class E>
+  Connection retain(PerKey) {
+    using Event = detail::Bare<E>;
+    return Connection(detail::retain(core(), detail::TypeOf<Event>::value,
+                                     detail::retention_type<Event>(detail::CanCopy<Event>()),
+                                     true));
   }
 
   /// Attaches an observer for as long as the result is kept. The observer must live that long.
   ScopedConnection observe(Observer& observer) {
-    return Connection(detail::attach(*core_, observer, detail::Interest::handlers));
+    return Connection(detail::attach(core(), observer, detail::Interest::handlers));
   }
 
   /// The events that were registered, subscribed to, retained, posted, or raised while observed, in
   /// no particular order.
   std::vector<EventInfo> events() const {
     std::vector<EventInfo> all;
-    for (const detail::Channel* channel : core_->events.channels()) all.push_back(channel->info());
+    for (const detail::Channel* channel : core().events.channels()) all.push_back(channel->info());
     return all;
   }
 
@@ -267,10 +410,12 @@ class Bus {
   std::vector<SubscriptionInfo> subscriptions() const {
     std::vector<SubscriptionInfo> all;
     const auto list = [&](detail::SubscriptionId id) {
-      all.push_back(detail::describe(*core_, core_->pool[id]));
+      const detail::Subscription& record = core().pool[id];
+      if (!record.is_expired()) all.push_back(detail::describe(core(), record));
     };
-    for (const detail::Channel* channel : core_->events.channels()) {
+    for (const detail::Channel* channel : core().events.channels()) {
       for (const detail::KeyedLists::Entry& entry : channel->keyed) entry.value.for_each(list);
+      channel->before_keys.for_each(list);
       channel->unkeyed.for_each(list);
     }
     return all;
@@ -278,42 +423,46 @@ class Bus {
 
   /// The bytes that the bus, its handles, its `Listener`s and its timers now hold, whether from a
   /// resource or from the global heap.
-  std::size_t memory_used() const noexcept { return core_->memory.used; }
+  std::size_t memory_used() const noexcept { return core().memory.used; }
 
   /// Gives back the memory that the bus keeps for reuse. It changes nothing else, and a handler may
   /// call it, though the queue's memory stays during a drain.
   void shrink_to_fit() {
-    EVENTSYS_CHECK_THREAD(*core_, );
-    detail::shrink_to_fit(*core_);
+    EVENTSYS_CHECK_THREAD(core(), );
+    detail::shrink_to_fit(core());
   }
 
   /// Replaces the default, which throws the Error, or prints it and aborts in a build without
   /// exceptions. Null restores the default. The handler may use the bus, but a call of its own that
   /// fails does nothing, and is not reported.
   void set_error_handler(ErrorHandler handler) {
-    detail::set_error_handler(*core_, std::move(handler));
+    detail::set_error_handler(core(), std::move(handler));
   }
 
   /// How many raises may be under way at once: at least 1, and 256 by default.
   void set_nesting_limit(std::size_t raises) {
-    if (raises == 0) return detail::report(core_, {"the nesting limit must be at least 1."});
-    core_->nesting.set_limit(raises);
-    core_->update_diversion();
+    if (raises == 0) return detail::report(&core(), {"the nesting limit must be at least 1."});
+    core().nesting.set_limit(raises);
+    core().update_diversion();
   }
 
   /// How many bytes pending posts may take, 256 MiB by default. A post counts its own size and a
   /// header of 16 to 40 bytes, but no memory that it points to.
-  void set_queue_limit(std::size_t bytes) noexcept { core_->queue.set_limit(bytes); }
+  void set_queue_limit(std::size_t bytes) noexcept { core().queue.set_limit(bytes); }
 
  private:
   friend struct detail::Access;
 
   explicit Bus(detail::Core* static_core) noexcept : core_(static_core) {}
+  EVENTSYS_INLINE detail::Core& core() const {
+    if (EVENTSYS_UNLIKELY(core_ == nullptr)) detail::fail_moved_from();
+    return *core_;
+  }
   EVENTSYS_INLINE static constexpr EventKey key() noexcept { return EventKey(); }
 
   EVENTSYS_INLINE Connection connect_erased(detail::EventType& type,
                                             const detail::Request& request) {
-    return Connection(detail::connect(*core_, type, request));
+    return Connection(detail::connect(core(), type, request));
   }
 
   detail::Core* core_;
@@ -327,6 +476,7 @@ EVENTSYS_COLD inline Bus& start_default_bus() noexcept {
   const SpinLock lock(state.locked);
   if (state.own == nullptr) {
     state.own_core = ::new (state.core_memory) Core(Resource());
+    state.own_core->is_static = true;
     state.own = Access::construct<Bus>(state.bus_memory, state.own_core);
   }
   state.current.store(state.own, std::memory_order_release);

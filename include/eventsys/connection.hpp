@@ -15,7 +15,7 @@ struct Access;
 }
 
 /// A copyable handle that owns nothing. It may outlive its subscription and its bus. Like the bus,
-/// `connected` and `disconnect` are for one thread at a time.
+/// its calls are for one thread at a time.
 class Connection {
  public:
   /// Connected to nothing.
@@ -25,6 +25,21 @@ class Connection {
 
   /// Ends the subscription, if it has not ended.
   void disconnect() const noexcept { handle_.disconnect(); }
+
+  /// From now until `resume`, the listener misses what is raised. It keeps its place, and is not
+  /// spent if it is `once`. Pauses do not add up. For an observer or a retention this is an error.
+  void pause() const {
+    if (handle_.set_paused(true)) return;
+    detail::report(detail::as_core(*handle_.source.get()),
+                   {"only a listener can be paused, not an observer or a retention."});
+  }
+  void resume() const noexcept { handle_.set_paused(false); }
+
+  /// False once the subscription has ended.
+  bool paused() const noexcept {
+    const detail::Subscription* const record = handle_.record();
+    return record != nullptr && record->traits.paused;
+  }
 
  private:
   friend class Bus;
@@ -56,6 +71,11 @@ class ScopedConnection {
 
   bool connected() const noexcept { return connection_.connected(); }
   void disconnect() noexcept { connection_.handle_.disconnect_and_release(); }
+
+  /// As for Connection.
+  void pause() const { connection_.pause(); }
+  void resume() const noexcept { connection_.resume(); }
+  bool paused() const noexcept { return connection_.paused(); }
 
   /// Gives up ownership, and leaves the subscription as it is.
   Connection release() noexcept { return std::move(connection_); }

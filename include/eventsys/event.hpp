@@ -8,6 +8,7 @@
 #include <functional>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "detail/support/config.hpp"
 
@@ -22,13 +23,18 @@
 #define EVENTSYS_FIRST(first, ...) first
 #define EVENTSYS_QUOTE(first, ...) #first
 
+/// In the public part of a struct event: lets handlers take it by `E&`, and write to it. Each sees
+/// what earlier ones wrote, and so does a raiser that passed a variable which is not const.
+#define EVENTSYS_WRITABLE using EventsysWritable = void
+
 namespace ev {
 
 /// A handler may return this to decide whether later listeners hear the raise. Any other result is
-/// ignored.
+/// ignored, a `bool` too.
 enum class Flow { pass, stop };
 
-/// How to subscribe: `ev::priority(n)`, `ev::once` and `ev::catch_up`, joined with `|`.
+/// How to subscribe: `ev::priority(n)`, `ev::once`, `ev::catch_up` and `ev::before_keys`, joined
+/// with `|`.
 class Options;
 
 namespace detail {
@@ -43,7 +49,7 @@ struct Trait {
 template <class Self>
 struct Trait<Self, void> : Trait<Self> {};
 
-enum OptionFlag : unsigned { has_priority = 1, is_once = 2, catches_up = 4 };
+enum OptionFlag : unsigned { has_priority = 1, is_once = 2, catches_up = 4, goes_before_keys = 8 };
 
 struct OptionBits {
   int level;
@@ -51,6 +57,14 @@ struct OptionBits {
 };
 
 constexpr OptionBits bits_of(Options options);
+
+/// Takes a class that converts to one integer type. Any other conversion is ambiguous.
+void take_integer(int);
+void take_integer(unsigned);
+void take_integer(long);
+void take_integer(unsigned long);
+void take_integer(long long);
+void take_integer(unsigned long long);
 
 }  // namespace detail
 
@@ -84,6 +98,14 @@ constexpr Options once{detail::OptionBits{0, detail::is_once}};
 /// The handler is called inside `subscribe` with the event's retained value, if there is one.
 constexpr Options catch_up{detail::OptionBits{0, detail::catches_up}};
 
+/// A listener that has no key hears each raise first: before the listeners of the raise's key, and
+/// before other unkeyed ones of any priority. It suits a filter or a veto.
+constexpr Options before_keys{detail::OptionBits{0, detail::goes_before_keys}};
+
+/// For `Bus::retain`: keeps a value for each key.
+struct PerKey {};
+constexpr PerKey per_key{};
+
 /// The key of a raise or a subscription, or none. Keys of different types that hold the same number
 /// are the same key.
 class EventKey {
@@ -95,6 +117,11 @@ class EventKey {
                                                       std::is_enum<T>::value) &&
                                                      sizeof(T) <= sizeof(std::uint64_t)>::type>
   constexpr EventKey(T key) : value_(static_cast<std::uint64_t>(key)), has_value_(true) {}
+
+  /// From a class that converts to an integer, such as a hashed string.
+  template <class T, class = typename std::enable_if<std::is_class<T>::value>::type,
+            class = decltype(detail::take_integer(std::declval<const T&>()))>
+  constexpr EventKey(const T& key) : value_(static_cast<std::uint64_t>(key)), has_value_(true) {}
 
   constexpr bool has_value() const { return has_value_; }
 

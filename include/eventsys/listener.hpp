@@ -18,6 +18,10 @@ namespace ev {
 ///
 /// They end in this destructor, after the derived members are gone. If those members' destructors
 /// raise events that the object hears, call `disconnect_all` first.
+///
+/// A derived class that declares a destructor must declare its moves too, or it cannot be moved.
+/// Moving an object into one of its bases takes the derived class's methods along, and they then
+/// run on an object that is not of their class.
 class Listener {
  public:
   Listener() = default;
@@ -40,6 +44,10 @@ class Listener {
 
   /// Ends every subscription that this object holds.
   void disconnect_all() noexcept { held_.disconnect_all(); }
+
+  /// Pauses or resumes each listener that this object holds now. See `Connection::pause`.
+  void pause_all() noexcept { held_.set_paused(true); }
+  void resume_all() noexcept { held_.set_paused(false); }
 
  private:
   friend struct detail::Access;

@@ -152,7 +152,7 @@ class Replayer {
         : bus(target), file(in, limits) {}
 
     bool play_frame() {
-      if (bus.get() == nullptr) return false;
+      if (!bus.is_open()) return false;
       if (playing) {
         bus.report(
             "play_frame was called by a handler of the frame that it plays. Call it from the main "
@@ -164,7 +164,7 @@ class Replayer {
       const auto stop = detail::finally([this] { playing = false; });
       using Next = detail::RecordingReader::Next;
       Next next = Next::event;
-      while (!abandoned && bus.get() != nullptr && (next = read()) == Next::event) {
+      while (!abandoned && bus.is_open() && (next = read()) == Next::event) {
         in_frame = true;
         play_event();
       }
@@ -189,7 +189,7 @@ class Replayer {
         return;
       }
       try {
-        entry->play(file.arguments(), bus.get()->at(file.key()));
+        entry->play(file.arguments(), bus.at(file.key()));
       } catch (const detail::WireFault& fault) {
         bus.report(entry->name + " in frame " + detail::decimal(file.frames()) +
                    " of the recording does not fit this build's event: " + fault.what() +

@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.21)
 # A header or library is in the last layer that matches it. Standard headers are in the first.
 set(layers
     "."
-    "^eventsys/(connection|listener|endpoint|bus)\\.hpp$|/detail/(extension|typed/methods)\\.hpp$"
+    "^eventsys/(connection|listener|endpoint|bus)\\.hpp$|/detail/(extension|typed/(requests|overloads|weak_requests))\\.hpp$"
     "^eventsys\\.h$|^eventsys/(timers|mailbox|coro|trace|testing)\\.hpp$|/detail/(timers|mailbox|coro|trace)/|^(mutex|thread|condition_variable|coroutine)$"
     "^eventsys/(wire|record|link|reply|transport)\\.hpp$|/detail/(wire|record|link)/|^msgpack"
     "^eventsys/nats\\.hpp$|/detail/nats/|^nats")

@@ -11,8 +11,8 @@ namespace detail {
 
 struct Access {
   template <class AnyBus>
-  EVENTSYS_INLINE static Core& core(const AnyBus& bus) noexcept {
-    return *bus.core_;
+  EVENTSYS_INLINE static Core& core(const AnyBus& bus) {
+    return bus.core();
   }
   template <class AnyBus>
   EVENTSYS_INLINE static EventKey key(const AnyBus& bus) noexcept {

@@ -7,6 +7,8 @@
 //   report                        sends an error to the bus's handler
 //   open_channel                  finds or makes an event's channel
 //   open_channel_to_store         the same for an EventBuilder, which it checks
+//   current_key                   as on a Bus
+//   marked_payload                how to store an event so that its module can be told
 //   is_observed                   whether the bus has an observer
 //   may_deliver                   checks the nesting limit before events are spent
 //   deliver_record                raises a Record whose `event` is a Channel

@@ -1,4 +1,4 @@
-// Retaining an event, and giving its value to a latecomer.
+// Retaining an event, and giving its values to a latecomer.
 #pragma once
 
 #include "deliver.hpp"
@@ -7,38 +7,70 @@
 namespace ev {
 namespace detail {
 
-/// Calls a new listener with the retained value, if the raise that left it would have reached it.
-inline void deliver_retained(Core& core, Channel& channel, const Subscription& record,
+inline void deliver_retained(Core& core, Channel& channel, Retention::Value& value,
                              Subscribed listener) {
   const Entered entered(core);
   Retention& retention = *channel.retention;
   const BoxHold hold(retention);
-  Retention::Value* const value = retention.hold_value();
-  const auto let_go = finally([&] { retention.release_value(value); });
-  if (value == nullptr || (record.traits.keyed && record.address().key != value->key)) return;
-
-  const KeyScope scope(core, value->key);
-  const RaiseInfo info = {channel.info(), value->key, Route::retained, 0, nullptr, value->payload};
-  ObservedRaise raise(core, info, core.pool.clock());
-  raise.end(raise.call(listener.id, listener.serial));
+  ++value.holders;
+  const auto let_go = finally([&] { retention.release_value(&value); });
+  borrow(retention.type().lend, value.payload, [&](const void* payload) {
+    const KeyScope scope(core, value.key);
+    const RaiseInfo info = {channel.info(), value.key, Route::retained, 0, nullptr, payload};
+    ObservedRaise raise(core, info, core.pool.clock());
+    raise.end(raise.call(listener.id, listener.serial));
+  });
 }
 
-/// The caller holds the core.
+/// Gives a listener that has no key the value of each key, oldest first. It has heard those that
+/// are replaced meanwhile.
+inline void deliver_each_retained(Core& core, Channel& channel, Subscribed listener) {
+  struct Due {
+    EventKey key;
+    std::uint64_t serial;
+  };
+  Retention& retention = *channel.retention;
+  const BoxHold hold(retention);
+  Array<Due> all(core.pool.memory());
+  for (const Retention::Value* each = retention.oldest(); each != nullptr; each = each->newer) {
+    all.push_back(Due{each->key, each->serial});
+  }
+  for (const Due& due : all) {
+    if (channel.retention != &retention || !core.pool.find(listener.id, listener.serial)) return;
+    Retention::Value* const value = retention.find(due.key);
+    if (value != nullptr && value->serial == due.serial) {
+      deliver_retained(core, channel, *value, listener);
+    }
+  }
+}
+
+/// Calls a new listener with each retained value whose raise would have reached it. The caller
+/// holds the core.
 inline void catch_up_with(Core& core, Channel& channel, Subscribed listener) {
   const Subscription* const record = core.pool.find(listener.id, listener.serial);
   // A caller that gets an exception gets no handle with which to end the subscription.
   auto undo = finally([&] { disconnect(core, listener); });
-  if (record != nullptr && admit(core, channel)) deliver_retained(core, channel, *record, listener);
+  if (record != nullptr && admit(core, channel)) {
+    const Retention& retention = *channel.retention;
+    if (!record->traits.keyed && retention.is_per_key()) {
+      deliver_each_retained(core, channel, listener);
+    } else if (Retention::Value* const value =
+                   record->traits.keyed ? retention.find(record->key) : retention.oldest()) {
+      deliver_retained(core, channel, *value, listener);
+    }
+  }
   undo.dismiss();
 }
 
-inline Handle retain(Core& core, EventType& type, const Retention::Type& value_type) {
+inline Handle retain(Core& core, EventType& type, const Retention::Type& value_type,
+                     bool is_per_key) {
   EVENTSYS_CHECK_THREAD(core, Handle());
   Channel* const channel = open_channel(core, type);
   if (channel == nullptr) return Handle();
   if (channel->retention == nullptr) {
     core.pool.reserve();
-    Retention* const retention = new_box<Retention>(core.pool.memory(), value_type);
+    Retention* const retention =
+        new_box<Retention>(core.pool.memory(), value_type, core.pool.memory());
     auto undo = finally([retention] { release(retention); });
     retention->add_spare();  // One for the value, and one for its successor.
     retention->add_spare();
@@ -49,7 +81,9 @@ inline Handle retain(Core& core, EventType& type, const Retention::Type& value_t
     record.handler.box = retention;
     record.channel = channel->index;
     channel->retention = retention;
+    channel->has_prelude = true;
   }
+  if (is_per_key) channel->retention->split_by_key();
   const SubscriptionId id = channel->retention->subscription;
   return Handle(core, {core.pool[id].serial, id});
 }

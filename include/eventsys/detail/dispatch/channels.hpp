@@ -1,6 +1,7 @@
 // Finding an event's channel, and what happens when two modules declare one event differently.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include "errors.hpp"
@@ -9,8 +10,9 @@ namespace ev {
 namespace detail {
 
 /// The channel, if a quick look finds it. Null says nothing more.
-EVENTSYS_INLINE Channel* channel_at_hand(const Core& core, const EventType& type) noexcept {
-  const std::uint64_t fingerprint = type.fingerprint.load(std::memory_order_relaxed);
+EVENTSYS_INLINE Channel* channel_at_hand(const Core& core,
+                                         const std::atomic<std::uint64_t>& of) noexcept {
+  const std::uint64_t fingerprint = of.load(std::memory_order_relaxed);
   const EventRegistry::Entry& entry = core.events.look_up(fingerprint);
   return EVENTSYS_LIKELY(entry.fingerprint == fingerprint) ? entry.channel : nullptr;
 }
@@ -18,8 +20,8 @@ EVENTSYS_INLINE Channel* channel_at_hand(const Core& core, const EventType& type
 /// Whether anything relies on the declaration that a channel was made from.
 EVENTSYS_COLD inline bool is_in_use(const Core& core, const Channel& channel) noexcept {
   // The event of a post that is being built is not known yet.
-  return !channel.unkeyed.empty() || channel.keyed.size() != 0 || channel.retention != nullptr ||
-         channel.pins != 0 || core.queue.building != 0 ||
+  return !channel.unkeyed.empty() || channel.keyed.size() != 0 || !channel.before_keys.empty() ||
+         channel.retention != nullptr || channel.pins != 0 || core.queue.building != 0 ||
          core.queue.latest.contains(channel.index) || core.queue.ordinary.contains(&channel);
 }
 
@@ -51,13 +53,13 @@ EVENTSYS_NOINLINE inline Channel* find_or_add_channel(Core& core, EventType& typ
 /// The event's channel, made if need be. Null after reporting an error, and on a closed bus.
 EVENTSYS_INLINE Channel* open_channel(Core& core, EventType& type) {
   if (EVENTSYS_UNLIKELY(!core.is_open())) return nullptr;
-  Channel* const channel = channel_at_hand(core, type);
+  Channel* const channel = channel_at_hand(core, type.fingerprint);
   return channel != nullptr ? channel : find_or_add_channel(core, type);
 }
 
 /// The channel if there is one. Also null after reporting an error.
 inline Channel* existing_channel(Core& core, EventType& type) {
-  Channel* channel = channel_at_hand(core, type);
+  Channel* channel = channel_at_hand(core, type.fingerprint);
   if (channel == nullptr) find_channel(core, type, channel);
   return channel;
 }

@@ -1,7 +1,7 @@
 // The one way to deliver an event, whether it was raised, queued, timed or sent by another thread:
 //
 //   1. Enter: count the depth. One comparison diverts the raises that need more.
-//   2. Walk the key's listeners, then the unkeyed ones.
+//   2. Walk the key's listeners, then the unkeyed ones. A few events have a prelude to that.
 //   3. Leave: uncount, and tidy up if that waits.
 #pragma once
 
@@ -50,24 +50,34 @@ EVENTSYS_INLINE bool is_diverted(const Core& core) noexcept {
 /// Keeps the value of a retained event, and returns the time at which the raise began.
 EVENTSYS_INLINE Serial begin_walk(Core& core, Channel& channel, EventKey key, const void* payload) {
   const Serial start = core.pool.clock();
-  if (EVENTSYS_UNLIKELY(channel.retention != nullptr)) channel.retention->store(payload, key);
+  if (channel.retention != nullptr) channel.retention->store(payload, key);
   return start;
 }
 
-EVENTSYS_NOINLINE inline bool walk_retained(Core& core, Channel& channel, const void* payload) {
-  return walk(core, channel.unkeyed, payload, begin_walk(core, channel, EventKey(), payload));
+/// Step 2 for an event that is retained, or has listeners that go before keys.
+EVENTSYS_NOINLINE inline bool walk_with_prelude(Core& core, Channel& channel, const void* payload,
+                                                EventKey key) {
+  if (channel.retention == nullptr && channel.before_keys.empty()) channel.has_prelude = false;
+  const Serial start = begin_walk(core, channel, key, payload);
+  const KeyScope scope(core, key);
+  return (!channel.before_keys.empty() && walk(core, channel.before_keys, payload, start)) ||
+         (key.has_value() && walk(core, channel.keyed, key.value(), payload, start)) ||
+         walk(core, channel.unkeyed, payload, start);
 }
 
 /// Step 2 at no key. True if a listener stopped the raise.
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload) {
-  if (EVENTSYS_UNLIKELY(channel.retention != nullptr)) return walk_retained(core, channel, payload);
+  if (EVENTSYS_UNLIKELY(channel.has_prelude)) {
+    return walk_with_prelude(core, channel, payload, EventKey());
+  }
   return walk(core, channel.unkeyed, payload);
 }
 
 /// Step 2 at a key.
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload,
                                 std::uint64_t key) {
-  const Serial start = begin_walk(core, channel, key, payload);
+  if (EVENTSYS_UNLIKELY(channel.has_prelude)) return walk_with_prelude(core, channel, payload, key);
+  const Serial start = core.pool.clock();
   const KeyScope scope(core, key);
   return walk(core, channel.keyed, key, payload, start) ||
          (!channel.unkeyed.empty() && walk(core, channel.unkeyed, payload, start));
@@ -129,15 +139,18 @@ EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, Eve
   const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
   const bool watches_handlers = core.observers.interest() >= Interest::handlers;
   ObservedRaise raise(core, info, start);
-  for (bool at_key = key.has_value();; at_key = false) {
-    const ListRef ref = at_key ? ListRef{nullptr, &channel.keyed, key.value()}
-                               : ListRef{&channel.unkeyed, nullptr, 0};
-    ListenerList* const list = ref.find();
-    const bool stopped =
-        list != nullptr && (watches_handlers ? walk_observed(core, raise, ref, start)
-                                             : walk_all(core, *list, ref, start, payload));
-    if (stopped || !at_key) return raise.end(stopped);
+  const ListRef lists[] = {{&channel.before_keys, nullptr, 0},
+                           {nullptr, &channel.keyed, key.value()},
+                           {&channel.unkeyed, nullptr, 0}};
+  for (const ListRef& ref : lists) {
+    const ListenerList* const list = ref.keyed == nullptr || key.has_value() ? ref.find() : nullptr;
+    if (list == nullptr || list->empty()) continue;
+    if (watches_handlers ? walk_observed(core, raise, ref, start)
+                         : walk_all(core, *list, ref, start, payload)) {
+      return raise.end(true);
+    }
   }
+  return raise.end(false);
 }
 
 /// The same for an event that a quick look did not find.

@@ -32,6 +32,10 @@ EVENTSYS_COLD inline void report(Core* core, std::initializer_list<const char*> 
   report_message(core, message);
 }
 
+[[noreturn]] EVENTSYS_COLD inline void fail_moved_from() {
+  fail(Error("this Bus was moved from. Use the bus that it was moved to, or assign it another."));
+}
+
 /// `handler` is null or a box of an ErrorHandler, whose hold this takes over.
 inline void replace_error_handler(Core& core, Box* handler) noexcept {
   const Hold hold(core);

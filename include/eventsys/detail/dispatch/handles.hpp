@@ -23,8 +23,21 @@ struct Handle {
   EVENTSYS_INLINE Handle(EventSource& of, Subscribed which) noexcept
       : source(which.id != 0 ? SourceRef(of) : SourceRef()), serial(which.serial), id(which.id) {}
 
-  bool is_live() const noexcept {
-    return source.get() != nullptr && source.block()->pool.find(id, serial) != nullptr;
+  /// Null once the subscription has ended or expired.
+  Subscription* record() const noexcept {
+    Subscription* const found =
+        source.get() != nullptr ? source.block()->pool.find(id, serial) : nullptr;
+    return found != nullptr && !found->is_expired() ? found : nullptr;
+  }
+  bool is_live() const noexcept { return record() != nullptr; }
+
+  /// False if it is live but no listener, and so cannot be paused.
+  bool set_paused(bool paused) const noexcept {
+    Subscription* const live = record();
+    if (live == nullptr || !live->is_listener()) return live == nullptr;
+    EVENTSYS_CHECK_THREAD(*source.get(), true);
+    list_of(*source.get(), *live).set_paused(*live, paused);
+    return true;
   }
 
   void disconnect() const noexcept {
@@ -69,12 +82,20 @@ class HandleSet : NonCopyable {
     }
   }
 
-  /// `add`, for a method of the set's own object.
-  EVENTSYS_INLINE void add_follower(EventSource& source, Subscribed which) noexcept {
+  /// `add`, for a method of the set's own object. A weak one stays with the object that it was
+  /// given, so it does not follow.
+  EVENTSYS_INLINE void add_method(EventSource& source, Subscribed which, bool follows) noexcept {
     moved_with_ = nullptr;
     const bool is_first = first_.source.block() == nullptr;
     (::new (is_first ? &first_ : more_->handles() + more_->size++) Handle(source, which))->follows =
-        true;
+        follows;
+  }
+
+  void set_paused(bool paused) noexcept {
+    first_.set_paused(paused);
+    for (std::size_t at = 0; more_ != nullptr && at < more_->size; ++at) {
+      more_->handles()[at].set_paused(paused);
+    }
   }
 
   /// A capture's destructor may also destroy this set.

@@ -24,6 +24,7 @@ EVENTSYS_COLD inline void sweep_retired(EventSource& source) noexcept {
 }
 
 EVENTSYS_NOINLINE inline void free_block(EventSource& source) noexcept {
+  if (source.is_static) return;
   deallocate(source.pool.memory(), &source, source.is_bus() ? sizeof(Core) : sizeof(Signal));
 }
 
@@ -32,6 +33,7 @@ EVENTSYS_NOINLINE inline void free_contents(EventSource& source) noexcept {
   ObjectIndex::drop_all(source.indexes, source.pool.memory());
   source.pool.clear();
   if (Core* const core = as_core(source)) {
+    core->queue.by_key.clear();
     core->queue.ordinary.shrink_to_fit();
     core->queue.latest.shrink_to_fit();
     core->events.clear();

@@ -21,10 +21,14 @@ class ObservedRaise : NonCopyable {
     core_.observers.notify(start_, [this](Observer& each) { each.on_raise_end(info_, outcome_); });
   }
 
-  /// Calls one listener if it is still subscribed. True if it stopped the raise.
+  /// Calls one listener if it is still subscribed, and not paused. True if it stopped the raise.
   EVENTSYS_NOINLINE bool call(SubscriptionId id, Serial serial) {
-    if (core_.pool.find(id, serial) == nullptr) return false;
-    const Subscription& record = core_.pool[id];
+    if (core_.pool.find(id, serial) == nullptr || core_.pool[id].traits.paused) return false;
+    Subscription& record = core_.pool[id];
+    if (record.is_expired()) {
+      remove(core_, id, record);
+      return false;
+    }
     const SubscriptionInfo info = describe(core_, record);
     core_.observers.notify(start_, [&info](Observer& each) { each.on_handler_begin(info); });
     Outcome outcome = Outcome::threw;

@@ -15,7 +15,8 @@ EVENTSYS_INLINE Channel& channel_of(const Core& core, const Subscription& record
 
 inline ListenerList& list_of(EventSource& source, const Subscription& record) noexcept {
   if (!source.is_bus()) return static_cast<Signal&>(source).list;
-  return *channel_of(static_cast<Core&>(source), record).list_at(record.address().key);
+  Channel& channel = channel_of(static_cast<Core&>(source), record);
+  return record.traits.before_keys ? channel.before_keys : *channel.list_at(record.address().key);
 }
 
 inline SubscriptionInfo describe(const Core& core, const Subscription& record) noexcept {
@@ -42,7 +43,7 @@ EVENTSYS_INLINE void unlink(EventSource& source, SubscriptionId id, Subscription
     keyed.erase(record.key);
     if (keyed.is_sparse() && (may_allocate || keyed.size() == 0)) keyed.shrink_to_fit();
   }
-  if (source.indexes != nullptr && record.is_method()) {
+  if (source.indexes != nullptr && record.is_indexed()) {
     ObjectIndex::erase(source.indexes, id);
   }
 }
@@ -104,27 +105,26 @@ EVENTSYS_NOINLINE inline void remove(EventSource& source, SubscriptionId id,
   recycle(source, id, record);
 }
 
-/// `object`'s method subscriptions in the list at `in`. A short list needs no index.
-EVENTSYS_INLINE Match find_method(EventSource& source, const ListenerList& list,
-                                  const ListAddress& in, const void* object) noexcept {
+/// The wanted subscriptions in the list at `in`. A short list needs no index.
+template <class Wanted>
+EVENTSYS_INLINE Match find_in_list(EventSource& source, const ListenerList& list,
+                                   const ListAddress& in, const Wanted& wanted) noexcept {
   SubscriptionPool& pool = source.pool;
   ObjectIndex* const index =
       list.size() > 8 ? ObjectIndex::open(source.indexes, pool, true) : nullptr;
-  if (index != nullptr) return index->find(pool, object, &in);
+  if (index != nullptr) return index->find(pool, wanted, &in);
   Match match = {0, 0};
-  list.for_each([&](SubscriptionId id) { match.note(id, pool[id].is_method_of(object, nullptr)); });
+  list.for_each([&](SubscriptionId id) { match.note(id, wanted(pool[id])); });
   return match;
 }
 
 /// The same in any list.
-inline Match find_method(EventSource& source, const void* object) noexcept {
+inline Match find_anywhere(EventSource& source, AnyMethodOf wanted) noexcept {
   SubscriptionPool& pool = source.pool;
   ObjectIndex* const index = ObjectIndex::open(source.indexes, pool, false);
-  if (index != nullptr) return index->find(pool, object, nullptr);
+  if (index != nullptr) return index->find(pool, wanted, nullptr);
   Match match = {0, 0};
-  pool.for_each([&](SubscriptionId id, const Subscription& record) {
-    match.note(id, record.is_method_of(object, nullptr));
-  });
+  pool.for_each([&](SubscriptionId id, const Subscription& each) { match.note(id, wanted(each)); });
   return match;
 }
 
@@ -133,11 +133,23 @@ inline Match find_method(EventSource& source, const void* object) noexcept {
 template <class Find>
 EVENTSYS_INLINE std::size_t remove_each(EventSource& source, Find find) noexcept {
   const Hold hold(source);
-  for (std::size_t count = 0;; ++count) {
+  for (std::size_t count = 0;;) {
     const Match match = find();
-    if (match.count != 0) remove(source, match.id, source.pool[match.id]);
-    if (match.count < 2) return count + match.count;
+    if (match.count == 0) return count;
+    Subscription& record = source.pool[match.id];
+    count += !record.is_expired();
+    remove(source, match.id, record);
+    if (match.count == 1) return count;
   }
+}
+
+/// How many of a list's listeners have not expired.
+inline std::size_t count_live(EventSource& source, const ListenerList& list) noexcept {
+  std::size_t count = list.size();
+  if (source.weak_until_sweep != 0) {
+    list.for_each([&](SubscriptionId id) { count -= source.pool[id].is_expired(); });
+  }
+  return count;
 }
 
 /// Points a method subscription at its object's new address, `distance` bytes on.
@@ -148,7 +160,8 @@ inline void move_object(EventSource& source, SubscriptionId id, std::uintptr_t d
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not span two objects.
   record.handler.object = reinterpret_cast<void*>(moved);
   ObjectIndex::insert(source.indexes, source.pool.memory(), id, record);
-  if (!record.traits.once) list_of(source, record).slot_of(record).context = record.context();
+  Slot& slot = list_of(source, record).slot_of(record);
+  if (slot.thunk != nullptr) slot.context = record.context();
 }
 
 /// Ends every subscription, or all but the observers. Nothing can be added meanwhile.

@@ -1,12 +1,14 @@
-// The last delivered value of an event.
+// The last delivered value of an event, or of each of its keys.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "../../event.hpp"
 #include "../listeners/subscription.hpp"
 #include "../queue/record.hpp"
 #include "../support/box.hpp"
+#include "../support/table.hpp"
 
 namespace ev {
 namespace detail {
@@ -22,7 +24,9 @@ class Retention : public Box {
     void* payload;
     EventKey key;
     std::size_t holders;
-    Value* next_spare;
+    std::uint64_t serial;  // Rises with each new block that is kept.
+    Value* older;
+    Value* newer;  // Once it is no longer kept, the next in a chain.
   };
 
   using Copy = void (*)(void* where, const void* payload);
@@ -33,68 +37,103 @@ class Retention : public Box {
     PayloadType payload;
     Copy copy;
     Store store;
+    Lend lend;
     void (*catch_up)(Core&, Channel&, Subscribed listener);  // So only `retain` compiles it.
   };
 
-  explicit Retention(const Type& type) noexcept : type_(type) {}
+  Retention(const Type& type, Memory* from) noexcept : type_(type), by_key_(from) {}
   ~Retention() {
-    release_value(current_);
-    while (Value* const spare = spare_) {
-      spare_ = spare->next_spare;
-      deallocate(memory, spare, block_size());
-    }
+    drop_all();
+    while (spare_ != nullptr) deallocate(memory, take_spare(), block_size());
   }
 
   /// Makes a block ahead of need, so that a raise does not have to.
   void add_spare() {
     char* const block = static_cast<char*>(allocate(memory, block_size()));
     void* const payload = align_up(block + sizeof(Value), type_.payload.alignment);
-    spare_ = ::new (block) Value{payload, EventKey(), 0, spare_};
+    spare_ = ::new (block) Value{payload, EventKey(), 0, 0, nullptr, spare_};
   }
+
+  /// From now on each key has a value of its own.
+  void split_by_key() {
+    if (sole_ != nullptr && sole_->key.has_value()) {
+      by_key_.insert(sole_->key.value()) = sole_;
+      sole_ = nullptr;
+    }
+    is_per_key_ = true;
+    type_.store = &store_in_new_block;
+  }
+  bool is_per_key() const noexcept { return is_per_key_; }
 
   EVENTSYS_INLINE void store(const void* payload, EventKey key) {
     type_.store(*this, payload, key);
   }
 
-  void catch_up(Core& core, Channel& channel, Subscribed listener) {
-    type_.catch_up(core, channel, listener);
-  }
+  const Type& type() const noexcept { return type_; }
 
-  /// The `Store` for any event. If the copy throws, the old value stays.
+  /// The `Store` for any event. If it throws, the old value stays.
   static void store_in_new_block(Retention& self, const void* payload, EventKey key) {
     const BoxHold hold(self);
     if (self.spare_ == nullptr) self.add_spare();
-    Value* const fresh = self.spare_;
-    self.spare_ = fresh->next_spare;
-    auto undo = finally([&self, fresh] { self.keep_spare(fresh); });
+    Value* const fresh = self.take_spare();
+    auto unbuilt = finally([&self, fresh] { self.keep_spare(fresh); });
     self.type_.copy(fresh->payload, payload);
-    undo.dismiss();
+    unbuilt.dismiss();
     fresh->key = key;
     fresh->holders = 1;
-    Value* const old = self.current_;
-    self.current_ = fresh;
-    self.release_value(old);
+    Value* spent = fresh;
+    const auto let_go = finally([&] { self.release_value(spent); });
+    spent = self.keep(*fresh);
   }
 
-  /// The `Store` for an event whose copy runs no user's code.
+  /// The `Store` for one value of an event whose copy runs no user's code.
   template <class View>
   static void store_in_place(Retention& self, const void* payload, EventKey key) {
-    Value* const current = self.current_;
-    if (current == nullptr || current->holders != 1) return store_in_new_block(self, payload, key);
-    ::new (current->payload) View(*static_cast<const View*>(payload));
-    current->key = key;
+    Value* const sole = self.sole_;
+    if (sole == nullptr || sole->holders != 1) return store_in_new_block(self, payload, key);
+    ::new (sole->payload) View(*static_cast<const View*>(payload));
+    sole->key = key;
   }
 
-  /// The value, which stays as it is until `release_value`; or null.
-  Value* hold_value() noexcept {
-    if (current_ != nullptr) ++current_->holders;
-    return current_;
+  Value* oldest() const noexcept { return oldest_; }
+
+  /// The value that was raised at `key`, or null.
+  Value* find(EventKey key) const noexcept {
+    Value* const value = is_in_table(key) ? by_key_.get(key.value()) : sole_;
+    return value != nullptr && value->key == key ? value : nullptr;
   }
 
+  /// Ends a hold. A value stays as it is while anything but the retention holds it.
   void release_value(Value* value) noexcept {
     if (value == nullptr || --value->holders != 0) return;
     if (type_.payload.destroy != nullptr) type_.payload.destroy(value->payload);
     keep_spare(value);
+  }
+
+  /// These two return how many values they dropped. The caller holds the box.
+  std::size_t drop(EventKey key) noexcept {
+    Value* const value = find(key);
+    if (value == nullptr) return 0;
+    unlink(*value);
+    if (is_in_table(key)) {
+      by_key_.erase(key.value());
+      if (by_key_.is_sparse()) by_key_.shrink_to_fit();
+    } else {
+      sole_ = nullptr;
+    }
+    release_value(value);
+    return 1;
+  }
+  std::size_t drop_all() noexcept {
+    Value* next = oldest_;
+    oldest_ = newest_ = sole_ = nullptr;
+    by_key_.clear();
+    std::size_t count = 0;
+    for (; Value* const value = next; ++count) {
+      next = value->newer;
+      release_value(value);
+    }
+    return count;
   }
 
   SubscriptionId subscription = 0;  // The record behind its Connection.
@@ -104,14 +143,48 @@ class Retention : public Box {
     return sizeof(Value) + type_.payload.alignment - 1 + type_.payload.size;
   }
 
+  bool is_in_table(EventKey key) const noexcept { return is_per_key_ && key.has_value(); }
+
+  /// Returns the value that `fresh` replaces, or null.
+  Value* keep(Value& fresh) {
+    Value** place = is_in_table(fresh.key) ? by_key_.find(fresh.key.value()) : &sole_;
+    if (place == nullptr) place = &by_key_.insert(fresh.key.value());
+    Value* const old = *place;
+    if (old != nullptr) unlink(*old);
+    fresh.serial = ++last_serial_;
+    fresh.older = newest_;
+    fresh.newer = nullptr;
+    (newest_ != nullptr ? newest_->newer : oldest_) = &fresh;
+    *place = newest_ = &fresh;
+    return old;
+  }
+
+  void unlink(Value& value) noexcept {
+    (value.older != nullptr ? value.older->newer : oldest_) = value.newer;
+    (value.newer != nullptr ? value.newer->older : newest_) = value.older;
+  }
+
+  Value* take_spare() noexcept {
+    Value* const spare = spare_;
+    spare_ = spare->newer;
+    return spare;
+  }
+
   void keep_spare(Value* value) noexcept {
-    value->next_spare = spare_;
+    // A key's memory goes with its value.
+    if (is_per_key_ && spare_ != nullptr) return deallocate(memory, value, block_size());
+    value->newer = spare_;
     spare_ = value;
   }
 
-  const Type type_;
-  Value* current_ = nullptr;
+  Type type_;
+  bool is_per_key_ = false;
+  Value* sole_ = nullptr;  // The one value, or else the one that has no key.
+  Table<Value*> by_key_;
+  Value* oldest_ = nullptr;
+  Value* newest_ = nullptr;
   Value* spare_ = nullptr;
+  std::uint64_t last_serial_ = 0;
 };
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "subscribe.hpp"
+#include "teardown.hpp"
 
 namespace ev {
 namespace detail {
@@ -76,19 +77,29 @@ class SignalOwner {
     if (signal_ == nullptr) signal_ = ::new (allocate(nullptr, sizeof(Signal))) Signal;
     Signal& signal = *signal_;
     EVENTSYS_CHECK_THREAD(signal, Handle());
-    if (request.listener != nullptr) request.listener->reserve(signal);
     const auto add_to_signal = [&signal](const Request& made) { return add(signal, made); };
-    return Handle(signal, request.kind() == SubscriptionKind::boxed
-                              ? add_boxed(signal, request, add_to_signal)
-                              : add(signal, request));
+    if (has_box(request.kind())) return Handle(signal, add_boxed(signal, request, add_to_signal));
+    if (request.listener != nullptr) request.listener->reserve(signal);
+    return Handle(signal, add(signal, request));
   }
 
-  std::size_t unbind(const void* object) {
+  template <class Wanted>
+  std::size_t unbind(const Wanted& wanted) {
     if (signal_ == nullptr) return 0;
     Signal& signal = *signal_;
     EVENTSYS_CHECK_THREAD(signal, 0);
     return remove_each(signal,
-                       [&] { return find_method(signal, signal.list, ListAddress(), object); });
+                       [&] { return find_in_list(signal, signal.list, ListAddress(), wanted); });
+  }
+
+  std::size_t unbind_all() {
+    if (signal_ == nullptr) return 0;
+    EVENTSYS_CHECK_THREAD(*signal_, 0);
+    return EndedListeners(*signal_).end_all();
+  }
+
+  std::size_t size() const noexcept {
+    return signal_ != nullptr ? count_live(*signal_, signal_->list) : 0;
   }
 
  private:

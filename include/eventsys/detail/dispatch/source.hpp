@@ -93,6 +93,8 @@ struct EventSource : NonCopyable {
   SubscriptionId retired = 0;  // Heads a chain of ended subscriptions whose callable was running.
   std::atomic<std::uint32_t> thread_inside{0};
   Stage stage = Stage::open;
+  bool is_static = false;  // The default bus's block is never freed, even if that bus is moved.
+  std::uint32_t weak_until_sweep = 0;  // 0 if it never had a weak listener. See weak.hpp.
   SubscriptionPool pool;
 };
 

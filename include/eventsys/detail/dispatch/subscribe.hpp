@@ -29,19 +29,23 @@ struct Request {
     key = terms.key.value();
     file = terms.where.file;
     priority = options.level;
-    traits =
-        traits_of(kind, (options.flags & is_once) != 0, terms.key.has_value(), terms.where.line);
+    traits = traits_of(kind, options.flags, terms.key.has_value(), terms.where.line);
     catches_up = (options.flags & OptionFlag::catches_up) != 0;
   }
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
 
+  EVENTSYS_INLINE void store_handler(HandlerStorage& into, EventSource& source) const {
+    if (construct != nullptr) return construct(into, source, object);
+    into.object = object;
+    std::memcpy(into.bytes, method.words, sizeof method);
+  }
+
   Thunk thunk;
   Thunk run_thunk;
-  void* object;  // A method's object, or else the user's callable, for `construct` to copy or move.
-  void (*construct)(HandlerStorage& into, Memory* memory,
-                    void* callable) = nullptr;  // Null for a method.
-  HandleSet* listener;                          // Null if it is none.
-  std::uintptr_t method[sizeof(HandlerStorage::bytes) / sizeof(std::uintptr_t)];
+  void* object;  // A method's object, a function, or else what `construct` is to copy or move.
+  void (*construct)(HandlerStorage& into, EventSource& source, void* from) = nullptr;
+  HandleSet* listener;  // Null if it is none.
+  MethodBytes method;
   std::uint64_t key;
   const char* file;
   int priority;
@@ -65,15 +69,12 @@ EVENTSYS_INLINE Subscribed add_listener(EventSource& source, ListenerList& list,
   record.channel = channel;
   record.priority = request.priority;
   record.traits = request.traits;
-  if (request.construct != nullptr) {
-    request.construct(record.handler, nullptr, request.object);
-  } else {
-    record.handler.object = request.object;
-    if (request.kind() == SubscriptionKind::method) {
-      std::memcpy(record.handler.bytes, request.method, sizeof request.method);
-    }
-    if (source.indexes != nullptr) ObjectIndex::insert(source.indexes, pool.memory(), id, record);
-    if (request.listener != nullptr) request.listener->add_follower(source, {serial, id});
+  request.store_handler(record.handler, source);
+  if (source.indexes != nullptr && record.is_indexed()) {
+    ObjectIndex::insert(source.indexes, pool.memory(), id, record);
+  }
+  if (request.listener != nullptr) {
+    request.listener->add_method(source, {serial, id}, !is_weak(request.kind()));
   }
   list.insert(band, id, record, request.thunk, request.run_thunk);
   return {serial, id};
@@ -85,13 +86,14 @@ template <class Add>
 Subscribed add_boxed(EventSource& source, Request request, Add add) {
   const Hold hold(source);
   Subscribed added = {};
-  HandlerStorage made;
-  request.construct(made, source.pool.memory(), request.object);
+  HandlerStorage made = {};
+  request.store_handler(made, source);
   {
     const auto let_go = finally([&made] { release(made.box); });
-    request.object = made.box;
-    request.construct = [](HandlerStorage& into, Memory*, void* box) {
-      into.box = static_cast<Box*>(box);
+    if (request.listener != nullptr && source.is_open()) request.listener->reserve(source);
+    request.object = &made;
+    request.construct = [](HandlerStorage& into, EventSource&, void* from) {
+      into = *static_cast<HandlerStorage*>(from);
       ++into.box->holders;
     };
     added = add(request);
@@ -105,6 +107,16 @@ EVENTSYS_COLD inline Subscribed report_null(Core* core, const EventType& type) {
   return Subscribed();
 }
 
+/// The list for a listener that goes before keys. Null after reporting an error.
+EVENTSYS_COLD inline ListenerList* open_before_keys(Core& core, Channel& channel, bool is_keyed) {
+  if (is_keyed) {
+    report(&core, {"a listener of ", channel.name, " cannot have both a key and ev::before_keys."});
+    return nullptr;
+  }
+  channel.has_prelude = true;
+  return &channel.before_keys;
+}
+
 /// Tells the observers of a new listener, and gives it the retained value if it wants that.
 EVENTSYS_COLD inline Subscribed welcome(Core& core, Channel& channel, Subscribed added,
                                         bool catches_up) {
@@ -112,7 +124,9 @@ EVENTSYS_COLD inline Subscribed welcome(Core& core, Channel& channel, Subscribed
   const SubscriptionInfo info = describe(core, core.pool[added.id]);
   core.observers.notify(core.pool.clock(), [&info](Observer& each) { each.on_subscribe(info); });
   // An observer may have ended the retention.
-  if (catches_up && channel.retention != nullptr) channel.retention->catch_up(core, channel, added);
+  if (catches_up && channel.retention != nullptr) {
+    channel.retention->type().catch_up(core, channel, added);
+  }
   return core.is_open() ? added : Subscribed();
 }
 
@@ -129,6 +143,10 @@ EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const
 
   core.pool.reserve();
   ListenerList* list = request.traits.keyed ? channel->keyed.find(request.key) : &channel->unkeyed;
+  if (EVENTSYS_UNLIKELY(request.traits.before_keys)) {
+    list = open_before_keys(core, *channel, request.traits.keyed);
+    if (list == nullptr) return Subscribed();
+  }
   // Adding to an empty list cannot fail, so no empty entry is ever left behind.
   if (list == nullptr) list = &channel->keyed.insert(request.key);
   const Subscribed added = add_listener(core, *list, channel->index, request);
@@ -145,29 +163,44 @@ EVENTSYS_NOINLINE inline Subscribed subscribe_boxed(Core& core, EventType& type,
 
 EVENTSYS_INLINE Handle connect(Core& core, EventType& type, const Request& request) {
   EVENTSYS_CHECK_THREAD(core, Handle());
+  if (has_box(request.kind())) return Handle(core, subscribe_boxed(core, type, request));
   if (request.listener != nullptr) request.listener->reserve(core);
-  return Handle(core, request.kind() == SubscriptionKind::boxed
-                          ? subscribe_boxed(core, type, request)
-                          : subscribe(core, type, request));
+  return Handle(core, subscribe(core, type, request));
 }
 
-/// Ends `object`'s method subscriptions to one event at one key, and returns how many.
-EVENTSYS_NOINLINE inline std::size_t unsubscribe(Core& core, EventType& type, EventKey key,
-                                                 const void* object) {
+/// Looks in both lists that have no key. The count may be too high, which costs one more search.
+template <class Wanted>
+EVENTSYS_COLD Match find_unkeyed(Core& core, Channel& channel, const Wanted& wanted) noexcept {
+  for (const ListenerList* list : {&channel.before_keys, &channel.unkeyed}) {
+    const Match match = find_in_list(core, *list, ListAddress{channel.index, EventKey()}, wanted);
+    if (match.count != 0) return Match{match.id, 2};
+  }
+  return Match();
+}
+
+/// Ends the wanted subscriptions to one event at one key, and returns how many.
+template <class Wanted>
+EVENTSYS_NOINLINE std::size_t unsubscribe(Core& core, EventType& type, EventKey key,
+                                          Wanted wanted) {
   EVENTSYS_CHECK_THREAD(core, 0);
   Channel* const channel = existing_channel(core, type);
   if (channel == nullptr) return 0;
-  return remove_each(core, [&]() {
-    const ListenerList* const list = channel->list_at(key);
-    return list != nullptr ? find_method(core, *list, ListAddress{channel->index, key}, object)
-                           : Match();
+  const ListAddress address = {channel->index, key};
+  return remove_each(core, [&]() -> Match {
+    const ListenerList* list = channel->list_at(key);
+    if (list == nullptr) return Match();
+    if (EVENTSYS_LIKELY(key.has_value() || channel->before_keys.empty())) {
+      return find_in_list(core, *list, address, wanted);
+    }
+    return find_unkeyed(core, *channel, wanted);
   });
 }
 
 inline std::size_t count_listeners(Core& core, EventType& type, EventKey key) {
   Channel* const channel = existing_channel(core, type);
   const ListenerList* const list = channel != nullptr ? channel->list_at(key) : nullptr;
-  return list != nullptr ? list->size() : 0;
+  if (list == nullptr) return 0;
+  return count_live(core, *list) + (key.has_value() ? 0 : count_live(core, channel->before_keys));
 }
 
 inline Handle attach(Core& core, Observer& observer, Interest interest) {

@@ -17,12 +17,15 @@ EVENTSYS_NOINLINE inline void shrink_to_fit(Core& core) noexcept {
   ObjectIndex::drop_all(core.indexes, core.pool.memory());
   for (Channel* channel : core.events.channels()) {
     channel->unkeyed.shrink_to_fit(core.pool);
+    channel->before_keys.shrink_to_fit(core.pool);
     for (KeyedLists::Entry& entry : channel->keyed) entry.value.shrink_to_fit(core.pool);
     channel->keyed.shrink_to_fit();
   }
   core.pool.shrink_to_fit();
   core.queue.latest.shrink_to_fit();
-  if (!core.queue.is_busy()) core.queue.ordinary.shrink_to_fit();
+  if (core.queue.is_busy()) return;
+  core.queue.by_key.clear();
+  core.queue.ordinary.shrink_to_fit();
 }
 
 /// Destructors that run here may use the bus, which ignores whatever they raise, post or add.
@@ -30,7 +33,7 @@ EVENTSYS_NOINLINE inline void close(Core& core) noexcept {
   core.stage = Stage::closing;
   core.update_diversion();
   remove_all(core, false);
-  discard_posts(core);
+  destroy_posts(core);
   remove_all(core, true);
   while (core.errors.handler != nullptr) replace_error_handler(core, nullptr);
   core.stage = Stage::closed;

@@ -20,12 +20,14 @@ struct Recycler {
   EVENTSYS_INLINE ~Recycler() { recycle(source, id, record); }
 };
 
-/// Ends a `once` listener, then calls it.
-EVENTSYS_NOINLINE inline void call_once(EventSource& source, const Slot& slot, const void* payload,
-                                        Cursor& cursor) {
+/// For a listener whose thunk is withheld. Unless it is paused, it is `once`: this ends it, then
+/// calls it.
+EVENTSYS_NOINLINE inline void call_withheld(EventSource& source, const Slot& slot,
+                                            const void* payload, Cursor& cursor) {
   const SubscriptionId id = slot.id;
   Subscription& record = source.pool[id];
-  const Slot own = {slot.once_thunk, {record.context()}, 0, id};
+  if (record.traits.paused) return;
+  const Slot own = {slot.withheld_thunk, {record.context()}, 0, id};
   end_listener(source, id, record);
   const Recycler recycler = {source, id, record};
   own.thunk(own, payload, cursor);
@@ -37,7 +39,7 @@ inline bool call_alone(EventSource& source, const Slot& slot, const void* payloa
   if (slot.thunk != nullptr) {
     slot.thunk(slot, payload, cursor);
   } else {
-    call_once(source, slot, payload, cursor);
+    call_withheld(source, slot, payload, cursor);
   }
   return cursor.is_stopped();
 }
@@ -101,7 +103,7 @@ EVENTSYS_NOINLINE inline bool walk_from(EventSource& source, const ListRef& ref,
       if (EVENTSYS_LIKELY(slot->thunk != nullptr)) {
         slot->thunk(*slot, payload, cursor);
       } else if (slot->id != 0) {
-        call_once(source, *slot, payload, cursor);
+        call_withheld(source, *slot, payload, cursor);
       } else if (at.band->slows_raises()) {
         at.band->compact(pool);
       } else {

@@ -47,7 +47,7 @@ class LinkState : NonCopyable {
   Listener subscriptions;
   std::uint64_t ignored = 0;
 
-  bool is_open() const noexcept { return !closed_ && bus.get() != nullptr; }
+  bool is_open() const noexcept { return !closed_ && bus.is_open(); }
 
   std::uint64_t dropped() const noexcept {
     const std::lock_guard<std::mutex> lock(inbox_->mutex_);
@@ -80,7 +80,7 @@ class LinkState : NonCopyable {
   /// For a handler: gives the key of its raise, and false if that came in over a link.
   bool is_local_raise(EventKey& key) const noexcept {
     if (!is_open()) return false;
-    key = bus.get()->current_key();
+    key = current_key(*bus.core());
     return depth_of(*bus.core()) != imported_depth(*bus.core());
   }
 
@@ -178,7 +178,7 @@ class LinkState : NonCopyable {
   std::size_t close() {
     if (!closed_) {
       closed_ = true;
-      inbox_->close(bus.get() != nullptr ? "it was closed" : "its bus is gone");
+      inbox_->close(bus.is_open() ? "it was closed" : "its bus is gone");
       if (inbox_->transport_ != nullptr) inbox_->transport_->close();
       subscriptions.disconnect_all();
     }
@@ -202,7 +202,7 @@ class LinkState : NonCopyable {
 
   Transport* transport() const noexcept { return is_open() ? inbox_->transport_ : nullptr; }
 
-  bool can_report() const noexcept { return bus.get() != nullptr && life_ == Life::running; }
+  bool can_report() const noexcept { return bus.is_open() && life_ == Life::running; }
 
   void pump(LinkClock::duration most) const {
     if (Transport* open = transport()) open->pump(most);
@@ -309,7 +309,7 @@ class LinkState : NonCopyable {
       if (head.type == MessageType::call) return serve(head, event, arrival.reply_to.copy());
       if (event == nullptr || event->accept == nullptr) return ignore();
       const Importing importing(*bus.core());
-      event->accept(reader_, bus.get()->at(head.key));
+      event->accept(reader_, bus.at(head.key));
       return true;
     } catch (const WireFault& fault) {
       drop(head.describe() + " could not be read: " + fault.what());
@@ -354,7 +354,7 @@ class LinkState : NonCopyable {
     }
     try {
       const Importing importing(*bus.core());
-      event->serve(reader_, bus.get()->at(head.key), writer_, head.call);
+      event->serve(reader_, bus.at(head.key), writer_, head.call);
       const std::string unsent = send(MessageKind::reply, name, reply_to, 0, [] {});
       if (!unsent.empty()) refuse(Failure::dropped, unsent);
     } catch (const WireFault& fault) {

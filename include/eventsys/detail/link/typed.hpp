@@ -143,7 +143,7 @@ struct Forwarder {
     Reply<E>& reply = *awaited;
     if (reply) {
       copy_back(std::tie(seen...), reply.values, Results<E>());
-    } else if (reply.status != CallStatus::nobody_serving && link->bus.get() != nullptr) {
+    } else if (reply.status != CallStatus::nobody_serving && link->bus.is_open()) {
       link->bus.report(reply.error.substr(std::strlen("eventsys: ")));
     }
     return reply && reply.stopped ? Flow::stop : Flow::pass;

@@ -55,9 +55,28 @@ class ListenerList {
     slot.id = id;
     if (record.traits.once) {
       slot.thunk = nullptr;
-      slot.once_thunk = thunk;
+      slot.withheld_thunk = thunk;
     } else {
       slot.thunk = in_run ? run_thunk : thunk;
+      slot.context = record.context();
+    }
+  }
+
+  /// One of the listeners, found in constant time. The list must not be empty.
+  SubscriptionId any() const noexcept {
+    return lone_.id != 0 ? lone_.id : lone_.bands->data()[lone_.bands->size() - 1].id;
+  }
+
+  void set_paused(Subscription& record, bool paused) noexcept {
+    if (record.traits.paused == paused) return;
+    record.traits.paused = paused;
+    if (record.traits.once) return;
+    Slot& slot = slot_of(record);
+    if (paused) {
+      slot.withheld_thunk = slot.thunk;
+      slot.thunk = nullptr;
+    } else {
+      slot.thunk = slot.withheld_thunk;
       slot.context = record.context();
     }
   }

@@ -1,4 +1,4 @@
-// Finds the method subscriptions of an object among many.
+// Finds the subscriptions of an object's methods, or of a function, among many.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,7 @@
 namespace ev {
 namespace detail {
 
-/// One of an object's method subscriptions, and how many a search met. It may stop at the second.
+/// One of the subscriptions that are wanted, and how many a search met. It may stop at the second.
 struct Match {
   SubscriptionId id;
   std::uint32_t count;
@@ -59,12 +59,13 @@ class alignas(8) ObjectIndex : NonCopyable {
   }
 
   /// `in` is null unless the index is by list.
-  EVENTSYS_INLINE Match find(SubscriptionPool& pool, const void* object,
+  template <class Wanted>
+  EVENTSYS_INLINE Match find(SubscriptionPool& pool, const Wanted& wanted,
                              const ListAddress* in) noexcept {
     Match match = {0, 0};
-    for (SubscriptionId id = next()[bucket(object, in != nullptr ? *in : ListAddress())];
+    for (SubscriptionId id = next()[bucket(wanted.object, in != nullptr ? *in : ListAddress())];
          id != 0 && match.count < 2; id = next()[id]) {
-      match.note(id, pool[id].is_method_of(object, in));
+      match.note(id, wanted(pool[id]) && (in == nullptr || pool[id].is_in(*in)));
     }
     return match;
   }
@@ -84,7 +85,7 @@ class alignas(8) ObjectIndex : NonCopyable {
     ObjectIndex* const index = ::new (block) ObjectIndex(capacity, by_list);
     std::memset(index->next() + capacity, 0, capacity * sizeof(std::uint32_t));
     pool.for_each([index](SubscriptionId id, const Subscription& record) {
-      if (record.is_method()) index->link(id, record);
+      if (record.is_indexed()) index->link(id, record);
     });
     return index;
   }

@@ -20,19 +20,23 @@ using KeyedLists = Table<ListenerList>;
 
 /// One event on one bus. It never moves, and lasts as long as the bus.
 struct alignas(8) Channel : NonCopyable {
-  Channel(Memory* memory, std::uint32_t number) noexcept : keyed(memory), index(number) {}
+  Channel(Memory* memory, std::uint32_t number) noexcept : index(number), keyed(memory) {}
 
   EventInfo info() const noexcept { return EventInfo{id, name}; }
 
-  /// Null for a key that has no listener.
+  /// Null for a key that has no listener. It leaves out `before_keys`.
   EVENTSYS_INLINE ListenerList* list_at(EventKey key) noexcept {
     return key.has_value() ? keyed.find(key.value()) : &unkeyed;
   }
 
   ListenerList unkeyed;
-  Retention* retention = nullptr;
-  KeyedLists keyed;
+  /// Set with `retention` or `before_keys`, so that other events pay one check for both. The next
+  /// raise that finds neither clears it.
+  bool has_prelude = false;
   const std::uint32_t index;
+  KeyedLists keyed;
+  ListenerList before_keys;
+  Retention* retention = nullptr;
   std::uint32_t pins = 0;        // Timers and the like, which rely on its declaration.
   std::uint64_t refused_in = 0;  // See Nesting.
 

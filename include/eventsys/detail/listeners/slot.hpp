@@ -24,12 +24,12 @@ struct Slot;
 using Thunk = void (*)(const Slot& slot, const void* payload, Cursor& cursor);
 
 struct Slot {
-  /// Null for a blank slot and for a `once` listener. Null, unlike a function that does nothing,
-  /// cannot point into an unloaded plugin.
+  /// Null for a blank slot, and for a listener that is `once` or paused. Null, unlike a function
+  /// that does nothing, cannot point into an unloaded plugin.
   Thunk thunk;
   union {
     void* context;
-    Thunk once_thunk;
+    Thunk withheld_thunk;       // Of a listener that is `once` or paused.
     std::uint32_t blank_until;  // In a band, all slots from this one up to there are blank.
     Band* bands;                // See ListenerList.
   };

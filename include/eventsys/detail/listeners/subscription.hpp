@@ -31,23 +31,54 @@ struct Subscribed {
 };
 
 enum class SubscriptionKind : std::uint32_t {
-  method,        // An object, and a member pointer in `bytes`.
-  fixed_method,  // An object. Its method is known to the thunk.
-  callable,      // In `bytes`: it is small, and has no destructor.
-  boxed,         // Any other callable.
-  observer,      // These two are in no list. Their records only give them a Connection.
+  method,         // An object, and a member pointer in `bytes`.
+  fixed_method,   // The same, but its thunk knows the method.
+  weak_method,    // An object, and a WeakBox.
+  function,       // Its address, in place of an object.
+  weak_callable,  // A WeakBox.
+  callable,       // In `bytes`: it is small, and has no destructor.
+  boxed,          // Any other callable.
+  observer,       // These two are in no list. Their records only give them a Connection.
   retention,
   unused
 };
 
+EVENTSYS_INLINE constexpr bool is_weak(SubscriptionKind kind) {
+  return kind == SubscriptionKind::weak_method || kind == SubscriptionKind::weak_callable;
+}
+
+EVENTSYS_INLINE constexpr bool has_box(SubscriptionKind kind) {
+  return is_weak(kind) || kind == SubscriptionKind::boxed || kind == SubscriptionKind::retention;
+}
+
 struct HandlerStorage {
   enum : std::size_t { largest_method = sizeof(void(UnknownClass::*)()) };
+
+  /// What a thunk needs to find the handler.
+  EVENTSYS_INLINE void* context(SubscriptionKind kind) noexcept {
+    if (kind == SubscriptionKind::fixed_method || kind == SubscriptionKind::function) return object;
+    return has_box(kind) ? static_cast<void*>(box) : this;
+  }
+
   union {
     void* object;
-    Box* box;
     RunCount running;
   };
-  alignas(8) unsigned char bytes[largest_method > 16 ? std::size_t{largest_method} : 16];
+  union {
+    alignas(8) unsigned char bytes[largest_method > 16 ? std::size_t{largest_method} : 16];
+    Box* box;
+  };
+};
+
+struct MethodBytes {
+  std::uintptr_t words[sizeof(HandlerStorage::bytes) / sizeof(std::uintptr_t)];
+};
+
+/// A handler of another kind, and a weak pointer to what it needs alive. See dispatch/weak.hpp.
+struct WeakBox : Box {
+  bool (*is_expired)(const WeakBox& self);
+  SubscriptionKind kind;
+  HandlerStorage handler;
 };
 
 /// Which list a listener is in. A signal has only one, and all of this is zero.
@@ -58,16 +89,22 @@ struct ListAddress {
 
 /// One word, which is always written whole.
 struct SubscriptionTraits {
-  std::uint32_t kind : 3;
+  std::uint32_t kind : 4;
   std::uint32_t once : 1;
   std::uint32_t keyed : 1;
-  std::uint32_t line : 27;
+  std::uint32_t before_keys : 1;
+  std::uint32_t paused : 1;
+  std::uint32_t line : 24;
 };
 
-EVENTSYS_INLINE constexpr SubscriptionTraits traits_of(SubscriptionKind kind, bool once = false,
+EVENTSYS_INLINE constexpr SubscriptionTraits traits_of(SubscriptionKind kind, unsigned options = 0,
                                                        bool keyed = false, int line = 0) {
-  return {static_cast<std::uint32_t>(kind) & 7, once, keyed,
-          static_cast<std::uint32_t>(line) & 0x7FFFFFF};
+  return {static_cast<std::uint32_t>(kind) & 15,
+          (options & is_once) != 0,
+          keyed,
+          (options & goes_before_keys) != 0,
+          false,
+          static_cast<std::uint32_t>(line) & 0xFFFFFF};
 }
 
 struct Subscription {
@@ -83,7 +120,9 @@ struct Subscription {
   SubscriptionTraits traits;
 
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
-  bool is_method() const noexcept { return kind() <= SubscriptionKind::fixed_method; }
+  bool is_method() const noexcept { return kind() <= SubscriptionKind::weak_method; }
+  /// Whether it can be found by `handler.object`.
+  bool is_indexed() const noexcept { return kind() <= SubscriptionKind::function; }
   bool is_listener() const noexcept { return kind() <= SubscriptionKind::boxed; }
   bool is_running() const noexcept {
     return kind() == SubscriptionKind::callable && handler.running != RunCount::idle;
@@ -93,22 +132,58 @@ struct Subscription {
     return ListAddress{channel, traits.keyed ? EventKey(key) : EventKey()};
   }
 
-  /// Whether this calls a method of `object`, in the list at `in` unless that is null.
-  bool is_method_of(const void* object, const ListAddress* in) const noexcept {
-    return is_method() && handler.object == object &&
-           (in == nullptr || (channel == in->channel && address().key == in->key));
+  bool is_in(const ListAddress& list) const noexcept {
+    return channel == list.channel && address().key == list.key;
   }
 
   /// The box that this holds, or null.
-  Box* box() const noexcept {
-    const bool has_box = kind() == SubscriptionKind::boxed || kind() == SubscriptionKind::retention;
-    return has_box ? handler.box : nullptr;
+  Box* box() const noexcept { return has_box(kind()) ? handler.box : nullptr; }
+
+  const WeakBox* weak_box() const noexcept {
+    return is_weak(kind()) ? static_cast<WeakBox*>(handler.box) : nullptr;
   }
 
-  /// What its thunk needs to find the handler.
-  void* context() noexcept {
-    if (kind() == SubscriptionKind::fixed_method) return handler.object;
-    return kind() == SubscriptionKind::boxed ? static_cast<void*>(handler.box) : &handler;
+  /// An expired subscription has ended as far as users can tell, though it is still in its list.
+  bool is_expired() const noexcept {
+    return is_weak(kind()) && weak_box()->is_expired(*weak_box());
+  }
+
+  /// The same handler, whether or not it is weak.
+  const HandlerStorage& inner_handler() const noexcept {
+    return is_weak(kind()) ? weak_box()->handler : handler;
+  }
+
+  void* context() noexcept { return handler.context(kind()); }
+};
+
+// What a removal by object can ask for.
+
+struct AnyMethodOf {
+  const void* object;
+
+  bool operator()(const Subscription& record) const noexcept {
+    return record.is_method() && record.handler.object == object;
+  }
+};
+
+/// Member pointers may have padding, so they cannot be compared as bytes.
+using SameMethod = bool (*)(const void* one, const void* other);
+
+struct OneMethodOf {
+  const void* object;
+  MethodBytes method;
+  SameMethod same;
+
+  bool operator()(const Subscription& record) const noexcept {
+    return AnyMethodOf{object}(record) && same(record.inner_handler().bytes, method.words);
+  }
+};
+
+struct OneFunction {
+  const void* object;
+
+  bool operator()(const Subscription& record) const noexcept {
+    return record.kind() == SubscriptionKind::function && record.handler.object == object;
   }
 };
 

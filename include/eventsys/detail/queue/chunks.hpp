@@ -11,12 +11,20 @@ namespace detail {
 
 /// Records lie back to back in chunks. Emptied chunks are kept, so a steady load allocates nothing.
 class ChunkQueue : NonCopyable {
- public:
-  explicit ChunkQueue(Memory* memory) noexcept : memory_(memory) {}
+  struct Chunk;
 
-  /// How many records have ever come and gone. Gaps do not count.
+ public:
+  /// Chunks double from `first_capacity`, which is a power of two, up to the usual.
+  explicit ChunkQueue(Memory* memory, std::size_t first_capacity = usual_capacity) noexcept
+      : next_capacity_(first_capacity), memory_(memory) {}
+
+  /// How many records have ever come and gone. Discarded ones count, and other gaps do not.
   std::uint64_t pushed() const noexcept { return pushed_; }
   std::uint64_t popped() const noexcept { return popped_; }
+
+  /// The discarded records that have yet to be popped.
+  std::size_t discarded() const noexcept { return discarded_; }
+  std::size_t discarded_bytes() const noexcept { return discarded_bytes_; }
 
   std::size_t bytes() const noexcept {
     if (head_ == nullptr) return 0;
@@ -61,13 +69,27 @@ class ChunkQueue : NonCopyable {
 
     EVENTSYS_INLINE std::uint64_t popped() const noexcept { return popped_; }
 
-    /// The oldest record, which must exist. It stays valid until the next `pop` or `rewind`.
+    // For these three there must be a record to pop.
+
+    EVENTSYS_INLINE bool is_at_gap() const noexcept {
+      return reinterpret_cast<Record*>(next_)->event == nullptr;
+    }
+
+    /// Moves to the oldest record. If that was discarded, this pops it and returns false.
+    EVENTSYS_INLINE bool seek() noexcept {
+      if (EVENTSYS_LIKELY(!is_at_gap())) return true;
+      const bool found = queue_.skip_gaps();
+      next_ = queue_.read_;
+      popped_ = queue_.popped_;
+      return found;
+    }
+
+    /// It must not be at a gap. The record stays valid until the next `seek` or `rewind`.
     EVENTSYS_INLINE Record& pop() noexcept {
-      Record* record = reinterpret_cast<Record*>(next_);
-      if (EVENTSYS_UNLIKELY(record->event == nullptr)) record = queue_.skip_gaps();
-      queue_.read_ = next_ = record->bytes() + record->size;
+      Record& record = *reinterpret_cast<Record*>(next_);
+      queue_.read_ = next_ = record.bytes() + record.size;
       queue_.popped_ = ++popped_;
-      return *record;
+      return record;
     }
 
    private:
@@ -76,14 +98,44 @@ class ChunkQueue : NonCopyable {
     std::uint64_t popped_;
   };
 
-  bool contains(const void* event) const noexcept {
-    Chunk* chunk = head_;
-    for (char* at = read_; at != write_;) {
-      const Record& record = *reinterpret_cast<Record*>(at);
-      if (record.event == event) return true;
-      at = record.size != 0 ? at + record.size : (chunk = chunk->next)->data();
+  /// How far a look through the records has come. It stays valid whatever happens to them.
+  struct Place {
+    Chunk* chunk;
+    char* at;
+    std::uint64_t passed;  // Counted as `pushed` is.
+  };
+
+  /// The next record that is neither popped nor discarded, or null if `end` have been passed.
+  EVENTSYS_NOINLINE Record* next(Place& place, std::uint64_t end) const noexcept {
+    if (place.passed <= popped_) place = Place{head_, read_, popped_};
+    while (place.passed < end) {
+      Record* const record = reinterpret_cast<Record*>(place.at);
+      place.at =
+          record->size != 0 ? place.at + record->size : (place.chunk = place.chunk->next)->data();
+      if (record->event != nullptr || record->is_discarded()) ++place.passed;
+      if (record->event != nullptr) return record;
     }
-    return false;
+    return nullptr;
+  }
+
+  bool contains(const void* event) const noexcept {
+    Place place = {};
+    const Record* record = next(place, pushed_);
+    while (record != nullptr && record->event != event) record = next(place, pushed_);
+    return record != nullptr;
+  }
+
+  Record::Remains discard(Record& record) noexcept {
+    ++discarded_;
+    discarded_bytes_ += record.size;
+    return record.discard();
+  }
+
+  /// Pops the discarded records at the front. No record may be in use.
+  void trim() noexcept {
+    while (discarded_ != 0 && !skip_gaps()) {
+    }
+    rewind_if_empty();
   }
 
   /// Starts again at the front, which is still in the cache. No record may be in use.
@@ -103,9 +155,17 @@ class ChunkQueue : NonCopyable {
     }
     while (Chunk* const chunk = spare_) {
       spare_ = chunk->next;
+      capacity_ -= chunk->capacity;
       deallocate(memory_, chunk, block_size(chunk->capacity));
     }
   }
+
+  /// The bytes of all its chunks, the spare ones too.
+  std::size_t capacity() const noexcept { return capacity_; }
+
+  /// While this is not 0, no chunk is reused. Another fiber may pop a discarded record while its
+  /// payload's destructor runs.
+  std::uint32_t discarding = 0;
 
  private:
   struct alignas(8) Chunk {
@@ -127,14 +187,16 @@ class ChunkQueue : NonCopyable {
 
   EVENTSYS_COLD void add_chunk(std::size_t size) {
     Chunk** link = &spare_;
-    while (*link != nullptr && (*link)->capacity < size) link = &(*link)->next;
+    while (*link != nullptr && ((*link)->capacity < size || discarding != 0)) link = &(*link)->next;
     Chunk* chunk = *link;
     if (chunk != nullptr) {
       *link = chunk->next;
       chunk->next = nullptr;
     } else {
-      const std::size_t capacity = round_up(size, usual_capacity);
+      const std::size_t capacity = round_up(size, next_capacity_);
       chunk = ::new (allocate(memory_, block_size(capacity))) Chunk{nullptr, capacity, 0};
+      capacity_ += capacity;
+      if (next_capacity_ < usual_capacity) next_capacity_ *= 2;
     }
     if (tail_ == nullptr) {
       head_ = chunk;
@@ -149,12 +211,19 @@ class ChunkQueue : NonCopyable {
     write_ = chunk->data();
   }
 
-  EVENTSYS_NOINLINE Record* skip_gaps() noexcept {
+  /// See `Reader::seek`.
+  EVENTSYS_NOINLINE bool skip_gaps() noexcept {
     for (;;) {
-      Record* const front = reinterpret_cast<Record*>(read_);
-      if (front->event != nullptr) return front;
-      read_ += front->size;
-      if (front->size == 0) recycle_head();
+      const Record& front = *reinterpret_cast<Record*>(read_);
+      if (front.event != nullptr) return true;
+      read_ += front.size;
+      if (front.is_discarded()) {
+        ++popped_;
+        --discarded_;
+        discarded_bytes_ -= front.size;
+        return false;
+      }
+      if (front.size == 0) recycle_head();
     }
   }
 
@@ -180,6 +249,10 @@ class ChunkQueue : NonCopyable {
   Chunk* tail_ = nullptr;
   Chunk* spare_ = nullptr;
   std::size_t sealed_bytes_ = 0;  // In the chunks before the tail.
+  std::size_t discarded_ = 0;
+  std::size_t discarded_bytes_ = 0;
+  std::size_t capacity_ = 0;
+  std::size_t next_capacity_;
   Memory* memory_;
 };
 

@@ -1,4 +1,4 @@
-// Delivering and discarding the pending posts.
+// Delivering the pending posts.
 #pragma once
 
 #include <cstddef>
@@ -13,15 +13,16 @@ EVENTSYS_INLINE Channel& channel_of(const Record& record) noexcept {
   return *static_cast<Channel*>(record.event);
 }
 
-/// Delivers one stored event. The caller holds the core, and disposes of the record.
-EVENTSYS_NOINLINE inline void deliver_record(Core& core, Record& record, Route route) {
+/// Delivers one stored event, whose payload is the record's or a copy. The caller holds the core,
+/// and disposes of the record.
+EVENTSYS_NOINLINE inline void deliver_record(Core& core, Record& record, const void* payload,
+                                             Route route) {
   Channel& channel = channel_of(record);
   if (is_diverted(core)) {
-    deliver_diverted(core, channel, record.key(), record.payload(),
-                     {route, record.post(), nullptr});
+    deliver_diverted(core, channel, record.key(), payload, {route, record.post(), nullptr});
   } else {
     const Entered entered(core);
-    walk_event(core, channel, record.payload(), record.key());
+    walk_event(core, channel, payload, record.key());
   }
 }
 
@@ -32,15 +33,20 @@ struct Spent {
   EVENTSYS_INLINE ~Spent() { dispose(core, *record); }
 };
 
-/// Delivers ordinary posts, at least one, until `end` have ever been taken. Returns how many.
+/// Takes ordinary posts, at least one, until `end` have ever been taken. Returns how many of them
+/// it delivered.
 EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
   ChunkQueue::Reader reader(core.queue.ordinary);
-  const std::uint64_t begin = reader.popped();
+  std::uint64_t not_delivered = reader.popped();
   do {
+    if (!reader.seek()) {
+      ++not_delivered;
+      continue;
+    }
     Record* record = &reader.pop();
     Spent spent = {core, record};
     if (is_diverted(core)) {
-      deliver_record(core, *record, Route::queue);
+      deliver_record(core, *record, record->payload(), Route::queue);
       continue;
     }
     // One entering serves many posts. It ends before a destructor runs, and when tidying waits,
@@ -49,21 +55,29 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
     for (const Depth depth = core.depth;; spent.record = record = &reader.pop()) {
       walk_event(core, channel_of(*record), record->payload(), record->key());
       if (EVENTSYS_UNLIKELY(record->has_disposal() || reader.popped() == end ||
-                            !core.depth.is_tidy_at(depth))) {
+                            !core.depth.is_tidy_at(depth) || reader.is_at_gap())) {
         break;
       }
     }
   } while (reader.popped() != end && core.is_open());
-  return static_cast<std::size_t>(reader.popped() - begin);
+  return static_cast<std::size_t>(reader.popped() - not_delivered);
 }
 
 EVENTSYS_NOINLINE inline void deliver_latest(Core& core, LatestPost& post) {
   core.queue.latest.unlink(post);
   const auto spent = finally([&] { drop_latest(core, post); });
-  deliver_record(core, post.record(), Route::queue);
+  deliver_record(core, post.record(), post.record().payload(), Route::queue);
 }
 
-EVENTSYS_NOINLINE inline std::size_t drain(Core& core) {
+/// A drain's budget. Given how many posts were delivered, it tells how many may follow before it is
+/// asked again.
+struct UpTo {
+  std::size_t most;
+  EVENTSYS_INLINE std::size_t operator()(std::size_t delivered) const { return most - delivered; }
+};
+
+template <class Budget>
+EVENTSYS_NOINLINE std::size_t drain(Core& core, Budget budget) {
   EVENTSYS_CHECK_THREAD(core, 0);
   PostQueue& queue = core.queue;
   if (queue.is_busy() || !may_deliver(core, "drain")) return 0;
@@ -79,8 +93,11 @@ EVENTSYS_NOINLINE inline std::size_t drain(Core& core) {
     LatestPost* latest = queue.latest.oldest();
     if (latest != nullptr && latest->serial >= latest_end) latest = nullptr;
     const std::uint64_t end = latest != nullptr ? latest->queued_before : ordinary_end;
-    if (end != queue.ordinary.popped()) {
-      delivered += deliver_ordinary(core, end);
+    const std::uint64_t popped = queue.ordinary.popped();
+    const std::size_t allowed = budget(delivered);
+    if (allowed == 0) break;
+    if (end > popped) {
+      delivered += deliver_ordinary(core, end - popped < allowed ? end : popped + allowed);
     } else if (latest != nullptr) {
       deliver_latest(core, *latest);
       ++delivered;
@@ -88,17 +105,17 @@ EVENTSYS_NOINLINE inline std::size_t drain(Core& core) {
       break;
     }
   }
-  // Another fiber may be in the middle of a post.
-  if (queue.building == 0) queue.ordinary.rewind_if_empty();
+  // Another fiber may be in the middle of a post, or of discarding one.
+  if (!queue.is_being_changed()) queue.ordinary.rewind_if_empty();
   queue.renew_grant();
   return delivered;
 }
 
 /// Destroys every pending post of a bus that is closing.
-inline void discard_posts(Core& core) noexcept {
+inline void destroy_posts(Core& core) noexcept {
   PostQueue& queue = core.queue;
   for (ChunkQueue::Reader reader(queue.ordinary); reader.popped() != queue.ordinary.pushed();) {
-    dispose(core, reader.pop());
+    if (reader.seek()) dispose(core, reader.pop());
   }
   while (LatestPost* const post = queue.latest.oldest()) {
     queue.latest.unlink(*post);

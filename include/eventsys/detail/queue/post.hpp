@@ -40,6 +40,14 @@ inline Channel* open_channel_to_store(Core& core, const EventBuilder& event) {
   return nullptr;
 }
 
+/// How to store an event whose channel is open. See `ModuleEvents::mark`.
+EVENTSYS_INLINE PayloadType marked_payload(const EventBuilder& event) noexcept {
+  PayloadType payload = event.payload;
+  const bool needs_mark = payload.destroy == nullptr && is_detachable(*event.type);
+  if (EVENTSYS_UNLIKELY(needs_mark)) payload.destroy = event.type->module().mark;
+  return payload;
+}
+
 /// False after reporting that there is none.
 inline bool has_room(Core& core, const Channel& channel, std::size_t size) {
   if (size <= core.queue.room()) return true;
@@ -72,13 +80,15 @@ EVENTSYS_INLINE Record* append(Core& core, Channel& channel, const EventBuilder&
 }
 
 /// Posts after checking all that a grant stands for. Returns the payload, or null if it did not.
-EVENTSYS_NOINLINE inline void* post_checked(Core& core, const EventBuilder& event, EventKey key,
+EVENTSYS_NOINLINE inline void* post_checked(Core& core, EventBuilder event, EventKey key,
                                             const void* caller) {
   Channel* const channel = open_channel_to_store(core, event);
+  if (channel == nullptr) return nullptr;
+  event.payload = marked_payload(event);
   const Record::Parts parts =
       Record::parts_for(key.has_value(), event.payload.destroy != nullptr || core.observers.any());
   const std::size_t size = Record::size_for(event.payload, parts);
-  if (channel == nullptr || !has_room(core, *channel, size)) return nullptr;
+  if (!has_room(core, *channel, size)) return nullptr;
   core.queue.ordinary.reserve(size);
   const Hold hold(core);
   Record* const record = append(core, *channel, event, key, parts, size);
@@ -104,7 +114,7 @@ EVENTSYS_INLINE void post(Core& core, const EventBuilder& event, EventKey key) {
   EVENTSYS_CHECK_THREAD(core, );
   const Record::Parts parts = Record::parts_for(key.has_value(), event.payload.destroy != nullptr);
   const std::size_t size = Record::size_for(event.payload, parts);
-  Channel* const channel = channel_at_hand(core, *event.type);
+  Channel* const channel = channel_at_hand(core, event.type->posting_fingerprint);
   if (EVENTSYS_LIKELY(channel != nullptr && core.queue.ordinary.is_granted(size) &&
                       !event.slices)) {
     append(core, *channel, event, key, parts, size);
@@ -119,7 +129,7 @@ EVENTSYS_INLINE_LATE void* post_bytes(Core& core, EventType& type, std::size_t s
   const PayloadType payload = {size, usual_alignment, nullptr};
   const Record::Parts parts = Record::parts_for(key.has_value(), false);
   const std::size_t record_size = Record::size_for(payload, parts);
-  Channel* const channel = channel_at_hand(core, type);
+  Channel* const channel = channel_at_hand(core, type.posting_fingerprint);
   ChunkQueue& queue = core.queue.ordinary;
   if (EVENTSYS_UNLIKELY(channel == nullptr || !queue.is_granted(record_size))) return nullptr;
   Record& record = Record::start(queue.extend(record_size), record_size, payload, parts, key);
@@ -143,8 +153,8 @@ EVENTSYS_NOINLINE inline void post_latest(Core& core, const EventBuilder& event,
   const Building building(core);
   LatestPost& post = latest.take_block(channel->index, size);
   auto undo = finally([&] { latest.give_back(post); });
-  Record& record =
-      Record::start(&post + 1, size, event.payload, Record::parts_for(key.has_value(), true), key);
+  Record& record = Record::start(&post + 1, size, marked_payload(event),
+                                 Record::parts_for(key.has_value(), true), key);
   event.build(record.payload(), event.arguments);
   undo.dismiss();
   if (!core.is_open()) return drop_latest(core, post);

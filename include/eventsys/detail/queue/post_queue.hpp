@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "chunks.hpp"
+#include "key_index.hpp"
 #include "latest.hpp"
 
 namespace ev {
@@ -12,15 +13,19 @@ namespace detail {
 
 class PostQueue : NonCopyable {
  public:
-  explicit PostQueue(Memory* memory) noexcept : ordinary(memory), latest(memory) {}
+  explicit PostQueue(Memory* memory) noexcept : ordinary(memory), latest(memory), by_key(memory) {}
 
   std::size_t pending() const noexcept {
-    return static_cast<std::size_t>(ordinary.pushed() - ordinary.popped()) + latest.size();
+    return static_cast<std::size_t>(ordinary.pushed() - ordinary.popped()) - ordinary.discarded() +
+           latest.size();
   }
 
   std::size_t limit() const noexcept { return limit_; }
   std::size_t room() const noexcept {
-    const std::size_t used = ordinary.bytes() + latest.bytes();
+    // Discarded posts hold their memory until a drain passes them, so only so much is forgiven.
+    const std::size_t discarded = ordinary.discarded_bytes();
+    const std::size_t used =
+        ordinary.bytes() - (discarded < limit_ ? discarded : limit_) + latest.bytes();
     return used < limit_ ? limit_ - used : 0;
   }
 
@@ -40,11 +45,13 @@ class PostQueue : NonCopyable {
 
   ChunkQueue ordinary;
   LatestPosts latest;
+  KeyIndex by_key;  // Of the ordinary posts.
 
   // While users' code runs on a record, no drain may begin and the chunks must stay as they are.
   std::uint32_t building = 0;
   bool draining = false;
-  bool is_busy() const noexcept { return building != 0 || draining; }
+  bool is_being_changed() const noexcept { return building != 0 || ordinary.discarding != 0; }
+  bool is_busy() const noexcept { return is_being_changed() || draining; }
 
  private:
   bool diverted_ = false;

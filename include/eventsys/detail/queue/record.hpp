@@ -19,6 +19,18 @@ struct PayloadType {
   void (*destroy)(void* payload);  // Null if there is nothing to do.
 };
 
+/// Calls `use` with a copy of a payload. Null unless handlers may write to the event, and so would
+/// spoil a payload that is delivered again.
+using Lend = void (*)(const void* payload, void (*use)(const void* copy, void* context),
+                      void* context);
+
+/// Calls `use` with `payload`, or with a copy if it needs one.
+template <class Use>
+void borrow(Lend lend, const void* payload, Use use) {
+  if (lend == nullptr) return use(payload);
+  lend(payload, [](const void* copy, void* context) { (*static_cast<Use*>(context))(copy); }, &use);
+}
+
 /// A record states its size in 32 bits.
 constexpr std::size_t largest_payload = std::size_t{1} << 30;
 
@@ -92,6 +104,24 @@ struct alignas(8) Record {
   void destroy_payload() noexcept {
     if (has_disposal() && disposal().destroy != nullptr) disposal().destroy(payload());
   }
+
+  struct Remains {
+    Disposal disposal;
+    void* payload;
+
+    void destroy_payload() const noexcept {
+      if (disposal.destroy != nullptr) disposal.destroy(payload);
+    }
+  };
+
+  /// Turns it into a gap that still counts as a record, and returns what is left to do.
+  Remains discard() noexcept {
+    const Remains remains = {has_disposal() ? disposal() : Disposal{nullptr, 0}, payload()};
+    event = nullptr;
+    layout = 0;
+    return remains;
+  }
+  bool is_discarded() const noexcept { return layout == 0 && size != 0; }
 
   /// Its Channel, or its EventType in a mailbox, whose senders cannot see the bus. Null in a gap.
   void* event;

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <string>
+#include <type_traits>
 
 namespace ev {
 namespace detail {
@@ -27,6 +29,27 @@ bool is_finite_at(const void* number) noexcept {
   std::memcpy(&top, bytes, sizeof top);
   const int exponent_bits = 0x8000 - 0x4000 / Limits::max_exponent;
   return (top & exponent_bits) != exponent_bits;
+}
+
+template <class Rep, class Duration>
+bool is_finite(const Duration& duration, std::true_type /*floating*/) {
+  return is_finite_at<Rep>(&duration);
+}
+template <class Rep, class Duration>
+bool is_finite(const Duration& duration, std::false_type) {
+  const auto count = static_cast<long double>(duration.count());
+  return std::is_integral<Rep>::value || is_finite_at<long double>(&count);
+}
+
+/// For a `std::chrono::duration` of `Rep`.
+template <class Rep, class Duration>
+bool is_finite(const Duration& duration) {
+  return detail::is_finite<Rep>(duration, std::is_floating_point<Rep>());
+}
+
+/// The error for a time that is not finite. `call` names what took it.
+inline std::string not_finite(const std::string& call) {
+  return call + " was given a time that is NaN or infinite. For no end, pass the duration's max().";
 }
 
 }  // namespace detail

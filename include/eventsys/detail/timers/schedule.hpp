@@ -235,7 +235,7 @@ class Schedule : NonCopyable {
       if (block->serial == 0) recycle(block);
       firing_ = nullptr;
     });
-    deliver_record(bus, block->record(), Route::timer);
+    deliver_record(bus, block->record(), block->record().payload(), Route::timer);
   }
 
   void recycle(TimerBlock* block) noexcept {

@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstdint>
 #include <ratio>
-#include <string>
 #include <type_traits>
 
 #include "../support/finite.hpp"
@@ -43,18 +42,8 @@ inline Ticks ticks_of_real(long double nanoseconds) noexcept {
 }
 
 template <class Rep, class Period>
-bool is_finite(const std::chrono::duration<Rep, Period>& duration, std::true_type /*floating*/) {
-  return is_finite_at<Rep>(&duration);
-}
-template <class Rep, class Period>
-bool is_finite(const std::chrono::duration<Rep, Period>& duration, std::false_type) {
-  const auto count = static_cast<long double>(duration.count());
-  return std::is_integral<Rep>::value || is_finite_at<long double>(&count);
-}
-
-template <class Rep, class Period>
 Ticks ticks_of(const std::chrono::duration<Rep, Period>& duration) noexcept {
-  if (!detail::is_finite(duration, std::is_floating_point<Rep>())) return Ticks{-2, 0};
+  if (!detail::is_finite<Rep>(duration)) return Ticks{-2, 0};
   using Unit = std::ratio_divide<Period, std::nano>;
   if (std::is_integral<Rep>::value && Unit::den == 1 && duration.count() > Rep() &&
       static_cast<std::uint64_t>(duration.count()) <= std::uint64_t{end_of_time / Unit::num}) {
@@ -62,11 +51,6 @@ Ticks ticks_of(const std::chrono::duration<Rep, Period>& duration) noexcept {
   }
   return ticks_of_real(static_cast<long double>(duration.count()) *
                        static_cast<long double>(Unit::num) / static_cast<long double>(Unit::den));
-}
-
-/// The error for a time that is not finite. `call` names what took it.
-inline std::string not_finite(const std::string& call) {
-  return call + " was given a time that is NaN or infinite. For no end, pass the duration's max().";
 }
 
 /// Never in the past, and never overflows.

@@ -3,6 +3,7 @@
 // Form<E> is TraitForm or StructForm. Both offer:
 //   View              what that pointer points at
 //   stored()          the size and so on of a self-contained copy, which starts with a View
+//   Spellings         the usual parameter lists of a handler
 //   Copy              a copy for users: the struct, or a tuple of the parameters' values
 //   call(f, view)     calls f with what listeners see
 //   Maker<Args...>    checks arguments, and makes a View or a stored copy of them;
@@ -29,8 +30,10 @@ namespace ev {
 namespace detail {
 
 template <class T>
-using IsWritable = Flag<std::is_lvalue_reference<T>::value &&
-                        !std::is_const<typename std::remove_reference<T>::type>::value>;
+using IsConst = std::is_const<typename std::remove_reference<T>::type>;
+
+template <class T>
+using IsWritable = Flag<std::is_lvalue_reference<T>::value && !IsConst<T>::value>;
 
 /// A view copies numbers and pointers, and refers to everything else.
 template <class T>
@@ -53,8 +56,9 @@ struct OwnedField {
   T value;
 };
 
+/// Each module has its own, so a stored event's destructor tells which module stored it.
 template <class T>
-void destroy_as(void* payload) {
+EVENTSYS_PER_MODULE void destroy_as(void* payload) {
   static_cast<T*>(payload)->~T();
 }
 
@@ -100,6 +104,9 @@ struct TraitForm<Indices<I...>, Params...> {
   using Copy = std::tuple<Bare<Params>...>;
   template <class T>
   using Method = void (T::*)(Params...);
+  using Spellings = Types<Signature, Seen, Types<Viewed<Params>...>,
+                          Types<Select<IsWritable<Params>::value, Params, Bare<Params>>...>>;
+  using IsWritableStruct = std::false_type;
 
   static constexpr std::uint64_t layout() { return mix_all(layout_of<Params>()...); }
   static constexpr const std::uint64_t* referents() { return Referents<Params...>::layouts; }
@@ -126,10 +133,10 @@ struct TraitForm<Indices<I...>, Params...> {
   using IsFlat = AllOf<std::is_scalar<Params>::value...>;
 
   static constexpr std::size_t values_offset() { return round_up(sizeof(View), alignof(Values)); }
-  static void destroy_values(void* payload) {
+  EVENTSYS_PER_MODULE static void destroy_values(void* payload) {
     destroy_as<Values>(static_cast<char*>(payload) + values_offset());
   }
-  static constexpr PayloadType stored() {
+  EVENTSYS_INLINE static constexpr PayloadType stored() {
     return IsFlat::value
                ? PayloadType{sizeof(View), alignof(View), nullptr}
                : PayloadType{
@@ -260,6 +267,24 @@ struct ByItself : ByConstructor<E, Args...> {
   }
 };
 
+/// Handlers may write to a writable event, so a const one is raised as a copy.
+template <class E, class... Args>
+struct ByCopy;
+template <class E, class Arg>
+struct ByCopy<E, Arg> : ByItself<E, Arg> {
+  using Copied = Select<std::is_abstract<Bare<Arg>>::value, char, Bare<Arg>>;
+
+  static constexpr ArgumentError for_raise() {
+    return EVENTSYS_IS_CONSTRUCTIBLE(Copied, Arg) ? ArgumentError::none : ArgumentError::constant;
+  }
+  static constexpr bool runs_users_code() { return !__is_trivially_copyable(Bare<Arg>); }
+  template <class Use>
+  EVENTSYS_INLINE static bool with_view(const Use& use, const Bare<Arg>& event) {
+    Bare<Arg> copy(event);
+    return use(static_cast<const E&>(copy));
+  }
+};
+
 template <class E, class... Via>
 struct ByBraces : WithError<decltype(takes_braces<E, Via...>(0))::value ? ArgumentError::none
                                                                         : ArgumentError::fields> {
@@ -292,35 +317,39 @@ struct ByFields : FieldMaker<E, Args...> {
   }
 };
 
-template <class E>
+template <class E, bool Writable>
 struct StructForm {
   static_assert(__is_class(E) || __is_union(E) || __is_enum(E),
                 "eventsys: an event is a struct, an enum or a DECLARE_EVENT_TRAIT");
 
   using Signature = void;
-  using Seen = Types<const E&>;
+  using Reference = Select<Writable, E&, const E&>;
+  using Seen = Types<Reference>;
+  using Spellings = Types<Seen, Types<const E&>, Types<E>>;
+  using IsWritableStruct = Flag<Writable>;
   using Copy = E;
   template <class T>
-  using Method = void (T::*)(const E&);
+  using Method = void (T::*)(Reference);
   using View = E;
   using Local = const E&;
   using IsFlat = Flag<__is_trivially_copyable(E) && EVENTSYS_IS_CONSTRUCTIBLE(E, const E&)>;
 
-  static constexpr std::uint64_t layout() { return mix(sizeof(E), alignof(E)); }
+  static constexpr std::uint64_t layout() { return mix(sizeof(E), alignof(E)) + Writable; }
   static constexpr const std::uint64_t* referents() { return nullptr; }
-  static constexpr PayloadType stored() {
+  EVENTSYS_INLINE static constexpr PayloadType stored() {
     return {sizeof(E), alignof(E),
             std::is_trivially_destructible<E>::value ? nullptr : &destroy_as<E>};
   }
 
   template <class F>
-  EVENTSYS_INLINE static auto call(F& f, const E& event) -> decltype(f(event)) {
-    return f(event);
+  EVENTSYS_INLINE static auto call(F& f, const E& event) -> decltype(f(std::declval<Reference>())) {
+    return f(const_cast<Reference>(event));
   }
 
   template <class... Args>
-  using Maker =
-      Select<IsEventItself<E, Args...>::value, ByItself<E, Args...>, ByFields<E, Args...>>;
+  using Maker = Select<!IsEventItself<E, Args...>::value, ByFields<E, Args...>,
+                       Select<Writable && !AllOf<!IsConst<Args>::value...>::value,
+                              ByCopy<E, Args...>, ByItself<E, Args...>>>;
 };
 
 template <class... Params>
@@ -328,8 +357,10 @@ TraitForm<typename CountTo<sizeof...(Params)>::Type, Params...> form_of_tuple(
     std::tuple<Params...>*);
 template <class E>
 auto form_of(int) -> decltype(form_of_tuple(static_cast<typename E::ParamsTuple*>(nullptr)));
+template <class E, class = typename E::EventsysWritable>
+StructForm<E, true> form_of(long);
 template <class E>
-StructForm<E> form_of(long);
+StructForm<E, false> form_of(...);
 
 template <class E>
 using Form = decltype(form_of<E>(0));
@@ -341,6 +372,7 @@ struct EVENTSYS_PER_MODULE TypeOf {
 
 template <class E>
 EventType TypeOf<E>::value = {{unidentified},
+                              {unidentified},
                               0,
                               0,
                               nullptr,

@@ -166,8 +166,8 @@ struct StoreCopy {
   void* where;
 
   template <class... Seen>
-  void operator()(Seen&... seen) const {
-    MakerOf<E, Seen&...>::store(where, seen...);
+  void operator()(const Seen&... seen) const {
+    MakerOf<E, const Seen&...>::store(where, seen...);
   }
 
   static void copy(void* to, const void* payload) {
@@ -192,9 +192,21 @@ Retention::Store store_for(std::false_type) {
 }
 
 template <class E>
+Lend lend_for(std::true_type /*is writable*/) {
+  return [](const void* payload, void (*use)(const void*, void*), void* context) {
+    E copy(*static_cast<const E*>(payload));
+    use(&reinterpret_cast<const char&>(copy), context);
+  };
+}
+template <class E>
+Lend lend_for(std::false_type) {
+  return nullptr;
+}
+
+template <class E>
 Retention::Type retention_type(std::true_type /*can be copied*/) {
   return {Form<E>::stored(), &StoreCopy<E>::copy, store_for<E>(typename Form<E>::IsFlat()),
-          &catch_up_with};
+          lend_for<E>(typename Form<E>::IsWritableStruct()), &catch_up_with};
 }
 template <class E>
 Retention::Type retention_type(std::false_type);

@@ -16,6 +16,7 @@ enum class ArgumentError {
   type,
   fields,
   temporary,
+  constant,
   writable,
   slicing,
   dangling,
@@ -38,6 +39,8 @@ struct Accepted : std::integral_constant<bool, Why == ArgumentError::none> {
                 "eventsys: Incorrect arguments number or types for this event's fields");
   static_assert(differ(Why, ArgumentError::temporary),
                 "eventsys: a T& parameter needs a writable variable, not a temporary or a const");
+  static_assert(differ(Why, ArgumentError::constant),
+                "eventsys: a const writable event is raised as a copy, which its type forbids");
   static_assert(differ(Why, ArgumentError::writable),
                 "eventsys: an event with a writable T& parameter can only be raised, not stored");
   static_assert(differ(Why, ArgumentError::slicing),
@@ -50,9 +53,11 @@ struct Accepted : std::integral_constant<bool, Why == ArgumentError::none> {
 
 template <bool IsCallable>
 struct HandlerFits : std::integral_constant<bool, IsCallable> {
-  static_assert(IsCallable,
-                "eventsys: the handler does not fit this event; it must take the event's "
-                "parameters, by const reference or by value unless they are declared T&");
+  static_assert(
+      IsCallable,
+      "eventsys: the handler does not fit this event; it must take nothing, or the event's "
+      "parameters by const reference or by value. To take T&, declare it so in the "
+      "trait, or put EVENTSYS_WRITABLE in the struct");
 };
 
 }  // namespace detail

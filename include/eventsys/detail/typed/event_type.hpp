@@ -18,6 +18,9 @@ struct EventType;
 struct ModuleEvents {
   std::atomic<bool> locked;
   EventType* newest;
+  /// Null unless the module includes plugin.hpp. Then this function of its own, which does nothing,
+  /// is the destructor of its stored events that need none, so that each tells whose it is.
+  void (*mark)(void* payload);
 };
 
 EVENTSYS_PER_MODULE inline ModuleEvents& module_events() noexcept {
@@ -37,6 +40,8 @@ struct EventType {
   /// Covers all that this module knows of the event. Its low bits come from the name alone, so
   /// that two declarations of one name meet in a table.
   std::atomic<std::uint64_t> fingerprint;
+  /// The same, unless the module has a `mark`: then its posts miss the path that leaves that out.
+  std::atomic<std::uint64_t> posting_fingerprint;
   std::uint64_t name_id;
   std::uint64_t id;  // Covers the name and the signature, but not `referents`.
   EventType* older;
@@ -71,8 +76,15 @@ EVENTSYS_COLD inline void compute_identity(EventType& type) noexcept {
     all = mix(all, *each);
   }
   const std::uint64_t name_bits = (1ULL << 24) - 1;
-  type.fingerprint.store((name_id & name_bits) | (all & ~name_bits) | (1ULL << 63),
-                         std::memory_order_release);
+  const std::uint64_t fingerprint = (name_id & name_bits) | (all & ~name_bits) | (1ULL << 63);
+  if (events.mark == nullptr)
+    type.posting_fingerprint.store(fingerprint, std::memory_order_relaxed);
+  type.fingerprint.store(fingerprint, std::memory_order_release);
+}
+
+/// Whether the module of an identified event has a `mark`.
+EVENTSYS_INLINE bool is_detachable(const EventType& type) noexcept {
+  return type.posting_fingerprint.load(std::memory_order_relaxed) == unidentified;
 }
 
 /// The event's id. Afterwards all of `type` is valid.

@@ -1,8 +1,7 @@
-// The typed front of subscribe: checks a callable, chooses where to keep it, and makes its thunks.
+// How a handler is kept and called: its binding, the check that it fits, and its thunks.
 #pragma once
 
 #include <cstring>
-#include <functional>
 #include <type_traits>
 #include <utility>
 
@@ -37,6 +36,33 @@ struct MethodBinding {
   Method method;
 };
 
+/// A static method needs its object only to be found and ended by it.
+template <class T, class Function>
+struct MethodBinding<T, Function*> {
+  EVENTSYS_INLINE explicit MethodBinding(void* context) noexcept {
+    std::memcpy(static_cast<void*>(&function), static_cast<HandlerStorage*>(context)->bytes,
+                sizeof function);
+  }
+  EVENTSYS_INLINE MethodBinding& callable() noexcept { return *this; }
+
+  template <class Pointer = Function*, class... Args>
+  EVENTSYS_INLINE auto operator()(Args&... args) const
+      -> decltype(std::declval<Pointer>()(args...)) {
+    return function(args...);
+  }
+
+  Function* function;
+};
+
+template <class Function>
+struct FunctionBinding {
+  EVENTSYS_INLINE explicit FunctionBinding(void* context) noexcept
+      : function(reinterpret_cast<Function*>(context)) {}
+  EVENTSYS_INLINE Function*& callable() noexcept { return function; }
+
+  Function* function;
+};
+
 template <class T, class Method, Method Chosen>
 struct FixedMethodBinding {
   EVENTSYS_INLINE explicit FixedMethodBinding(void* context) noexcept : object(context) {}
@@ -59,7 +85,7 @@ class InPlaceBinding {
   static constexpr SubscriptionKind kind = SubscriptionKind::callable;
 
   template <class From>
-  static void construct(HandlerStorage& into, Memory*, void* argument) {
+  static void construct(HandlerStorage& into, EventSource&, void* argument) {
     into.running = RunCount::idle;
     ::new (static_cast<void*>(into.bytes))
         F(static_cast<From&&>(*static_cast<typename std::remove_reference<From>::type*>(argument)));
@@ -73,9 +99,9 @@ class InPlaceBinding {
   EVENTSYS_INLINE F& callable() noexcept { return *reinterpret_cast<F*>(+storage_.bytes); }
 
  private:
-  // A call reads a function pointer only before it begins, and an empty object never.
+  // A call never reads an empty object.
   EVENTSYS_INLINE void count(std::uint32_t change) noexcept {
-    if (std::is_empty<F>::value || std::is_pointer<F>::value) return;
+    if (std::is_empty<F>::value) return;
     RunCount& running = storage_.running;
     running = static_cast<RunCount>(static_cast<std::uint32_t>(running) + change);
   }
@@ -89,9 +115,9 @@ class BoxedBinding {
   static constexpr SubscriptionKind kind = SubscriptionKind::boxed;
 
   template <class From>
-  static void construct(HandlerStorage& into, Memory* memory, void* argument) {
+  static void construct(HandlerStorage& into, EventSource& source, void* argument) {
     into.box = new_box<BoxOf<F>>(
-        memory, 0,
+        source.pool.memory(), 0,
         static_cast<From&&>(*static_cast<typename std::remove_reference<From>::type*>(argument)));
   }
 
@@ -122,9 +148,30 @@ auto try_call(Types<Seen...>*, F* f)
                    : HandlerResult::other>;
 Returns<HandlerResult::does_not_compile> try_call(void*, const void*);
 
+template <class Arguments, class F>
+using ResultWith = decltype(try_call(static_cast<Arguments*>(nullptr), static_cast<F*>(nullptr)));
+
+/// The same for a handler that takes no parameters.
+template <HandlerResult What>
+struct ReturnsUnasked {
+  static constexpr HandlerResult value = What;
+};
+
+/// A call with no arguments is tried only if need be, since it may not compile inside a generic
+/// lambda.
+template <HandlerResult First>
+struct Retry {
+  template <class F>
+  using Type = Returns<First>;
+};
+template <>
+struct Retry<HandlerResult::does_not_compile> {
+  template <class F>
+  using Type = ReturnsUnasked<ResultWith<Types<>, F>::value>;
+};
+
 template <class Shape, class F>
-using ResultOf =
-    decltype(try_call(static_cast<typename Shape::Seen*>(nullptr), static_cast<F*>(nullptr)));
+using ResultOf = typename Retry<ResultWith<typename Shape::Seen, F>::value>::template Type<F>;
 
 template <class E, class F>
 using Fits = HandlerFits<ResultOf<Form<Bare<E>>, F>::value != HandlerResult::does_not_compile>;
@@ -143,6 +190,18 @@ EVENTSYS_INLINE void invoke(Returns<HandlerResult::other>, F& f, const void* pay
 /// Spares a handler that does not fit a second error.
 template <class Shape, class F>
 void invoke(Returns<HandlerResult::does_not_compile>, F&, const void*, Cursor&) {}
+
+struct NoArguments {
+  using View = char;
+  template <class F>
+  EVENTSYS_INLINE static auto call(F& f, const View&) -> decltype(f()) {
+    return f();
+  }
+};
+template <class Shape, HandlerResult What, class F>
+EVENTSYS_INLINE void invoke(ReturnsUnasked<What>, F& f, const void* payload, Cursor& cursor) {
+  detail::invoke<NoArguments>(Returns<What>(), f, payload, cursor);
+}
 
 /// The Thunk that calls one handler, of type `F`.
 template <class Shape, class Binding, class F = Binding>
@@ -179,40 +238,6 @@ void call_run(const Slot& first, const void* payload, Cursor& base) {
   }
   cursor.run = {expected, slot - 1, age};
   cursor.expected = own.is_stopped() ? Serial::none : BandCursor::ran();
-}
-
-template <class F>
-bool is_null(const F&) noexcept {
-  return false;
-}
-template <class Function>
-bool is_null(Function* function) noexcept {
-  return function == nullptr;
-}
-template <class Member, class Class>
-bool is_null(Member Class::* member) noexcept {
-  return member == nullptr;
-}
-template <class Signature>
-bool is_null(const std::function<Signature>& function) noexcept {
-  return !function;
-}
-
-/// How a callable is passed on: as it came, except that a function becomes a pointer to it.
-template <class F>
-using PassedAs = Select<std::is_function<Bare<F>>::value, Bare<F>*, F>;
-
-/// The result refers to `callable`.
-template <class E, class From>
-EVENTSYS_INLINE Request callable_request(From&& callable, const Terms& terms) {
-  using F = Bare<From>;
-  using Binding = BindingFor<F, From>;
-  const bool is_missing = detail::is_null(static_cast<const F&>(callable));
-  Request request(&call_one<Form<Bare<E>>, Binding, F>, &call_run<Form<Bare<E>>, Binding, F>,
-                  Binding::kind, is_missing ? nullptr : &reinterpret_cast<const char&>(callable),
-                  nullptr, terms);
-  request.construct = &Binding::template construct<From>;
-  return request;
 }
 
 }  // namespace detail

@@ -63,7 +63,7 @@ struct Wire;
 
 /// A struct or enum event has one parameter: itself.
 template <class E>
-struct Wire<E, void> : Wire<E, Types<E>> {};
+struct Wire<E, void> : Wire<E, Types<Select<Form<E>::IsWritableStruct::value, E&, E>>> {};
 
 template <class E, class... Params>
 struct Wire<E, Types<Params...>> {
@@ -100,20 +100,21 @@ struct Wire<E, Types<Params...>> {
 template <class E>
 using CanTravel = Travels<Wire<Bare<E>>::flaw()>;
 
-/// A bus that may be destroyed first.
+/// A bus that may be moved, or destroyed first.
 class WeakBus {
  public:
-  explicit WeakBus(Bus& bus) : bus_(&bus), core_(Access::core(bus)) {}
+  explicit WeakBus(Bus& bus) : core_(Access::core(bus)) {}
 
+  bool is_open() const noexcept { return core() != nullptr && detail::is_open(*core()); }
   /// Null once the bus is gone.
-  Bus* get() const noexcept { return core() != nullptr && is_open(*core()) ? bus_ : nullptr; }
   Core* core() const noexcept { return core_.get(); }
+  /// The bus must be open.
+  KeyedBus at(EventKey key) const noexcept { return Access::make<KeyedBus>(core(), key); }
 
   /// The error handler may destroy whatever owns this.
   void report(const std::string& message) const { report_message(core(), message); }
 
  private:
-  Bus* bus_;
   WeakCore core_;
 };
 

@@ -1,0 +1,108 @@
+// Listeners that last only as long as a shared object does.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "subscribe.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Called for each new weak listener. One whose event is never raised again would stay for ever, so
+/// now and then this looks at all, seldom enough to take amortised constant time.
+inline void sweep_expired_in_turn(EventSource& source) noexcept {
+  if (source.weak_until_sweep > 1) {
+    --source.weak_until_sweep;
+    return;
+  }
+  source.weak_until_sweep = 0xFFFFFFFF;  // The destructors of captures may subscribe.
+  std::uint32_t left = 0;
+  source.pool.for_each([&](SubscriptionId id, Subscription& record) {
+    if (!record.is_expired()) {
+      ++left;
+    } else {
+      remove(source, id, record);
+    }
+  });
+  source.weak_until_sweep = 8 + left / 2 + source.pool.id_limit() / 256;
+}
+
+EVENTSYS_COLD inline void end_expired(EventSource& source, SubscriptionId id) noexcept {
+  Subscription& record = source.pool[id];
+  if (record.serial != Serial::none) remove(source, id, record);  // A `once` has ended already.
+}
+
+/// `Weak` is a `std::weak_ptr`.
+template <class Weak>
+class WeakBoxOf : public WeakBox {
+ public:
+  WeakBoxOf(const Request& inner, const Weak& owner, EventSource& source)
+      : owner_(owner), source_(source) {
+    is_expired = [](const WeakBox& self) {
+      return static_cast<const WeakBoxOf&>(self).owner_.expired();
+    };
+    kind = inner.kind();
+    inner.store_handler(handler, source);
+    inner_.thunk = inner.thunk;
+    inner_.context = handler.context(kind);
+  }
+  ~WeakBoxOf() {
+    if (has_box(kind)) release(handler.box);
+  }
+
+  /// The Thunk, for every event.
+  static void call(const Slot& slot, const void* payload, Cursor& cursor) {
+    WeakBoxOf& self = *static_cast<WeakBoxOf*>(static_cast<Box*>(slot.context));
+    const auto alive = self.owner_.lock();
+    if (alive.use_count() == 0) return end_expired(self.source_, slot.id);
+    const BoxHold hold(self);
+    self.inner_.thunk(self.inner_, payload, cursor);
+  }
+
+ private:
+  const Weak owner_;
+  EventSource& source_;
+  Slot inner_ = {};
+};
+
+/// Makes any request weak. The result of the conversion refers to this.
+template <class Weak>
+class WeakRequest {
+ public:
+  using Strong = decltype(std::declval<const Weak&>().lock());
+
+  /// `alive` is the result of locking `owner`, and keeps the object until it is subscribed.
+  WeakRequest(const Request& inner, const Weak& owner, const Strong& alive) noexcept
+      : inner_(inner), owner_(owner), alive_(alive) {}
+
+  operator Request() noexcept {
+    const bool is_method = inner_.kind() == SubscriptionKind::method;
+    const SubscriptionKind kind =
+        is_method ? SubscriptionKind::weak_method : SubscriptionKind::weak_callable;
+    Request outer = inner_;
+    outer.thunk = outer.run_thunk = &WeakBoxOf<Weak>::call;
+    outer.traits.kind = static_cast<std::uint32_t>(kind) & 15;
+    outer.construct = &construct;
+    // To have expired is no mistake, since another thread may drop the object at any time.
+    const bool ever_owned = owner_.owner_before(Weak()) || Weak().owner_before(owner_);
+    const bool is_null = inner_.object == nullptr && (!is_method || alive_.use_count() != 0);
+    outer.object = ever_owned && !is_null ? this : nullptr;
+    return outer;
+  }
+
+ private:
+  static void construct(HandlerStorage& into, EventSource& source, void* from) {
+    const WeakRequest& self = *static_cast<WeakRequest*>(from);
+    sweep_expired_in_turn(source);
+    into.object = self.inner_.object;
+    into.box = new_box<WeakBoxOf<Weak>>(source.pool.memory(), self.inner_, self.owner_, source);
+  }
+
+  Request inner_;
+  Weak owner_;
+  Strong alive_;
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,107 @@
+// Destroying some of the pending posts, and leaving the rest in order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "drain.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Discards among the posts that were pending when it was made. Until it ends no drain can begin,
+/// so no destructor can deliver a post whose turn has yet to come.
+class Discarding : NonCopyable {
+ public:
+  explicit Discarding(Core& core) noexcept
+      : hold_(core),
+        core_(core),
+        queue_(core.queue),
+        ordinary_end_(queue_.ordinary.pushed()),
+        latest_end_(queue_.latest.next_serial()) {
+    if (queue_.ordinary.discarding++ == 0) queue_.by_key.forget_popped(queue_.ordinary);
+  }
+  ~Discarding() {
+    --queue_.ordinary.discarding;
+    if (!queue_.is_busy() && core_.is_open()) queue_.ordinary.trim();
+    queue_.renew_grant();
+  }
+
+  /// Discards the posts whose record `matches`, and returns how many.
+  template <class Matches>
+  std::size_t where(Matches matches) noexcept {
+    for (LatestPost* next = queue_.latest.oldest(); LatestPost* const post = next;) {
+      next = post->next;
+      if (matches(post->record())) take_out(*post);
+    }
+    scan(matches);
+    return finish();
+  }
+
+  /// The same at one key, without looking at the posts of other keys.
+  template <class Matches>
+  std::size_t at_key(EventKey key, Matches matches) noexcept {
+    const auto is_wanted = [&](Record& record) { return record.key() == key && matches(record); };
+    for (const Channel* channel : core_.events.channels()) {
+      LatestPost* const post = queue_.latest.find(channel->index, key);
+      if (post != nullptr && matches(post->record())) take_out(*post);
+    }
+    bool is_indexed = false;
+    if (key.has_value() && queue_.building == 0) {
+      if_memory_allows([&] {
+        queue_.by_key.update(queue_.ordinary);
+        is_indexed = true;
+      });
+    }
+    if (is_indexed) {
+      queue_.by_key.visit(queue_.ordinary, key.value(), ordinary_end_, [&](Record& record) {
+        if (matches(record)) discard(record);
+      });
+    } else {
+      scan(is_wanted);
+    }
+    return finish();
+  }
+
+ private:
+  template <class Matches>
+  void scan(Matches matches) noexcept {
+    ChunkQueue::Place place = {};
+    while (Record* const record = queue_.ordinary.next(place, ordinary_end_)) {
+      if (matches(*record)) discard(*record);
+    }
+  }
+
+  void discard(Record& record) noexcept {
+    ++count_;
+    const Record::Remains remains = queue_.ordinary.discard(record);
+    if (remains.disposal.post != 0) announce_post_end(core_, remains.disposal.post);
+    remains.destroy_payload();
+  }
+
+  void take_out(LatestPost& post) noexcept {
+    if (post.serial >= latest_end_) return;
+    queue_.latest.unlink(post);
+    post.next = taken_out_;
+    taken_out_ = &post;
+  }
+
+  std::size_t finish() noexcept {
+    for (; LatestPost* const post = taken_out_; ++count_) {
+      taken_out_ = post->next;
+      drop_latest(core_, *post);
+    }
+    return count_;
+  }
+
+  const Hold hold_;
+  Core& core_;
+  PostQueue& queue_;
+  const std::uint64_t ordinary_end_;
+  const std::uint64_t latest_end_;
+  LatestPost* taken_out_ = nullptr;
+  std::size_t count_ = 0;
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,149 @@
+// The typed front of subscribe and unsubscribe: turns each form of handler into a Request.
+#pragma once
+
+#include <cstring>
+#include <functional>
+#include <type_traits>
+
+#include "../../listener.hpp"
+#include "../access.hpp"
+#include "thunks.hpp"
+
+EVENTSYS_BEGIN_CONVERSIONS
+
+namespace ev {
+namespace detail {
+
+template <class F>
+bool is_null(const F&) noexcept {
+  return false;
+}
+template <class Function>
+bool is_null(Function* function) noexcept {
+  return function == nullptr;
+}
+template <class Member, class Class>
+bool is_null(Member Class::* member) noexcept {
+  return member == nullptr;
+}
+template <class Signature>
+bool is_null(const std::function<Signature>& function) noexcept {
+  return !function;
+}
+
+/// Chooses among the overloads of `callable_request`.
+template <class F>
+using KindOf = typename std::decay<F>::type*;
+
+template <class Function, class Result>
+using IfFunction = typename std::enable_if<std::is_function<Function>::value, Result>::type;
+
+/// The result refers to `callable`.
+template <class E, class From>
+EVENTSYS_INLINE Request callable_request(From&& callable, const void* /*kind*/,
+                                         const Terms& terms) {
+  using F = Bare<From>;
+  using Binding = BindingFor<F, From>;
+  const bool is_missing = detail::is_null(static_cast<const F&>(callable));
+  Request request(&call_one<Form<Bare<E>>, Binding, F>, &call_run<Form<Bare<E>>, Binding, F>,
+                  Binding::kind, is_missing ? nullptr : &reinterpret_cast<const char&>(callable),
+                  nullptr, terms);
+  request.construct = &Binding::template construct<From>;
+  return request;
+}
+
+template <class E, class From, class Function>
+EVENTSYS_INLINE IfFunction<Function, Request> callable_request(From&& from, Function** /*kind*/,
+                                                               const Terms& terms) {
+  using Binding = FunctionBinding<Function>;
+  Function* const function = from;
+  Request request(&call_one<Form<Bare<E>>, Binding, Function*>,
+                  &call_run<Form<Bare<E>>, Binding, Function*>, SubscriptionKind::function,
+                  reinterpret_cast<void*>(function), nullptr, terms);
+  request.method = MethodBytes();
+  return request;
+}
+
+template <class T>
+HandleSet* handles_of(std::true_type /*is a Listener*/, const T* object) noexcept {
+  // Only this cast also reaches a private base.
+  return object != nullptr ? &Access::handles(*(const Listener*)object) : nullptr;
+}
+inline HandleSet* handles_of(std::false_type, const void*) noexcept { return nullptr; }
+
+/// A base's method as a member of `T`, where C++ allows that. As they come, the virtual methods of
+/// two bases may have the same bytes, and could not be told apart by `unsubscribe`.
+template <class T, class Member, class Base,
+          class = typename std::enable_if<!std::is_same<T, Base>::value>::type>
+auto as_member_of(Member Base::* method)
+    -> decltype(std::declval<void (&)(Member T::*)>()(method), static_cast<Member T::*>(method));
+template <class T, class Method, class... None>
+Method as_member_of(const Method& method, None...);
+
+template <class T, class Method>
+using OwnMethod = decltype(detail::as_member_of<Bare<T>>(std::declval<Method>()));
+
+template <class Method>
+EVENTSYS_INLINE MethodBytes bytes_of(const Method& method) noexcept {
+  MethodBytes bytes = {};
+  // Anything larger is no method, and has had its error.
+  std::memcpy(bytes.words, static_cast<const void*>(&method),
+              sizeof method < sizeof bytes ? sizeof method : sizeof bytes);
+  return bytes;
+}
+
+template <class E, class T, class Method>
+EVENTSYS_INLINE Request method_request(T* object, const Method& method, const Terms& terms) {
+  using Own = OwnMethod<T, Method>;
+  using Binding = MethodBinding<T, Own>;
+  static_assert(!Fits<E, MethodBinding<T, Method>>::value || sizeof(Own) <= sizeof(MethodBytes),
+                "eventsys: this member pointer is larger than the platform's largest");
+  Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>,
+                  SubscriptionKind::method, detail::is_null(method) ? nullptr : object,
+                  detail::handles_of(Flag<__is_base_of(Listener, T)>(), object), terms);
+  request.method = detail::bytes_of<Own>(method);
+  return request;
+}
+
+template <class E, class Method, Method Chosen, class T>
+EVENTSYS_INLINE Request fixed_method_request(T* object, const Terms& terms) {
+  using Binding = FixedMethodBinding<T, Method, Chosen>;
+  Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>,
+                  SubscriptionKind::fixed_method, Chosen == Method() ? nullptr : object,
+                  detail::handles_of(Flag<__is_base_of(Listener, T)>(), object), terms);
+  request.method = detail::bytes_of<OwnMethod<T, Method>>(Chosen);
+  return request;
+}
+
+template <class Method>
+bool same_method(const void* one, const void* other) noexcept {
+  Method methods[2] = {};
+  std::memcpy(static_cast<void*>(methods), one, sizeof(Method));
+  std::memcpy(static_cast<void*>(methods + 1), other, sizeof(Method));
+  return methods[0] == methods[1];
+}
+
+template <class T, class Method>
+OneMethodOf one_method_of(T* object, const Method& method) noexcept {
+  using Own = OwnMethod<T, Method>;
+  return OneMethodOf{object, detail::bytes_of<Own>(method), &same_method<Own>};
+}
+
+template <class Function>
+OneFunction one_function(Function* function) noexcept {
+  return OneFunction{reinterpret_cast<void*>(function)};
+}
+
+/// Picks among overloads of a method's name. `T` may be anything.
+template <class E, class T>
+using ExactMethod =
+    typename Form<Bare<E>>::template Method<Select<std::is_class<T>::value, Bare<T>, Access>>;
+
+/// Tells `subscribe(object, method)` from `subscribe(function, options)`.
+template <class Method>
+using IfMethod = typename std::enable_if<!std::is_same<Method, Options>::value, Connection>::type;
+
+}  // namespace detail
+}  // namespace ev
+
+EVENTSYS_END_CONVERSIONS
