@@ -435,8 +435,8 @@ class Bus {
   /// Replaces the default, which throws the Error, or prints it and aborts in a build without
   /// exceptions. Null restores the default. The handler may use the bus, but a call of its own that
   /// fails does nothing, and is not reported.
-  void set_error_handler(ErrorHandler handler) {
-    detail::set_error_handler(core(), std::move(handler));
+  EVENTSYS_INLINE void set_error_handler(ErrorHandler handler) {
+    detail::set_error_handler(core(), std::move(handler), detail::this_module());
   }
 
   /// How many raises may be under way at once: at least 1, and 256 by default.

@@ -24,7 +24,8 @@
 namespace ev {
 
 /// Owns a coroutine. It starts at once, and is resumed inside the raise or `advance` that ends its
-/// wait. A task whose bus, Timers or awaited Task is destroyed is never resumed.
+/// wait. A task is never resumed if its bus, Timers or awaited Task is destroyed, or if a `clear`
+/// ends its wait.
 ///
 /// Its exception goes to the coroutine that awaits it. If none does, it goes to whoever started or
 /// resumed it, like a handler's.

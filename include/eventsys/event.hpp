@@ -25,7 +25,7 @@
 
 /// In the public part of a struct event: lets handlers take it by `E&`, and write to it. Each sees
 /// what earlier ones wrote, and so does a raiser that passed a variable which is not const.
-#define EVENTSYS_WRITABLE using EventsysWritable = void
+#define EVENTSYS_WRITABLE struct EventsysWritable
 
 namespace ev {
 

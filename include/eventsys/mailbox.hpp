@@ -2,6 +2,7 @@
 //
 //   ev::Mailbox mailbox(bus);
 //   std::thread loader([](ev::Sender sender) { sender.post(Loaded{7}); }, mailbox.sender());
+//   jobs.run([&mailbox] { mailbox.post(Loaded{8}); });  // needs no sender, and never waits
 //   mailbox.drain();  // on the bus's thread, once a frame
 #pragma once
 
@@ -20,6 +21,9 @@ namespace detail {
 /// The calls that a sender and `sender.at(key)` have in common. Their arguments are as for
 /// `Bus::post`, and are left untouched if the result is false. An event that is larger than the
 /// sender's whole room is an Error, thrown without asking the bus's error handler.
+///
+/// A growing sender never waits. At the mailbox's limit, `post` throws such an Error and `try_post`
+/// returns false.
 template <class Self>
 class SenderCalls {
  public:
@@ -41,40 +45,28 @@ class SenderCalls {
   friend Self;
   SenderCalls() = default;
 
-  struct Send {
-    Lane& lane;
-    EventType& type;
-    EventKey key;
-    bool may_wait;
-
-    EVENTSYS_INLINE bool operator()(const EventBuilder& event) const {
-      return lane.post_built(event, key, may_wait);
-    }
-    template <class View>
-    EVENTSYS_INLINE bool operator()(const View& view) const {
-      return lane.post_plain(type, view, may_wait);
-    }
-  };
-
   template <class E, class... Args>
-  EVENTSYS_INLINE bool send(bool may_wait, Args&&... args) {
-    using Maker =
-        PostMaker<CanStore<E, Args...>::value, IsPlain<E>::value && !Self::has_key, E, Args...>;
+  EVENTSYS_INLINE bool send(bool insists, Args&&... args) {
+    using Maker = PostMaker<CanStore<E, Args...>::value, IsPlain<E>::value, E, Args...>;
     const Self& self = static_cast<const Self&>(*this);
     return self.lane() != nullptr &&
-           Maker::with_view(Send{*self.lane(), TypeOf<E>::value, self.key(), may_wait},
+           Maker::with_view(SendToLane{*self.lane(), TypeOf<E>::value, self.key(), insists},
                             static_cast<Args&&>(args)...);
   }
 };
 
 }  // namespace detail
 
-/// A sender seen at one key, from `Sender::at`. It must not outlive the sender.
+/// For `Mailbox::sender`: a sender that takes more memory in place of waiting.
+struct Growing {};
+constexpr Growing growing{};
+
+/// A sender or a mailbox seen at one key, from their `at`. It must not outlive them.
 class KeyedSender : public detail::SenderCalls<KeyedSender> {
  private:
+  friend class Mailbox;
   friend class Sender;
   friend class detail::SenderCalls<KeyedSender>;
-  static constexpr bool has_key = true;
 
   KeyedSender(detail::Lane* sender_lane, EventKey sender_key) noexcept
       : lane_(sender_lane), key_(sender_key) {}
@@ -98,7 +90,7 @@ class Sender : public detail::SenderCalls<Sender> {
     return *this;
   }
   ~Sender() {
-    if (lane() != nullptr) lane_->abandon();
+    if (lane() != nullptr) detail::abandon(*lane_);
   }
 
   /// For posts at a key.
@@ -107,7 +99,6 @@ class Sender : public detail::SenderCalls<Sender> {
  private:
   friend class Mailbox;
   friend class detail::SenderCalls<Sender>;
-  static constexpr bool has_key = false;
 
   explicit Sender(detail::Shared<detail::Lane> own_lane) noexcept : lane_(std::move(own_lane)) {}
   detail::Lane* lane() const noexcept { return lane_.get(); }
@@ -116,8 +107,9 @@ class Sender : public detail::SenderCalls<Sender> {
   detail::Shared<detail::Lane> lane_;
 };
 
-/// Holds what other threads post until the bus's thread drains it. Only `sender` may be called from
-/// any thread. It may outlive the bus, and a handler may destroy it.
+/// Holds what other threads post until the bus's thread drains it. Any thread may call `post`,
+/// `try_post`, `at`, `sender` and `set_limit`. It may outlive the bus, and a handler may destroy
+/// it.
 class Mailbox {
  public:
   explicit Mailbox(Bus& bus) : lanes_(new detail::Lanes(detail::Access::core(bus))) {}
@@ -130,11 +122,35 @@ class Mailbox {
 
   /// A sender whose pending posts may take `room` bytes, from 64 to 1 GiB. A post counts its own
   /// size and a header of 16 to 56 bytes. The sender reserves twice its room in address space.
-  Sender sender(std::size_t room = std::size_t{1} << 20) { return Sender(lanes_->open_lane(room)); }
+  Sender sender(std::size_t room = std::size_t{1} << 20) { return Sender(lanes_->open_ring(room)); }
 
-  /// Raises the posts that are pending now, sender by sender and each sender's in order, and
-  /// returns how many. Inside another drain of this mailbox it does nothing. If a handler throws,
-  /// the next drain begins with the next sender.
+  /// A sender that never waits. It takes memory as it needs it, within the mailbox's limit.
+  Sender sender(Growing) { return Sender(lanes_->open_growing()); }
+
+  /// These two post as a growing sender does, from any thread and without a Sender. Each thread's
+  /// posts arrive in order. The mailbox may be destroyed once they have been delivered.
+  template <class E = detail::Deduced, class... Args>
+  EVENTSYS_INLINE bool post(Args&&... args) {
+    static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
+    return at(EventKey()).post<E>(std::forward<Args>(args)...);
+  }
+  template <class E = detail::Deduced, class... Args>
+  EVENTSYS_INLINE bool try_post(Args&&... args) {
+    static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
+    return at(EventKey()).try_post<E>(std::forward<Args>(args)...);
+  }
+
+  /// For such posts at a key.
+  EVENTSYS_INLINE KeyedSender at(EventKey key) { return KeyedSender(&lanes_->stripe(), key); }
+
+  /// How many bytes those posts and all growing senders' may take together until a drain begins,
+  /// 256 MiB by default. A post counts its own size and a header of 16 to 96 bytes. If several
+  /// threads or senders post, the limit may be met a sixteenth early.
+  void set_limit(std::size_t bytes) noexcept { lanes_->set_limit(bytes); }
+
+  /// Raises the posts that are pending now, each sender's in order and the senders in the order in
+  /// which they were made, and returns how many. Inside another drain of this mailbox it does
+  /// nothing. If a handler throws, the next drain begins with the next sender.
   std::size_t drain() {
     const detail::Shared<detail::Lanes> held = lanes_;
     return held->drain();
@@ -151,9 +167,9 @@ class Mailbox {
   /// sender's thread at the first post after each drain began. It should only nudge your loop, and
   /// must not throw. Null removes it. Once it is replaced or the mailbox is gone, it is not
   /// running.
-  void on_wake(std::function<void()> hook) {
+  EVENTSYS_INLINE void on_wake(std::function<void()> hook) {
     const detail::Shared<detail::Lanes> held = lanes_;
-    held->set_hook(std::move(hook));
+    held->set_hook(std::move(hook), detail::this_module());
   }
 
  private:

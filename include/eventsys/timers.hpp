@@ -17,7 +17,17 @@
 namespace ev {
 namespace detail {
 class Delay;
-}
+
+/// Each firing of a repeating timer gets its own copy of a writable event.
+template <class E, class... Args>
+using CanRepeat =
+    Accepted<MakerOf<E, Args...>::for_post() == ArgumentError::none &&
+                     Form<E>::IsWritableStruct::value
+                 ? (EVENTSYS_IS_CONSTRUCTIBLE(E, const E&) ? ArgumentError::none
+                                                           : ArgumentError::not_repeatable)
+                 : MakerOf<E, Args...>::for_post()>;
+
+}  // namespace detail
 
 /// A copyable handle that owns nothing. It may outlive its timer, the Timers and the bus.
 class Timer {
@@ -48,13 +58,22 @@ class KeyedTimers {
   template <class E = detail::Deduced, class Rep, class Period, class... Args>
   EVENTSYS_INLINE Timer after(std::chrono::duration<Rep, Period> delay, Args&&... args) const {
     static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
-    return start<E>(detail::ticks_of(delay), false, std::forward<Args>(args)...);
+    return start<E>(detail::ticks_of(delay), false, nullptr, std::forward<Args>(args)...);
   }
 
   template <class E = detail::Deduced, class Rep, class Period, class... Args>
   EVENTSYS_INLINE Timer every(std::chrono::duration<Rep, Period> period, Args&&... args) const {
-    static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
-    return start<E>(detail::ticks_of(period), true, std::forward<Args>(args)...);
+    using Event = detail::EventOf<E, Args...>;
+    using Copies = detail::Flag<detail::CanRepeat<Event, Args...>::value &&
+                                detail::Form<Event>::IsWritableStruct::value>;
+    return start<E>(detail::ticks_of(period), true, detail::lend_for<Event>(Copies()),
+                    std::forward<Args>(args)...);
+  }
+
+  /// Cancels this key's timers, and returns how many.
+  std::size_t clear() const noexcept {
+    const detail::Shared<detail::Schedule> held = schedule_;
+    return held->clear_at(key_);
   }
 
  private:
@@ -65,12 +84,13 @@ class KeyedTimers {
     const KeyedTimers& timers;
     detail::Ticks wait;
     bool repeats;
+    detail::Lend lend;
 
     EVENTSYS_NOINLINE Timer operator()(const detail::EventBuilder& event) const {
       Timer timer;
       timer.schedule_ = timers.schedule_;
       timer.block_ =
-          timer.schedule_->add(event, timers.key_, wait, repeats, EVENTSYS_RETURN_ADDRESS());
+          timer.schedule_->add(event, timers.key_, wait, repeats, lend, EVENTSYS_RETURN_ADDRESS());
       if (timer.block_ != nullptr) timer.serial_ = timer.block_->serial;
       return timer;
     }
@@ -80,10 +100,12 @@ class KeyedTimers {
       : schedule_(std::move(schedule)), key_(key) {}
 
   template <class E, class... Args>
-  EVENTSYS_INLINE Timer start(detail::Ticks wait, bool repeats, Args&&... args) const {
+  EVENTSYS_INLINE Timer start(detail::Ticks wait, bool repeats, detail::Lend lend,
+                              Args&&... args) const {
     using Event = detail::EventOf<E, Args...>;
     return detail::with_builder<Event>(detail::Flag<detail::CanStore<Event, Args...>::value>(),
-                                       Start{*this, wait, repeats}, std::forward<Args>(args)...);
+                                       Start{*this, wait, repeats, lend},
+                                       std::forward<Args>(args)...);
   }
 
   detail::Shared<detail::Schedule> schedule_;
@@ -112,15 +134,22 @@ class Timers {
     return at(EventKey()).after<E>(delay, std::forward<Args>(args)...);
   }
 
-  /// Raises the event at the end of each `period` from `now()`, which must be more than zero.
+  /// Raises the event at the end of each `period` from `now()`, which must be more than zero. A
+  /// writable event is copied for each firing.
   template <class E = detail::Deduced, class Rep, class Period, class... Args>
   EVENTSYS_INLINE Timer every(std::chrono::duration<Rep, Period> period, Args&&... args) {
-    static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
+    static_cast<void>(detail::CanRepeat<detail::EventOf<E, Args...>, Args...>());
     return at(EventKey()).every<E>(period, std::forward<Args>(args)...);
   }
 
   /// For timers that are raised at a key.
   KeyedTimers at(EventKey key) noexcept { return KeyedTimers(schedule_, key); }
+
+  /// Cancels every timer, at every key and at none, and returns how many. The clock stays.
+  std::size_t clear() noexcept {
+    const detail::Shared<detail::Schedule> held = schedule_;
+    return held->clear_where([](const detail::Record&) { return true; });
+  }
 
   /// Moves the clock on, raises what is then due by due time and creation order, and returns how
   /// many. If a handler throws, the rest stay due. Inside a timer's handler it only moves the

@@ -1,17 +1,20 @@
-set(sources arguments_test.cpp cost_test.cpp cycles_test.cpp identity_other.cpp identity_test.cpp
-            lifetime_test.cpp memory_test.cpp order_test.cpp queue_test.cpp reentry_test.cpp
-            storing_test.cpp ../support/heap.cpp)
+set(sources arguments_test.cpp budget_test.cpp cost_test.cpp cycles_test.cpp handlers_test.cpp
+            identity_other.cpp identity_test.cpp keys_test.cpp lifetime_test.cpp memory_test.cpp
+            order_test.cpp pausing_test.cpp queue_test.cpp reentry_test.cpp storing_test.cpp
+            teardown_test.cpp weak_test.cpp writable_test.cpp ../support/heap.cpp)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   list(APPEND sources fiber_test.cpp)
 endif()
 
 if(NOT EMSCRIPTEN)
-  list(APPEND sources plugin_test.cpp)
+  list(APPEND sources detach_test.cpp plugin_test.cpp)
   foreach(visibility IN ITEMS hidden default)
-    add_library(${visibility}_plugin MODULE plugin.cpp)
-    eventsys_configure(${visibility}_plugin STANDARD 14)
-    target_compile_definitions(${visibility}_plugin PRIVATE NDEBUG)
-    set_target_properties(${visibility}_plugin PROPERTIES CXX_VISIBILITY_PRESET ${visibility})
+    foreach(plugin IN ITEMS plugin detaching_plugin)
+      add_library(${visibility}_${plugin} MODULE ${plugin}.cpp)
+      eventsys_configure(${visibility}_${plugin} STANDARD 14)
+      target_compile_definitions(${visibility}_${plugin} PRIVATE NDEBUG)
+      set_target_properties(${visibility}_${plugin} PROPERTIES CXX_VISIBILITY_PRESET ${visibility})
+    endforeach()
   endforeach()
   foreach(version IN ITEMS 1 2)
     add_library(plugin_version_${version} MODULE reloaded_plugin.cpp)
@@ -21,7 +24,9 @@ if(NOT EMSCRIPTEN)
   set(plugins FIRST_VERSION="$<TARGET_FILE:plugin_version_1>"
               SECOND_VERSION="$<TARGET_FILE:plugin_version_2>"
               HIDDEN_PLUGIN="$<TARGET_FILE:hidden_plugin>"
-              VISIBLE_PLUGIN="$<TARGET_FILE:default_plugin>")
+              VISIBLE_PLUGIN="$<TARGET_FILE:default_plugin>"
+              HIDDEN_DETACHING_PLUGIN="$<TARGET_FILE:hidden_detaching_plugin>"
+              VISIBLE_DETACHING_PLUGIN="$<TARGET_FILE:default_detaching_plugin>")
 endif()
 
 set_source_files_properties(identity_other.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -30,8 +35,14 @@ eventsys_add_ndebug_test(core UNITY SOURCES ${sources} LIBRARIES ${CMAKE_DL_LIBS
                          DEFINITIONS ${plugins})
 if(plugins)
   foreach(target IN LISTS core_targets core_ndebug_targets)
-    add_dependencies(${target} hidden_plugin default_plugin plugin_version_1 plugin_version_2)
+    add_dependencies(${target} hidden_plugin default_plugin plugin_version_1 plugin_version_2
+                     hidden_detaching_plugin default_detaching_plugin)
   endforeach()
+  # A plugin with default visibility then uses this host's copies of the templates that both have.
+  list(GET core_targets 0 exporting_host)
+  if(NOT WIN32)
+    set_target_properties(${exporting_host} PROPERTIES ENABLE_EXPORTS ON)
+  endif()
 endif()
 
 foreach(standard IN LISTS EVENTSYS_TEST_STANDARDS)

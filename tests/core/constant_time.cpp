@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <eventsys/bus.hpp>
+#include <eventsys/timers.hpp>
+#include <memory>
 #include <random>
 #include <vector>
 
@@ -151,6 +153,29 @@ void keys_in_the_order_listed(ev::Bus& bus, const Ears& ears) {
   }
 }
 
+void keys_cleared_while_others_come(ev::Bus& bus, const Ears& ears) {
+  ev::Timers timers(bus);
+  bus.retain<Ping>(ev::per_key);
+  for (std::size_t key = 0; key < 2 * ears.size(); ++key) {
+    bus.at(key).subscribe<Ping>(ears[0], &Ear::hear);
+    bus.at(key).raise(Ping{});
+    bus.at(key).post(Ping{});
+    bus.at(key).post_latest(Ping{});
+    timers.at(key).after(std::chrono::seconds(key), Ping{});
+    if (key % 2 == 0) continue;
+    bus.at(key).clear();
+    timers.at(key).clear();
+  }
+}
+
+void weak_listeners_of_which_half_expire(ev::Bus& bus, const Ears& ears) {
+  std::vector<std::shared_ptr<Ear>> kept(ears.size());
+  for (std::size_t at = 0; at < ears.size(); ++at) {
+    kept[at / 2].reset(new Ear);
+    bus.subscribe<Ping>(kept[at / 2], &Ear::hear);
+  }
+}
+
 using Scenario = void (*)(ev::Bus&, const Ears&);
 
 std::size_t steps_each(Scenario scenario, std::size_t count) {
@@ -201,6 +226,8 @@ int main() {
       is_constant("keys 1008 apart", evenly_spaced_keys<1008>),
       is_constant("keys 3864 apart", evenly_spaced_keys<3864>),
       is_constant("keys 2^32 apart", evenly_spaced_keys<1ULL << 32>),
+      is_constant("keys cleared while others come", keys_cleared_while_others_come),
+      is_constant("weak listeners of which half expire", weak_listeners_of_which_half_expire),
       is_constant("keys in the order listed", keys_in_the_order_listed)};
   return std::count(std::begin(results), std::end(results), false) == 0 ? 0 : 1;
 }

@@ -6,6 +6,7 @@
 #include <eventsys.h>
 
 #include <eventsys/mailbox.hpp>
+#include <eventsys/plugin.hpp>
 #include <eventsys/testing.hpp>
 #include <eventsys/timers.hpp>
 #include <eventsys/trace.hpp>

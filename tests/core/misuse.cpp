@@ -19,6 +19,12 @@ struct Gift {
 };
 struct Room {
   void on_said(const std::string&) {}
+  void on(const Gift&) {}
+  void on(int, int) {}
+};
+struct Loot {
+  std::unique_ptr<int> content;
+  EVENTSYS_WRITABLE;
 };
 
 void misuse(ev::Bus& bus, ev::Timers& timers, ev::Sender& sender, Room& room, Gift& gift) {
@@ -49,7 +55,7 @@ void misuse(ev::Bus& bus, ev::Timers& timers, ev::Sender& sender, Room& room, Gi
   ev::raise_event<Used>(1, 2U);
 #elif defined(WRONG_LAMBDA)           // error: the handler does not fit
   bus.subscribe<Hit>([](int, int) {});
-#elif defined(WRITING_LAMBDA)         // error: the handler does not fit
+#elif defined(WRITING_LAMBDA)         // error: EVENTSYS_WRITABLE
   bus.subscribe<Hit>([](Hit&) {});
 #elif defined(STEALING_LAMBDA)        // error: the handler does not fit
   bus.subscribe<Said>([](std::string&&) {});
@@ -63,6 +69,14 @@ void misuse(ev::Bus& bus, ev::Timers& timers, ev::Sender& sender, Room& room, Gi
   bus.subscribe<Said>(static_cast<const Room*>(&room), &Room::on_said);
 #elif defined(FIELD_FOR_METHOD)       // error: the handler does not fit
   bus.subscribe<Said>(&gift, &Gift::content);
+#elif defined(NO_OVERLOAD)            // error: no overload of this handler fits
+  bus.subscribe<Hit>(&room, &Room::on);
+#elif defined(WRONG_WEAK_METHOD)      // error: the handler does not fit
+  bus.subscribe<Hit>(std::weak_ptr<Room>(), &Room::on_said);
+#elif defined(RAISE_CONST_MOVE_ONLY)  // error: raised as a copy
+  bus.raise(static_cast<const Loot&>(Loot()));
+#elif defined(REPEAT_MOVE_ONLY)       // error: a repeating timer copies
+  timers.every(std::chrono::seconds(1), Loot());
 #elif defined(POST_WRITABLE)          // error: can only be raised
   bus.post<Used>(1, count);
 #elif defined(RETAIN_WRITABLE)        // error: can only be raised

@@ -3,6 +3,7 @@
 
 #include <eventsys.h>
 
+#include <memory>
 #include <string>
 
 DECLARE_EVENT_TRAIT(Asked, int, int&);
@@ -26,6 +27,30 @@ DECLARE_EVENT_TRAIT(Retyped, int);
 // Only a plugin knows what a World is.
 struct World;
 DECLARE_EVENT_TRAIT(Entered, const World&);
+
+/// Needs no destructor, and yet may point into a plugin.
+struct Pointing {
+  const char* text;
+};
+
+namespace ev {
+class Mailbox;
+class Sender;
+class Timers;
+}  // namespace ev
+
+struct Host {
+  struct Owner {
+    void answer(int, int& reply) { reply = 2; }
+  };
+  ev::Timers* timers;
+  ev::Mailbox* mailbox;
+  ev::Sender* sender;
+  std::shared_ptr<Owner> owner;
+  int lives;
+  std::size_t ended;
+};
+DECLARE_EVENT_TRAIT(HostWanted, Host*&);
 
 #if defined(_WIN32)
 #define EXPORT extern "C" __declspec(dllexport)

@@ -1,44 +1,9 @@
-#if defined(_WIN32)
-#include <windows.h>
-#else
-#include <dlfcn.h>
-#endif
-
-#include "plugin_api.hpp"
+#include "library.hpp"
 #include "support/fixtures.hpp"
 
 namespace {
 
 struct Private {};
-
-class Library {
- public:
-#if defined(_WIN32)
-  void load(const char* path) { ASSERT_NE(library_ = LoadLibraryA(path), nullptr); }
-  void unload() { FreeLibrary(library_); }
-  static bool is_loaded(const char* path) { return GetModuleHandleA(path) != nullptr; }
-#else
-  void load(const char* path) {
-    ASSERT_NE(library_ = dlopen(path, RTLD_NOW), nullptr) << dlerror();
-  }
-  void unload() { dlclose(library_); }
-  static bool is_loaded(const char* path) {
-    void* again = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
-    return again != nullptr && dlclose(again) == 0;
-  }
-#endif
-
-  void call(const char* name, ev::Bus& bus) { reinterpret_cast<PluginCall*>(find(name))(bus); }
-
- private:
-#if defined(_WIN32)
-  void* find(const char* name) { return reinterpret_cast<void*>(GetProcAddress(library_, name)); }
-  HMODULE library_ = nullptr;
-#else
-  void* find(const char* name) { return dlsym(library_, name); }
-  void* library_ = nullptr;
-#endif
-};
 
 class Plugins : public BusTest, public testing::WithParamInterface<const char*> {
  protected:
@@ -112,9 +77,7 @@ TEST_P(Plugins, OneNameWithTwoLayoutsIsAnError) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Visibility, Plugins, testing::Values(HIDDEN_PLUGIN, VISIBLE_PLUGIN),
-                         [](const testing::TestParamInfo<const char*>& plugin) {
-                           return plugin.index == 0 ? "Hidden" : "Default";
-                         });
+                         name_visibility);
 
 struct Reloading : BusTest {
   Reloading() {

@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.21)
 set(layers
     "."
     "^eventsys/(connection|listener|endpoint|bus)\\.hpp$|/detail/(extension|typed/(requests|overloads|weak_requests))\\.hpp$"
-    "^eventsys\\.h$|^eventsys/(timers|mailbox|coro|trace|testing)\\.hpp$|/detail/(timers|mailbox|coro|trace)/|^(mutex|thread|condition_variable|coroutine)$"
+    "^eventsys\\.h$|^eventsys/(timers|mailbox|coro|trace|testing|plugin)\\.hpp$|/detail/(timers|mailbox|coro|trace|module)/|^(mutex|thread|condition_variable|coroutine)$"
     "^eventsys/(wire|record|link|reply|transport)\\.hpp$|/detail/(wire|record|link)/|^msgpack"
     "^eventsys/nats\\.hpp$|/detail/nats/|^nats")
 

@@ -1,12 +1,13 @@
 set(sources coro_test.cpp timers_test.cpp ../support/heap.cpp)
 if(NOT EMSCRIPTEN)
-  list(APPEND sources mailbox_stress_test.cpp mailbox_test.cpp)
+  list(APPEND sources jobs_test.cpp mailbox_stress_test.cpp mailbox_test.cpp)
 endif()
 eventsys_add_test(loop UNITY SOURCES ${sources})
 
 # clang's ThreadSanitizer does not let support/heap.cpp replace operator new.
 if(EVENTSYS_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  eventsys_add_test(threads UNITY SOURCES mailbox_stress_test.cpp mailbox_test.cpp ../support/heap.cpp
+  eventsys_add_test(threads UNITY SOURCES jobs_test.cpp mailbox_stress_test.cpp mailbox_test.cpp
+                    ../support/heap.cpp
                     STANDARDS ${newest_standard} SANITIZERS thread)
 endif()
 

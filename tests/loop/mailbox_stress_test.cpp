@@ -78,16 +78,18 @@ class Race {
     doomed.reset();
   }
 
+  /// A `room` of 0 asks for a growing one.
   ev::Sender new_sender(std::size_t room) {
     const std::lock_guard<std::mutex> lock(mailbox_mutex_);
-    return mailbox_ ? mailbox_->sender(room) : ev::Sender();
+    if (!mailbox_) return ev::Sender();
+    return room != 0 ? mailbox_->sender(room) : mailbox_->sender(ev::growing);
   }
 
   void send(Ledger& ledger, unsigned seed) {
     std::mt19937 random(seed);
     ev::Sender sender;
     for (int job = 0; job < 20; ++job) {
-      sender = new_sender(std::size_t{128} << random() % 5);
+      sender = new_sender(random() % 3 == 0 ? 0 : std::size_t{128} << random() % 5);
       const std::shared_ptr<int> last_heard(new int(0));
       int sent = 0;
       for (auto posts = random() % 16; posts != 0; --posts) {

@@ -181,4 +181,64 @@ TEST_F(GameTime, SteadyFrameAllocatesNothing) {
   EXPECT_EQ(heap::allocations_in(frames), 0U);
 }
 
+TEST_F(GameTime, ClearingAKeyOrAllLeavesTheRestInOrder) {
+  Tally tally;
+  EXPECT_EQ(timers.at(1).clear(), 0U);
+  for (int key = 1; key <= 3; ++key) {
+    timers.at(key).after<Ping>(seconds(1), key);
+    timers.at(key).after<Counted>(seconds(9), tally);
+    timers.at(key).after<Counted>(seconds(9), tally).cancel();
+    timers.at(key).every<Ping>(seconds(2), key + 5);
+  }
+  const ev::Timer unkeyed = timers.after<Ping>(seconds(9), 0);
+  EXPECT_EQ(timers.at(2).clear(), 3U);
+  EXPECT_EQ(tally.alive, 2);
+  timers.advance(seconds(2));
+  EXPECT_EQ(log, "1368");
+  EXPECT_EQ(timers.at(1).clear(), 2U);
+  EXPECT_EQ(timers.clear(), 3U);
+  EXPECT_FALSE(unkeyed.active());
+  EXPECT_EQ(tally.alive, 0);
+  EXPECT_EQ(timers.time_to_next(), nanoseconds::max());
+}
+
+TEST_F(GameTime, HandlersMayClearAndDestructorsMayAdvanceOrDestroy) {
+  struct Bomb {
+    std::shared_ptr<void> burns;
+  };
+  bus.at(1).subscribe<Ping>([this] { log += std::to_string(timers.at(1).clear()) + " "; });
+  timers.at(1).every<Ping>(seconds(1), 7);
+  timers.at(1).every<Ping>(seconds(1), 8);
+  EXPECT_EQ(timers.advance(seconds(5)), 1U);
+
+  std::unique_ptr<ev::Timers> own(new ev::Timers(bus));
+  own->after<Ping>(seconds(1), 9);
+  own->after(seconds(1), Bomb{on_destruction([&] {
+               own->advance(seconds(5));
+               own.reset();
+             })});
+  own->after<Ping>(seconds(1), 9);
+  EXPECT_EQ(own->clear(), 3U);
+  EXPECT_EQ(log, "2 7");
+}
+
+TEST_F(GameTime, EachFiringOfAWritableEventGetsAFreshCopy) {
+  struct Poison {
+    std::string name;
+    EVENTSYS_WRITABLE;
+  };
+  bus.subscribe<Poison>([this](Poison& poison) { log += std::string(std::move(poison.name)); });
+  timers.every(seconds(1), Poison{"venom "});
+  timers.advance(seconds(2));
+  EXPECT_EQ(log, "venom venom ");
+}
+
+TEST_F(GameTime, FollowsAMovedBus) {
+  timers.after<Ping>(seconds(1), 1);
+  const ev::Bus moved = std::move(bus);
+  timers.after<Ping>(seconds(1), 2);
+  timers.advance(seconds(1));
+  EXPECT_EQ(log, "12");
+}
+
 }  // namespace

@@ -2,6 +2,7 @@
 // log on eventsys as on a naive model of the contract.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <random>
 #include <utility>
@@ -70,6 +71,7 @@ class Player {
   }
 
   void run(char what, int which) {
+    if (put_off_ != nullptr) return put_off_->emplace_back(what, which);
     note(what, which);
     note('k', world_.current_key());
     while (fuel_ > 0 && one_in(2)) {
@@ -96,26 +98,51 @@ class Player {
     // Long runs of one type of handler have a thunk of their own.
     if (one_in(alike_)) {
       by_method_ = one_in(2);
-      style_ = below(2);
+      style_ = below(3);
     }
     const int object = by_method_ ? below(object_count) : no_object;
-    world_.subscribe(number, at,
-                     Terms{below(priorities_), one_in(8 * alike_), one_in(3), object, style_});
+    const bool before_keys = rare_paths_ && at.key == 0 && one_in(4);
+    world_.subscribe(
+        number, at,
+        Terms{below(priorities_), one_in(8 * alike_), one_in(3), before_keys, object, style_});
     subscribed_.push_back(number);
+  }
+
+  int recent_subscription() {
+    const std::size_t recent = std::min<std::size_t>(subscribed_.size(), 40);
+    return subscribed_[subscribed_.size() - 1 - random_() % recent];
+  }
+
+  /// The contract gives no order to the destructors of one teardown, so they act after it, sorted.
+  void tear_down() {
+    Address at = address_or_signal();
+    if (at.event != signal_event && one_in(4)) at.key = every;
+    const int choice = below(8);
+    Log destructors;
+    put_off_ = &destructors;
+    if (choice == 0 || at.event == signal_event) {
+      note('L', world_.clear_listeners(at));
+    } else if (choice == 1) {
+      note('C', world_.clear(at.key));
+    } else if (choice < 4) {
+      note('T', world_.clear_timers(at.key));
+    } else {
+      note('D', world_.discard(Address{choice == 4 ? every : at.event, at.key}));
+    }
+    put_off_ = nullptr;
+    std::sort(destructors.begin(), destructors.end());
+    for (const auto& each : destructors) run(each.first, static_cast<int>(each.second));
   }
 
   void act() {
     const Address at = address();
     const int object = below(object_count);
     const int value = below(1000);
-    const int choice = below(33);
+    const int choice = below(42);
     if (choice < 7) return subscribe();
     if (choice < 14) return note('r', world_.raise(address_or_signal(), value));
     if (choice < 17) return world_.post(at, value, value % 2 == 0);
-    if (choice < 20 && !subscribed_.empty()) {
-      const std::size_t recent = std::min<std::size_t>(subscribed_.size(), 40);
-      return world_.disconnect(subscribed_[subscribed_.size() - 1 - random_() % recent]);
-    }
+    if (choice < 20 && !subscribed_.empty()) return world_.disconnect(recent_subscription());
     switch (choice) {
       case 20:
         return note('u', world_.unsubscribe(address_or_signal(), object));
@@ -126,7 +153,8 @@ class Player {
         return world_.relocate(object);
       case 24:
       case 25:
-        return note('d', world_.drain());
+        return note(
+            'd', world_.drain(value % 3 == 0 ? static_cast<std::size_t>(object) : ~std::size_t{0}));
       case 26:
         ++timers_;
         return value % 4 == 0 ? world_.start_timer(at, value, 3 + object, true)
@@ -136,15 +164,32 @@ class Player {
       case 28:
         return note('f', world_.advance(value % 4));
       case 29:
-        return world_.retain(at.event, rare_paths_ && value % 3 != 0);
+        return world_.retain(at.event, rare_paths_ && value % 3 != 0, object == 0);
       case 30:
         return world_.observe(rare_paths_ && value % 2 == 0, rare_paths_ && value % 3 == 0);
       case 31:
         if (value % 8 == 0) return world_.replace_signal();
         return value % 2 == 0 ? world_.move_signal() : world_.shrink_to_fit();
+      case 32:
+      case 33:
+        return subscribed_.empty() ? void() : world_.pause(recent_subscription(), value % 3 == 0);
+      case 34:
+        return world_.pause_all(object, value % 3 == 0);
+      case 35:
+        return value % 3 == 0 ? world_.replace_owner(object % owner_count) : world_.move_bus();
+      case 36:
+        return note('U', world_.unsubscribe_second_method(address_or_signal(), object));
+      case 37:
+        return tear_down();
+      case 38:
+      case 39:
+        return world_.send(at, value);
+      case 40:
+        return note('m', world_.drain_mailbox());
       default:
         note('p', world_.pending());
-        return note('n', world_.listener_count(at));
+        if (!subscribed_.empty()) note('z', world_.paused(recent_subscription()));
+        return note('n', world_.listener_count(address_or_signal()));
     }
   }
 
@@ -163,6 +208,7 @@ class Player {
   int timers_ = 0;
   std::vector<int> subscribed_;
   Log log_;
+  Log* put_off_ = nullptr;
 };
 
 TEST(Model, RandomOperationsGiveTheContractsCallLog) {

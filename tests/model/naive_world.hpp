@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <memory>
 #include <set>
 #include <vector>
 
@@ -11,14 +12,18 @@
 
 class NaiveWorld : public World {
  public:
+  NaiveWorld() {
+    for (std::shared_ptr<int>& owner : owners_) owner.reset(new int);
+  }
+
   void subscribe(int number, Address at, Terms terms) override {
     const bool catching_up = terms.catch_up && retained_.count(at.event) != 0;
-    subscriptions_.push_back(Subscription{at, terms, false, 0});
+    const int owner = owner_of(number, terms);
+    const std::shared_ptr<int> alive = owner >= 0 ? owners_[owner] : always_;
+    subscriptions_.push_back(Subscription{at, terms, false, false, 0, alive});
     if (catching_up && !may_nest(at.event)) return destroy_captures(number);
     subscription(number).live = true;
     if (!catching_up || refused_.count(at.event) != 0) return;
-    const Post last = retained_[at.event];
-    if (last.serial == 0 || (at.key != 0 && at.key != last.at.key)) return;
 
     // The call of `subscribe` holds the captures until it is over.
     ++subscription(number).holds;
@@ -27,38 +32,87 @@ class NaiveWorld : public World {
       if (threw) subscription(number).live = false;
       let_go(number);
     });
-    const Raising raising(*this, last.at);
-    call(number, last.value);
+    for (const Post& last : std::vector<Post>(retained_[at.event].values)) {
+      if ((at.key != 0 && at.key != last.at.key) || !is_retained(last)) continue;
+      const Raising raising(*this, last.at);
+      call_each({number}, last.at.event, last.value);
+    }
     threw = false;
   }
 
-  bool connected(int number) override { return subscription(number).live; }
+  bool connected(int number) override {
+    return subscription(number).live && !subscription(number).owner.expired();
+  }
   void disconnect(int number) override {
     if (!connected(number)) return;
     subscription(number).live = false;
     if (subscription(number).holds == 0) destroy_captures(number);
   }
 
-  std::size_t unsubscribe(Address at, int object) override { return end_methods(&at, object); }
-  std::size_t unsubscribe_all(int object) override { return end_methods(nullptr, object); }
+  std::size_t unsubscribe(Address at, int object) override {
+    return end_where(at, [=](const Terms& terms) { return terms.object == object; });
+  }
+  std::size_t unsubscribe_second_method(Address at, int object) override {
+    return end_where(
+        at, [=](const Terms& terms) { return terms.object == object && terms.style == 2; });
+  }
+  std::size_t unsubscribe_all(int object) override { return unsubscribe({every, every}, object); }
   std::size_t listener_count(Address at) override { return listeners(at).size(); }
   void relocate(int /*object*/) override {}
   void replace(int object) override {
-    const Address signal = {signal_event, 0};
-    end_methods(&signal, object);
+    unsubscribe({signal_event, 0}, object);
     unsubscribe_all(object);
   }
+  void pause(int number, bool pauses) override { subscription(number).paused = pauses; }
+  void pause_all(int object, bool pauses) override {
+    for (Subscription& each : subscriptions_) {
+      if (each.terms.object == object) each.paused = pauses;
+    }
+  }
+  bool paused(int number) override { return connected(number) && subscription(number).paused; }
+  void replace_owner(int owner) override { owners_[owner].reset(new int); }
+
+  std::size_t clear_listeners(Address at) override {
+    return end_where(at, [](const Terms&) { return true; });
+  }
+  std::size_t discard(Address at) override {
+    for (const Post& post : queue_) {
+      if (at.covers(post.at)) destroy_payload(post);
+    }
+    return erase_at(queue_, at);
+  }
+  std::size_t clear(int key) override {
+    std::size_t count = clear_listeners({every, key}) + discard({every, key});
+    for (auto& each : retained_) count += erase_at(each.second.values, {every, key});
+    return count;
+  }
+  std::size_t clear_timers(int key) override {
+    std::size_t count = 0;
+    for (Timer& timer : timers_) {
+      if (!timer.live || !Address{every, key}.covers(timer.at)) continue;
+      timer.live = false;
+      ++count;
+    }
+    return count;
+  }
+  void move_bus() override {}
 
   bool raise(Address at, int value) override {
-    if (at.event == signal_event) return call_each(listeners(at), value);
+    if (at.event == signal_event) return call_each(listeners(at), at.event, value);
     if (refused_.count(at.event) != 0 || !may_nest(at.event)) return false;
     const Raising raising(*this, at);
     std::vector<int> order = listeners(at);
     if (at.key != 0) {
       for (const int number : listeners(Address{at.event, 0})) order.push_back(number);
     }
-    if (retained_.count(at.event) != 0) retained_[at.event] = Post{at, value, false, 1};
-    return call_each(order, value);
+    std::stable_partition(order.begin(), order.end(),
+                          [this](int number) { return subscription(number).terms.before_keys; });
+    if (retained_.count(at.event) != 0) {
+      Retained& kept = retained_[at.event];
+      erase_at(kept.values, {every, kept.per_key ? at.key : every});
+      kept.values.push_back(Post{at, value, false, ++posts_});
+    }
+    return call_each(order, at.event, value);
   }
 
   int current_key() override { return raises_.empty() ? 0 : raises_.back().key; }
@@ -78,24 +132,15 @@ class NaiveWorld : public World {
     if (replaced.serial != 0) destroy_payload(replaced);
   }
 
-  std::size_t drain() override {
-    if (queue_users_ != 0 || !may_nest()) return 0;
-    const Count inside(queue_users_);
-    std::size_t delivered = 0;
-    for (const int last = posts_; !queue_.empty() && queue_.front().serial <= last; ++delivered) {
-      const Post next = queue_.front();
-      queue_.pop_front();
-      const Finally spent([&] { destroy_payload(next); });
-      raise(next.at, next.value);
-    }
-    return delivered;
-  }
+  std::size_t drain(std::size_t most) override { return drain(queue_, queue_users_, most); }
+  void send(Address at, int value) override { mail_.push_back(Post{at, value, false, ++posts_}); }
+  std::size_t drain_mailbox() override { return drain(mail_, mail_users_, ~std::size_t{0}); }
 
   std::size_t pending() override { return queue_.size(); }
 
-  void retain(int event, bool retains) override {
+  void retain(int event, bool retains, bool per_key) override {
     if (retains) {
-      retained_.emplace(event, Post{});
+      retained_[event].per_key |= per_key;
     } else {
       retained_.erase(event);
     }
@@ -133,13 +178,19 @@ class NaiveWorld : public World {
     Address at;
     Terms terms;
     bool live;
+    bool paused;
     int holds;  // On its captures.
+    std::weak_ptr<int> owner;
   };
   struct Post {
     Address at;
     int value;
     bool latest;
     int serial;
+  };
+  struct Retained {
+    bool per_key;
+    std::vector<Post> values;  // Oldest first.
   };
   struct Timer {
     Address at;
@@ -170,6 +221,35 @@ class NaiveWorld : public World {
 
   Subscription& subscription(int number) {
     return subscriptions_[static_cast<std::size_t>(number)];
+  }
+
+  template <class Posts>
+  static std::size_t erase_at(Posts& posts, Address at) {
+    const std::size_t before = posts.size();
+    const auto is_there = [at](const Post& post) { return at.covers(post.at); };
+    posts.erase(std::remove_if(posts.begin(), posts.end(), is_there), posts.end());
+    return before - posts.size();
+  }
+
+  bool is_retained(const Post& value) const {
+    const auto kept = retained_.find(value.at.event);
+    return kept != retained_.end() &&
+           std::any_of(kept->second.values.begin(), kept->second.values.end(),
+                       [&](const Post& each) { return each.serial == value.serial; });
+  }
+
+  std::size_t drain(std::deque<Post>& posts, int& users, std::size_t most) {
+    if (users != 0 || !may_nest()) return 0;
+    const Count inside(users);
+    std::size_t delivered = 0;
+    for (const int last = posts_;
+         delivered < most && !posts.empty() && posts.front().serial <= last; ++delivered) {
+      const Post next = posts.front();
+      posts.pop_front();
+      const Finally spent([&] { destroy_payload(next); });
+      raise(next.at, next.value);
+    }
+    return delivered;
   }
 
   /// The events of the innermost cycle, which is looked for among the inner three quarters.
@@ -220,25 +300,28 @@ class NaiveWorld : public World {
   }
 
   bool call(int number, int value) {
+    const std::shared_ptr<int> alive = subscription(number).owner.lock();
     ++subscription(number).holds;
     const Finally returned([&] { let_go(number); });
     if (subscription(number).terms.once) disconnect(number);
     return hear(listener_of(number, subscription(number).terms), value);
   }
 
-  bool call_each(const std::vector<int>& order, int value) {
+  bool call_each(const std::vector<int>& order, int event, int value) {
     for (const int number : order) {
-      if (connected(number) && call(number, value)) return true;
+      if (!connected(number) || paused(number)) continue;
+      if (call(number, event == writable_event ? value++ : value)) return true;
     }
     return false;
   }
 
-  std::size_t end_methods(const Address* at, int object) {
+  template <class Matches>
+  std::size_t end_where(Address at, Matches matches) {
     std::size_t ended = 0;
-    for (Subscription& each : subscriptions_) {
-      const bool is_there = at != nullptr ? each.at == *at : each.at.event != signal_event;
-      if (!each.live || each.terms.object != object || !is_there) continue;
-      each.live = false;
+    for (int number = 0; number < static_cast<int>(subscriptions_.size()); ++number) {
+      const Subscription& each = subscription(number);
+      if (!connected(number) || !at.covers(each.at) || !matches(each.terms)) continue;
+      disconnect(number);
       ++ended;
     }
     return ended;
@@ -247,12 +330,16 @@ class NaiveWorld : public World {
   std::deque<Subscription> subscriptions_;
   std::deque<Post> queue_;
   std::deque<Timer> timers_;
-  std::map<int, Post> retained_;
+  std::deque<Post> mail_;
+  std::map<int, Retained> retained_;
+  std::shared_ptr<int> owners_[owner_count];
+  const std::shared_ptr<int> always_{new int};
   int posts_ = 0;
   int now_ = 0;
   std::vector<Address> raises_;
   std::set<int> refused_;
   int in_error_handler_ = 0;
   int queue_users_ = 0;
+  int mail_users_ = 0;
   int advancing_ = 0;
 };

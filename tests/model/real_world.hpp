@@ -3,6 +3,7 @@
 
 #include <eventsys.h>
 
+#include <eventsys/mailbox.hpp>
 #include <eventsys/testing.hpp>
 #include <eventsys/timers.hpp>
 #include <map>
@@ -15,6 +16,7 @@
 
 struct Flat {
   int value;
+  EVENTSYS_WRITABLE;
 };
 DECLARE_EVENT_TRAIT(Listed, int);
 /// Tells its world when it ends. A copy does not, and a move passes that on.
@@ -41,20 +43,21 @@ struct Owning {
   LastWord end;
 };
 
-inline int value_of(const Flat& event) { return event.value; }
+inline int value_of(Flat& event) { return event.value++; }
 inline int value_of(int value) { return value; }
 inline int value_of(const Owning& event) { return event.value.at(0); }
 
 class RealWorld : public World {
  public:
   RealWorld() {
-    bus_.set_nesting_limit(nesting_limit);
-    bus_.set_error_handler([this](const ev::Error&) { run('E', ++errors); });
+    bus_->set_nesting_limit(nesting_limit);
+    bus_->set_error_handler([this](const ev::Error&) { run('E', ++errors); });
     for (int object = 0; object < object_count; ++object) replace(object);
+    for (int owner = 0; owner < owner_count; ++owner) replace_owner(owner);
   }
 
   ~RealWorld() override {
-    EXPECT_EQ(bus_.memory_used(), arena_.bytes);
+    EXPECT_EQ(bus_->memory_used(), arena_.bytes);
     run = [](char, int) {};
   }
 
@@ -69,34 +72,73 @@ class RealWorld : public World {
     if (at.event == signal_event) return signal_->Unbind(objects_[object].get());
     return events(at).unsubscribe(at, objects_[object].get());
   }
-  std::size_t unsubscribe_all(int object) override {
-    return bus_.unsubscribe_all(objects_[object].get());
+  std::size_t unsubscribe_second_method(Address at, int object) override {
+    Object* const own = objects_[object].get();
+    if (at.event == signal_event) return signal_->Unbind(own, &Object::also_on<const int>);
+    return events(at).unsubscribe_second_method(at, own);
   }
-  std::size_t listener_count(Address at) override { return events(at).listener_count(at); }
+  std::size_t unsubscribe_all(int object) override {
+    return bus_->unsubscribe_all(objects_[object].get());
+  }
+  std::size_t listener_count(Address at) override {
+    return at.event == signal_event ? signal_->ListenerCount() : events(at).listener_count(at);
+  }
   void relocate(int object) override {
     objects_[object] = std::unique_ptr<Object>(new Object(std::move(*objects_[object])));
   }
   void replace(int object) override { objects_[object].reset(new Object(*this, object)); }
+  void pause(int number, bool pauses) override {
+    pauses ? connections_.at(number).pause() : connections_.at(number).resume();
+  }
+  void pause_all(int object, bool pauses) override {
+    pauses ? objects_[object]->pause_all() : objects_[object]->resume_all();
+  }
+  bool paused(int number) override { return connections_.at(number).paused(); }
+  void replace_owner(int owner) override { owners_[owner].reset(new int); }
+
+  std::size_t clear_listeners(Address at) override {
+    return at.event == signal_event ? signal_->UnbindAll() : events(at).clear_listeners(at);
+  }
+  std::size_t discard(Address at) override {
+    if (at.event != every) return events(at).discard(at);
+    return at.key == every ? bus_->discard_all() : bus_->at(key_of(at.key)).discard_all();
+  }
+  std::size_t clear(int key) override {
+    return key == every ? bus_->clear() : bus_->at(key_of(key)).clear();
+  }
+  std::size_t clear_timers(int key) override {
+    return key == every ? timers_.clear() : timers_.at(key_of(key)).clear();
+  }
+  void move_bus() override { bus_ = std::unique_ptr<ev::Bus>(new ev::Bus(std::move(*bus_))); }
 
   bool raise(Address at, int value) override {
     return at.event == signal_event ? signal_->Call(value) : events(at).raise(at, value);
   }
-  int current_key() override { return static_cast<int>(bus_.current_key().value()); }
+  int current_key() override { return static_cast<int>(bus_->current_key().value()); }
   void move_signal() override {
     signal_ = std::unique_ptr<Signal>(new Signal(std::move(*signal_)));
   }
   void replace_signal() override { *signal_ = Signal(); }
-  void shrink_to_fit() override { bus_.shrink_to_fit(); }
+  void shrink_to_fit() override { bus_->shrink_to_fit(); }
   void post(Address at, int value, bool latest) override { events(at).post(at, value, latest); }
-  std::size_t drain() override { return bus_.drain(); }
-  std::size_t pending() override { return bus_.pending(); }
-  void retain(int event, bool retains) override {
-    const ev::Connection retention = events(Address{event, 0}).retain();
+  std::size_t drain(std::size_t most) override { return bus_->drain_up_to(most); }
+  void send(Address at, int value) override {
+    ev::KeyedSender sender = mailbox_.at(key_of(at.key));
+    if (at.event == owning_event) {
+      sender.post<Owning>(value, this);
+    } else {
+      at.event == writable_event ? sender.post<Flat>(value) : sender.post<Listed>(value);
+    }
+  }
+  std::size_t drain_mailbox() override { return mailbox_.drain(); }
+  std::size_t pending() override { return bus_->pending(); }
+  void retain(int event, bool retains, bool per_key) override {
+    const ev::Connection retention = events(Address{event, 0}).retain(per_key);
     if (!retains) retention.disconnect();
   }
   void observe(bool observes, bool spies) override {
-    spy_.reset(spies ? new ev::Spy<Flat, false>(bus_) : nullptr);
-    watching_ = observes ? bus_.observe(observer_) : ev::ScopedConnection();
+    spy_.reset(spies ? new ev::Spy<Flat, false>(*bus_) : nullptr);
+    watching_ = observes ? bus_->observe(observer_) : ev::ScopedConnection();
   }
 
   void start_timer(Address at, int value, int wait, bool repeats) override {
@@ -114,14 +156,14 @@ class RealWorld : public World {
     int listener;
 
     template <class Seen>
-    ev::Flow operator()(const Seen& seen) const {
+    ev::Flow operator()(Seen& seen) const {
       const int before = listener;
       const ev::Flow flow = call(seen);
       EXPECT_EQ(listener, before);
       return flow;
     }
     template <class Seen>
-    ev::Flow call(const Seen& seen) const {
+    ev::Flow call(Seen& seen) const {
       return world->hear(listener, value_of(seen)) ? ev::Flow::stop : ev::Flow::pass;
     }
   };
@@ -132,7 +174,7 @@ class RealWorld : public World {
     LastWord end;
 
     template <class Seen>
-    ev::Flow operator()(const Seen& seen) const {
+    ev::Flow operator()(Seen& seen) const {
       const ev::Flow flow = held.at(0)(seen);
       return held.at(0).world != nullptr ? flow : ev::Flow::stop;
     }
@@ -142,20 +184,34 @@ class RealWorld : public World {
     Object(World& owner, int object) : Callable{&owner, -1 - object} {}
 
     template <class Seen>
-    ev::Flow on(const Seen& seen) {
+    ev::Flow on(Seen& seen) {
       return call(seen);
     }
+    template <class Seen>
+    ev::Flow also_on(Seen& seen) {
+      ++second_calls;  // Or a linker might fold the two.
+      return call(seen);
+    }
+    int second_calls = 0;
   };
+
+  static ev::EventKey key_of(int key) { return key != 0 ? key : ev::EventKey(); }
 
   static ev::Options options_of(const Terms& terms) {
     return ev::priority(terms.priority) | (terms.once ? ev::once : ev::Options()) |
-           (terms.catch_up ? ev::catch_up : ev::Options());
+           (terms.catch_up ? ev::catch_up : ev::Options()) |
+           (terms.before_keys ? ev::before_keys : ev::Options());
   }
 
   ev::Connection bind(int number, const Terms& terms) {
     const Callable callable = {this, number};
     if (terms.object != no_object) {
-      return signal_->Bind(objects_[terms.object].get(), &Object::on<int>, options_of(terms));
+      const auto method = terms.style == 2 ? &Object::also_on<const int> : &Object::on<const int>;
+      return signal_->Bind(objects_[terms.object].get(), method, options_of(terms));
+    }
+    if (terms.style == 2) {
+      return signal_->Bind(ev::while_alive(owners_[owner_of(number, terms)], callable),
+                           options_of(terms));
     }
     return terms.style == 0
                ? signal_->Bind(callable, options_of(terms))
@@ -174,10 +230,13 @@ class RealWorld : public World {
     virtual ~Events() = default;
     virtual ev::Connection subscribe(Address at, int number, Terms terms) = 0;
     virtual std::size_t unsubscribe(Address at, const Object* object) = 0;
+    virtual std::size_t unsubscribe_second_method(Address at, Object* object) = 0;
     virtual std::size_t listener_count(Address at) = 0;
+    virtual std::size_t clear_listeners(Address at) = 0;
+    virtual std::size_t discard(Address at) = 0;
     virtual bool raise(Address at, int value) = 0;
     virtual void post(Address at, int value, bool latest) = 0;
-    virtual ev::Connection retain() = 0;
+    virtual ev::Connection retain(bool per_key) = 0;
     virtual ev::Timer start_timer(Address at, int value, std::chrono::seconds wait,
                                   bool repeats) = 0;
   };
@@ -186,12 +245,15 @@ class RealWorld : public World {
   struct EventsOf : Events {
     explicit EventsOf(RealWorld& owner) : world(owner) {}
 
-    static ev::EventKey key(Address at) { return at.key != 0 ? at.key : ev::EventKey(); }
-    ev::KeyedBus bus(Address at) { return world.bus_.at(key(at)); }
+    ev::KeyedBus bus(Address at) { return world.bus_->at(key_of(at.key)); }
 
     ev::Connection subscribe(Address at, int number, Terms terms) override {
       const ev::Options options = options_of(terms);
       const Callable callable = {&world, number};
+      if (owner_of(number, terms) >= 0) {
+        return bus(at).template subscribe<E>(
+            ev::while_alive(world.owners_[owner_of(number, terms)], callable), options);
+      }
       if (terms.object == no_object) {
         return terms.style == 0 ? bus(at).template subscribe<E>(callable, options)
                                 : bus(at).template subscribe<E>(
@@ -202,7 +264,18 @@ class RealWorld : public World {
       if (terms.style == 0)
         return bus(at).template subscribe<E, &Object::on<Seen>>(object, options);
 #endif
-      return bus(at).template subscribe<E>(object, &Object::on<Seen>, options);
+      const auto method = terms.style == 2 ? &Object::also_on<Seen> : &Object::on<Seen>;
+      return bus(at).template subscribe<E>(object, method, options);
+    }
+    std::size_t unsubscribe_second_method(Address at, Object* object) override {
+      return bus(at).template unsubscribe<E>(object, &Object::also_on<Seen>);
+    }
+    std::size_t clear_listeners(Address at) override {
+      return at.key == every ? world.bus_->template clear_listeners<E>()
+                             : bus(at).template clear_listeners<E>();
+    }
+    std::size_t discard(Address at) override {
+      return at.key == every ? world.bus_->template discard<E>() : bus(at).template discard<E>();
     }
     std::size_t unsubscribe(Address at, const Object* object) override {
       return bus(at).template unsubscribe<E>(object);
@@ -212,9 +285,11 @@ class RealWorld : public World {
     void post(Address at, int value, bool latest) override {
       post_to(bus(at), static_cast<E*>(nullptr), value, latest, &world);
     }
-    ev::Connection retain() override { return world.bus_.retain<E>(); }
+    ev::Connection retain(bool per_key) override {
+      return per_key ? world.bus_->retain<E>(ev::per_key) : world.bus_->retain<E>();
+    }
     ev::Timer start_timer(Address at, int value, std::chrono::seconds wait, bool repeats) override {
-      const ev::KeyedTimers timers = world.timers_.at(key(at));
+      const ev::KeyedTimers timers = world.timers_.at(key_of(at.key));
       return repeats ? timers.every<E>(wait, value) : timers.after<E>(wait, value);
     }
 
@@ -229,12 +304,14 @@ class RealWorld : public World {
   struct Idle : ev::Observer {
   } observer_;
   CheckedArena arena_;
-  ev::Bus bus_{arena_};
+  std::unique_ptr<ev::Bus> bus_{new ev::Bus(arena_)};
   std::unique_ptr<Signal> signal_{new Signal};
-  ev::Timers timers_{bus_};
+  ev::Timers timers_{*bus_};
+  ev::Mailbox mailbox_{*bus_};
+  std::shared_ptr<int> owners_[owner_count];
   EventsOf<Flat, Flat> flat_{*this};
-  EventsOf<Listed, int> listed_{*this};
-  EventsOf<Owning, Owning> owning_{*this};
+  EventsOf<Listed, const int> listed_{*this};
+  EventsOf<Owning, const Owning> owning_{*this};
   std::unique_ptr<Object> objects_[object_count];
   std::map<int, ev::Connection> connections_;
   std::vector<ev::Timer> started_;

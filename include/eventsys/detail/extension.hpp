@@ -8,14 +8,14 @@
 //   open_channel                  finds or makes an event's channel
 //   open_channel_to_store         the same for an EventBuilder, which it checks
 //   current_key                   as on a Bus
-//   marked_payload                how to store an event so that its module can be told
+//   Store                         lists a place where the bus's events wait
 //   is_observed                   whether the bus has an observer
 //   may_deliver                   checks the nesting limit before events are spent
 //   deliver_record                raises a Record whose `event` is a Channel
 //   announce_post, announce_post_end, announce_drain      tell the observers
 //   OrderingObserver              takes over the order within each list
 //
-// and all of support/, typed/ and queue/record.hpp.
+// and all of support/, typed/, queue/record.hpp and queue/chunks.hpp.
 #pragma once
 
 #include <cstddef>
@@ -59,6 +59,9 @@ inline std::size_t nesting_limit_of(const Core& core) noexcept { return core.nes
 /// Until it is unpinned, the event counts as in use, so no module can declare it differently.
 inline void pin(Channel& channel) noexcept { ++channel.pins; }
 inline void unpin(Channel& channel) noexcept { --channel.pins; }
+
+inline StoreList& schedules_of(Core& core) noexcept { return core.schedules; }
+inline StoreList& mailboxes_of(Core& core) noexcept { return core.mailboxes; }
 
 inline ScopedConnection observe(Core& core, Observer& observer, Interest interest) {
   return Access::make<Connection>(attach(core, observer, interest));

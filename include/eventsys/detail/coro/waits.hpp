@@ -100,7 +100,7 @@ class [[nodiscard]] Delay : public Awaitable<Delay> {
   void arm(Waker waker) {
     if (!length_.is_finite()) return;
     timers_.key_ = reinterpret_cast<std::uintptr_t>(this);
-    timer_ = timers_.start<DelayElapsed>(length_, false);
+    timer_ = timers_.start<DelayElapsed>(length_, false, nullptr);
     if (!timer_.active()) return;
     waker_ = waker;
     const auto hear = [this](const DelayElapsed&) {

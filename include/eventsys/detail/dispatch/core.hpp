@@ -12,6 +12,7 @@
 #include "observers.hpp"
 #include "retention.hpp"
 #include "source.hpp"
+#include "stores.hpp"
 
 namespace ev {
 namespace detail {
@@ -30,6 +31,7 @@ struct CurrentKey {
 struct ErrorRoute {
   Box* handler;  // Null for the default.
   void (*call)(Box& handler, const Error& error);
+  const void* origin;  // An address in the module that set the handler.
   std::uint32_t calls_under_way;
   std::atomic<bool> reporting_second_thread;
 };
@@ -63,6 +65,8 @@ struct Core : EventSource {
   Table<std::size_t> shared_words;  // See extension.hpp.
   Memory memory;
   Nesting nesting;
+  StoreList schedules = {};
+  StoreList mailboxes = {};
 };
 
 /// Null for a signal.

@@ -44,10 +44,11 @@ inline void replace_error_handler(Core& core, Box* handler) noexcept {
   release(old);
 }
 
-inline void set_error_handler(Core& core, ErrorHandler&& handler) {
+inline void set_error_handler(Core& core, ErrorHandler&& handler, const void* origin) {
   using Boxed = BoxOf<ErrorHandler>;
   Box* const box = handler ? new_box<Boxed>(core.pool.memory(), 0, std::move(handler)) : nullptr;
   core.errors.call = [](Box& own, const Error& error) { static_cast<Boxed&>(own).value(error); };
+  core.errors.origin = origin;
   replace_error_handler(core, box);
 }
 

@@ -214,6 +214,7 @@ inline Handle attach(Core& core, Observer& observer, Interest interest) {
   Subscription& record = core.pool.take(id);
   record.serial = serial;
   record.traits = traits_of(SubscriptionKind::observer);
+  record.handler.object = &observer;
   return Handle(core, {serial, id});
 }
 

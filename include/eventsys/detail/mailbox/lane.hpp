@@ -1,12 +1,12 @@
-// One sender's way into a mailbox: a ring of records with one writer and one reader.
+// What both kinds of a sender's way into a mailbox have in common.
 #pragma once
 
 #include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <memory>
+#include <string>
+#include <utility>
 
 #include "../extension.hpp"
 #include "wakeups.hpp"
@@ -21,6 +21,28 @@ struct CacheGap {
   char unused[128];
 };
 
+/// The limit on what a mailbox's growing lanes hold together.
+class Allowance {
+ public:
+  std::size_t limit() const noexcept { return limit_.load(std::memory_order_relaxed); }
+  void set_limit(std::size_t bytes) noexcept { limit_.store(bytes, std::memory_order_relaxed); }
+
+  /// Takes `needed` bytes and up to `extra` more, or none. Returns how many.
+  std::size_t take(std::size_t needed, std::size_t extra) noexcept {
+    for (std::size_t taken = taken_.load(std::memory_order_relaxed);;) {
+      const std::size_t most = limit();
+      if (taken > most || most - taken < needed) return 0;
+      const std::size_t size = most - taken - needed < extra ? needed : needed + extra;
+      if (taken_.compare_exchange_weak(taken, taken + size, std::memory_order_relaxed)) return size;
+    }
+  }
+  void give_back(std::size_t bytes) noexcept { taken_.fetch_sub(bytes, std::memory_order_relaxed); }
+
+ private:
+  std::atomic<std::size_t> limit_{std::size_t{256} << 20};
+  std::atomic<std::size_t> taken_{0};
+};
+
 /// What a mailbox and its senders share.
 struct MailboxShare : NonCopyable {
   explicit MailboxShare(Core& core) : bus(core) {}
@@ -28,115 +50,41 @@ struct MailboxShare : NonCopyable {
   const WeakCore bus;
   Wakeups wakeups;
   CacheGap gap;
+  Allowance allowance;
   std::atomic<std::uintptr_t> draining_thread{0};
+  std::uint32_t discarding = 0;  // While this is not 0, no post is delivered.
   std::atomic<std::size_t> holders{1};
 };
 
-/// Ends each record that is not plain, for observers.
-struct alignas(8) SendInfo {
-  const void* caller;
-  std::int64_t sent_at;
-};
+/// For a payload that can be copied as bytes. The result refers to `view`.
+template <class View>
+EventBuilder builder_of_copy(EventType& type, const View& view) noexcept {
+  const auto copy = [](void* to, void* from) { ::new (to) View(*static_cast<const View*>(from)); };
+  return {&type,
+          {sizeof(View), alignof(View), nullptr},
+          copy,
+          const_cast<char*>(&reinterpret_cast<const char&>(view)),
+          false};
+}
 
-/// A place in a ring.
-struct RingPosition {
-  std::size_t total;   // Bytes passed so far. It may wrap; only differences count.
-  std::size_t offset;  // In the buffer.
-
-  void pass(std::size_t size, std::size_t room) noexcept {
-    total += size;
-    offset += size;
-    if (EVENTSYS_UNLIKELY(offset >= room)) offset -= room;
-  }
-};
-
+/// The base of RingLane and GrowingLane. It has no virtual function, which would point into the
+/// module that made the sender; see any_lane.hpp.
+///
+/// A lane's records name their event by its EventType. One that has a Disposal is called full, and
+/// ends with a SendInfo.
 class Lane : NonCopyable {
  public:
-  // A record that starts near the ring's end runs on into the buffer's second half rather than
-  // wrapping. Little of that half is ever touched.
-  Lane(Shared<MailboxShare> shared, std::size_t room)
-      : shared_(std::move(shared)), room_(room), buffer_(new char[2 * room]) {}
-
-  // The sender's side.
-
-  /// Posts a payload that has no key and can be copied as bytes.
-  template <class View>
-  EVENTSYS_INLINE bool post_plain(EventType& type, const View& view, bool may_wait) {
-    const std::size_t size = plain_size(sizeof(View));
-    if (EVENTSYS_LIKELY(size <= known_room_ && !is_observed() && !shared_->wakeups.is_closed())) {
-      ::new (start_plain(type, size) + 1) View(view);
-      publish(size);
-      return true;
-    }
-    Record* record = start_plain_slowly(type, sizeof(View), may_wait);
-    if (record == nullptr) return false;
-    ::new (record->payload()) View(view);
-    publish(record->size);
-    return true;
-  }
-
-  EVENTSYS_NOINLINE bool post_built(const EventBuilder& event, EventKey key, bool may_wait) {
-    Record* record = write_full(event, key, may_wait, EVENTSYS_RETURN_ADDRESS());
-    if (record == nullptr) return false;
-    if (!publish(record->size)) record->destroy_payload();
-    return true;
-  }
-
-  /// The sender will post no more.
-  void abandon() noexcept {
-    // A mailbox that is woken only by posts may not look at this lane for a long time.
-    if (released_.load() == write_.total) buffer_.reset();
-    abandoned_.store(true, std::memory_order_release);
-  }
-
-  // The mailbox's side.
-
-  bool has_mail() const noexcept { return written_.load() != read_.total; }
-  bool has_marked_mail() const noexcept { return marked_ != read_.total; }
-  bool is_finished() const noexcept {
-    return abandoned_.load(std::memory_order_acquire) && !has_mail();
-  }
-
-  /// Fixes what the next `deliver_marked` covers.
-  void mark() noexcept { marked_ = written_.load(); }
-
-  /// The caller holds the core.
-  std::size_t deliver_marked(Core& core, std::uint32_t sender) {
-    std::size_t delivered = 0;
-    while (has_marked_mail() && is_open(core)) {
-      // Room is given back in quarters, so that a waiting sender refills while this empties.
-      const auto give_back = finally([this] { release_room(); });
-      const std::size_t start = read_.total;
-      do {
-        deliver_one(core, pop(), sender);
-        ++delivered;
-      } while (has_marked_mail() && read_.total - start < room_ / 4 && is_open(core));
-    }
-    return delivered;
-  }
-
-  /// Destroys what is pending, once the mailbox is closed. The sender destroys any later post.
-  void discard() noexcept {
-    for (marked_ = written_.exchange(discarded); has_marked_mail();) pop().destroy_payload();
-  }
-
+  const bool is_growing;
   std::atomic<std::size_t> holders{1};
 
- private:
-  enum : std::size_t { discarded = 1 };  // No sum of records' sizes is odd.
+ protected:
+  Lane(Shared<MailboxShare> shared, bool grows) noexcept
+      : is_growing(grows), shared_(std::move(shared)) {}
+  ~Lane() = default;
 
   bool is_observed() const noexcept { return shared_->bus.is_observed(); }
-  bool is_open(const Core& core) const noexcept {
-    return detail::is_open(core) && !shared_->wakeups.is_closed();
-  }
-
-  static SendInfo& send_info_of(Record& record) noexcept {
-    return reinterpret_cast<SendInfo*>(reinterpret_cast<char*>(&record) + record.size)[-1];
-  }
-
-  bool has_room(std::size_t size) noexcept {
-    if (size > known_room_) known_room_ = room_ - (write_.total - released_.load());
-    return size <= known_room_;
+  bool may_deliver_to(const Core& core) const noexcept {
+    return is_open(core) && !shared_->wakeups.is_closed() && shared_->discarding == 0;
   }
 
   // These errors arise on the sender's thread, where the bus's error handler must not run.
@@ -144,131 +92,54 @@ class Lane : NonCopyable {
     fail(Error("a sender cannot post " + name_of(type) + ": " + why));
   }
 
-  bool make_room(const EventType& type, std::size_t size, bool may_wait) {
-    if (shared_->wakeups.is_closed()) return false;
-    if (building_) refuse(type, "it is in the middle of copying another event.");
-    if (size > room_) {
-      refuse(type, "it takes " + decimal(size) + " bytes, and the sender's room is " +
-                       decimal(room_) + ". Ask Mailbox::sender for more.");
-    }
-    if (has_room(size)) return true;
-    if (!may_wait) return false;
-    if (shared_->draining_thread.load(std::memory_order_relaxed) == thread_token()) {
-      refuse(type, "its room is full, and the drain that would empty it is waiting for this call.");
-    }
-    waiting_.store(true);
-    shared_->wakeups.await_room([&] { return has_room(size); });
-    waiting_.store(false);
-    return !shared_->wakeups.is_closed();
-  }
-
-  /// False if it came too late for `discard`.
-  EVENTSYS_INLINE bool publish(std::size_t size) noexcept {
-    write_.pass(size, room_);
-    known_room_ -= size;
-    const bool in_time = written_.exchange(write_.total) != discarded;
-    shared_->wakeups.ring();
-    return in_time;
-  }
-
-  EVENTSYS_NOINLINE Record* start_plain_slowly(EventType& type, std::size_t size, bool may_wait) {
-    const EventBuilder event = blank_builder(type, size);
-    if (is_observed() && full_size(event) <= room_) {
-      return write_full(event, EventKey(), may_wait, EVENTSYS_RETURN_ADDRESS());
-    }
-    if (!make_room(type, plain_size(size), may_wait)) return nullptr;
-    return start_plain(type, plain_size(size));
-  }
-
-  EVENTSYS_INLINE Record* start_plain(EventType& type, std::size_t size) noexcept {
-    Record& record =
-        Record::start(&buffer_[write_.offset], size, {0, 1, nullptr}, Record::plain, {});
-    record.event = &type;
-    return &record;
-  }
-
-  EVENTSYS_INLINE static constexpr std::size_t plain_size(std::size_t payload) {
-    return Record::size_for({payload, 1, nullptr}, Record::plain);
-  }
   static std::size_t full_size(const EventBuilder& event) noexcept {
     return Record::size_for(event.payload, Record::with_both) + sizeof(SendInfo);
   }
 
-  Record* write_full(const EventBuilder& event, EventKey key, bool may_wait, const void* caller) {
-    if (event.slices) refuse(*event.type, slicing_error);
-    const std::size_t size = full_size(event);
-    if (!make_room(*event.type, size, may_wait)) return nullptr;
-    Record* record = &Record::start(&buffer_[write_.offset], size, event.payload,
-                                    Record::parts_for(key.has_value(), true), key);
-    {
-      const std::size_t room = known_room_;
-      known_room_ = 0;
-      building_ = true;
-      const auto built = finally([&] {
-        known_room_ = room;
-        building_ = false;
-      });
-      event.build(record->payload(), event.arguments);
-    }
-    record->event = event.type;
+  Record& build_full(void* where, const EventBuilder& event, EventKey key,
+                     const void* caller) const {
+    Record& record = Record::start(where, full_size(event), event.payload,
+                                   Record::parts_for(key.has_value(), true), key);
+    event.build(record.payload(), event.arguments);
+    record.event = event.type;
     const std::chrono::nanoseconds now = is_observed()
                                              ? std::chrono::steady_clock::now().time_since_epoch()
                                              : std::chrono::steady_clock::duration();
-    ::new (&send_info_of(*record)) SendInfo{caller, now.count()};
+    ::new (&send_info_of(record)) SendInfo{caller, now.count()};
     return record;
   }
 
-  Record& pop() noexcept {
-    Record& record = *reinterpret_cast<Record*>(&buffer_[read_.offset]);
-    read_.pass(record.size, room_);
-    return record;
-  }
-
-  void release_room() noexcept {
-    released_.store(read_.total);
-    if (waiting_.load()) shared_->wakeups.wake_sleepers();
-  }
-
-  static EventType& type_of(const Record& record) noexcept {
-    return *static_cast<EventType*>(record.event);
-  }
-
+  /// Delivers a record, and destroys its payload.
   static void deliver_one(Core& core, Record& record, std::uint32_t sender) {
+    EventType& type = *static_cast<EventType*>(record.event);
     std::uint64_t post = 0;
     const auto spent = finally([&] {
       if (post != 0) announce_post_end(core, post);
       record.destroy_payload();
     });
     if (EVENTSYS_UNLIKELY(detail::is_observed(core))) {
-      const Channel* channel = open_channel(core, type_of(record));
+      const Channel* channel = open_channel(core, type);
       if (channel == nullptr) return;
       const SendInfo sent = record.has_disposal() ? send_info_of(record) : SendInfo{nullptr, 0};
       post = announce_post(
           core, *channel, {0, {}, record.key(), Route::mailbox, sent.caller, sender, sent.sent_at});
     }
-    deliver_payload(core, type_of(record), record.key(), record.payload(), Route::mailbox, post);
+    deliver_payload(core, type, record.key(), record.payload(), Route::mailbox, post);
   }
 
   const Shared<MailboxShare> shared_;
-  const std::size_t room_;
-  std::unique_ptr<char[]> buffer_;
   std::atomic<bool> abandoned_{false};
-  std::atomic<bool> waiting_{false};
 
-  CacheGap before_sender_;
-  RingPosition write_ = {0, 0};
-  std::size_t known_room_ = 0;
-  bool building_ = false;
+ private:
+  /// For observers.
+  struct alignas(8) SendInfo {
+    const void* caller;
+    std::int64_t sent_at;
+  };
 
-  CacheGap before_written_;
-  std::atomic<std::size_t> written_{0};
-
-  CacheGap before_mailbox_;
-  RingPosition read_ = {0, 0};
-  std::size_t marked_ = 0;
-
-  CacheGap before_released_;
-  std::atomic<std::size_t> released_{0};
+  static SendInfo& send_info_of(Record& record) noexcept {
+    return reinterpret_cast<SendInfo*>(record.bytes() + record.size)[-1];
+  }
 };
 
 }  // namespace detail

@@ -28,8 +28,9 @@ class Wakeups : NonCopyable {
   }
 
   /// For a sender, after it has published a post.
+  EVENTSYS_INLINE bool is_wanted() const noexcept { return wanted_.load() != 0; }
   EVENTSYS_INLINE void ring() noexcept {
-    if (EVENTSYS_UNLIKELY(wanted_.load() != 0)) ring_slowly();
+    if (EVENTSYS_UNLIKELY(is_wanted())) ring_slowly();
   }
 
   /// Sleeps until `has_mail()` or the deadline, and returns `has_mail()`.

@@ -16,7 +16,7 @@ class ChunkQueue : NonCopyable {
  public:
   /// Chunks double from `first_capacity`, which is a power of two, up to the usual.
   explicit ChunkQueue(Memory* memory, std::size_t first_capacity = usual_capacity) noexcept
-      : next_capacity_(first_capacity), memory_(memory) {}
+      : first_capacity_(first_capacity), memory_(memory) {}
 
   /// How many records have ever come and gone. Discarded ones count, and other gaps do not.
   std::uint64_t pushed() const noexcept { return pushed_; }
@@ -125,10 +125,10 @@ class ChunkQueue : NonCopyable {
     return record != nullptr;
   }
 
-  Record::Remains discard(Record& record) noexcept {
+  void discard(Record& record) noexcept {
     ++discarded_;
     discarded_bytes_ += record.size;
-    return record.discard();
+    record.discard();
   }
 
   /// Pops the discarded records at the front. No record may be in use.
@@ -193,10 +193,11 @@ class ChunkQueue : NonCopyable {
       *link = chunk->next;
       chunk->next = nullptr;
     } else {
-      const std::size_t capacity = round_up(size, next_capacity_);
+      std::size_t step = first_capacity_;
+      while (step < usual_capacity && step <= capacity_) step *= 2;
+      const std::size_t capacity = round_up(size, step);
       chunk = ::new (allocate(memory_, block_size(capacity))) Chunk{nullptr, capacity, 0};
       capacity_ += capacity;
-      if (next_capacity_ < usual_capacity) next_capacity_ *= 2;
     }
     if (tail_ == nullptr) {
       head_ = chunk;
@@ -252,7 +253,7 @@ class ChunkQueue : NonCopyable {
   std::size_t discarded_ = 0;
   std::size_t discarded_bytes_ = 0;
   std::size_t capacity_ = 0;
-  std::size_t next_capacity_;
+  const std::size_t first_capacity_;
   Memory* memory_;
 };
 

@@ -74,9 +74,12 @@ class Discarding : NonCopyable {
 
   void discard(Record& record) noexcept {
     ++count_;
-    const Record::Remains remains = queue_.ordinary.discard(record);
-    if (remains.disposal.post != 0) announce_post_end(core_, remains.disposal.post);
-    remains.destroy_payload();
+    const std::uint64_t post = record.post();
+    const Destroy destroy = record.destructor();
+    void* const payload = record.payload();
+    queue_.ordinary.discard(record);
+    if (post != 0) announce_post_end(core_, post);
+    if (destroy != nullptr) destroy(payload);
   }
 
   void take_out(LatestPost& post) noexcept {

@@ -40,14 +40,6 @@ inline Channel* open_channel_to_store(Core& core, const EventBuilder& event) {
   return nullptr;
 }
 
-/// How to store an event whose channel is open. See `ModuleEvents::mark`.
-EVENTSYS_INLINE PayloadType marked_payload(const EventBuilder& event) noexcept {
-  PayloadType payload = event.payload;
-  const bool needs_mark = payload.destroy == nullptr && is_detachable(*event.type);
-  if (EVENTSYS_UNLIKELY(needs_mark)) payload.destroy = event.type->module().mark;
-  return payload;
-}
-
 /// False after reporting that there is none.
 inline bool has_room(Core& core, const Channel& channel, std::size_t size) {
   if (size <= core.queue.room()) return true;
@@ -84,15 +76,16 @@ EVENTSYS_NOINLINE inline void* post_checked(Core& core, EventBuilder event, Even
                                             const void* caller) {
   Channel* const channel = open_channel_to_store(core, event);
   if (channel == nullptr) return nullptr;
-  event.payload = marked_payload(event);
-  const Record::Parts parts =
-      Record::parts_for(key.has_value(), event.payload.destroy != nullptr || core.observers.any());
+  const bool is_signed = is_detachable(*event.type);
+  const Record::Parts parts = Record::parts_for(
+      key.has_value(), event.payload.destroy != nullptr || is_signed || core.observers.any());
   const std::size_t size = Record::size_for(event.payload, parts);
   if (!has_room(core, *channel, size)) return nullptr;
   core.queue.ordinary.reserve(size);
   const Hold hold(core);
   Record* const record = append(core, *channel, event, key, parts, size);
   if (record == nullptr) return nullptr;
+  if (is_signed) record->sign(*event.type);
   core.queue.renew_grant();
   announce_queued(core, *channel, *record, caller);
   return core.is_open() ? record->payload() : nullptr;
@@ -153,13 +146,14 @@ EVENTSYS_NOINLINE inline void post_latest(Core& core, const EventBuilder& event,
   const Building building(core);
   LatestPost& post = latest.take_block(channel->index, size);
   auto undo = finally([&] { latest.give_back(post); });
-  Record& record = Record::start(&post + 1, size, marked_payload(event),
-                                 Record::parts_for(key.has_value(), true), key);
+  Record& record =
+      Record::start(&post + 1, size, event.payload, Record::parts_for(key.has_value(), true), key);
   event.build(record.payload(), event.arguments);
   undo.dismiss();
   if (!core.is_open()) return drop_latest(core, post);
 
   record.event = channel;
+  record.sign(*event.type);
   LatestPost* const replaced = latest.find(channel->index, key);
   if (replaced != nullptr) latest.unlink(*replaced);
   latest.link(post, core.queue.ordinary.pushed());

@@ -12,11 +12,13 @@ namespace detail {
 
 struct EventType;
 
+using Destroy = void (*)(void* payload);
+
 /// How an event is stored.
 struct PayloadType {
   std::size_t size;
   std::size_t alignment;
-  void (*destroy)(void* payload);  // Null if there is nothing to do.
+  Destroy destroy;  // Null if there is nothing to do.
 };
 
 /// Calls `use` with a copy of a payload. Null unless handlers may write to the event, and so would
@@ -52,10 +54,14 @@ inline EventBuilder blank_builder(EventType& type, std::size_t size) noexcept {
 struct alignas(8) Record {
   /// The optional parts.
   enum Parts : std::uint32_t { plain = 0, with_key = 1, with_disposal = 2, with_both = 3 };
+  enum : std::uint32_t { is_signed = 4 };
 
   /// What is to be done when the record has been delivered or dropped.
   struct alignas(8) Disposal {
-    void (*destroy)(void* payload);
+    union {
+      Destroy destroy;
+      const EventType* signature;  // See `sign`.
+    };
     std::uint64_t post;  // PostInfo::id, or 0 if nobody observed the post.
   };
 
@@ -81,7 +87,8 @@ struct alignas(8) Record {
     char* payload = at + header_size(parts);
     if (type.alignment > alignof(Record)) payload = align_up(payload, type.alignment);
     if (parts & with_key) ::new (at + sizeof(Record)) std::uint64_t(key.value());
-    if (parts & with_disposal) ::new (at + header_size(parts & with_key)) Disposal{type.destroy, 0};
+    if (parts & with_disposal)
+      ::new (at + header_size(parts & with_key)) Disposal{{type.destroy}, 0};
     return *::new (at) Record{nullptr, static_cast<std::uint32_t>(size),
                               static_cast<std::uint32_t>(payload - at) | parts};
   }
@@ -97,36 +104,44 @@ struct alignas(8) Record {
   }
   std::uint64_t post() noexcept { return has_disposal() ? disposal().post : 0; }
   EVENTSYS_INLINE void* payload() noexcept {
-    return bytes() + (layout & ~std::uint32_t{with_both});
+    return bytes() + (layout & ~std::uint32_t{alignof(Record) - 1});
   }
   EVENTSYS_INLINE char* bytes() noexcept { return reinterpret_cast<char*>(this); }
 
+  /// Null if there is nothing to do.
+  EVENTSYS_INLINE Destroy destructor() noexcept {
+    return (layout & (std::uint32_t{with_disposal} | is_signed)) == with_disposal
+               ? disposal().destroy
+               : nullptr;
+  }
   void destroy_payload() noexcept {
-    if (has_disposal() && disposal().destroy != nullptr) disposal().destroy(payload());
+    if (const Destroy destroy = destructor()) destroy(payload());
   }
 
-  struct Remains {
-    Disposal disposal;
-    void* payload;
+  /// Lets `origin` tell whose a payload is that has no destructor to tell it. Needs a Disposal.
+  void sign(const EventType& type) noexcept {
+    if (disposal().destroy != nullptr) return;
+    disposal().signature = &type;
+    layout |= is_signed;
+  }
 
-    void destroy_payload() const noexcept {
-      if (disposal.destroy != nullptr) disposal.destroy(payload);
-    }
-  };
+  /// An address in the module that stored the event, or null. It is only ever compared.
+  const void* origin() noexcept {
+    if ((layout & is_signed) != 0) return disposal().signature;
+    return reinterpret_cast<const void*>(destructor());
+  }
 
-  /// Turns it into a gap that still counts as a record, and returns what is left to do.
-  Remains discard() noexcept {
-    const Remains remains = {has_disposal() ? disposal() : Disposal{nullptr, 0}, payload()};
+  /// Turns it into a gap that still counts as a record. The payload is left as it is.
+  void discard() noexcept {
     event = nullptr;
     layout = 0;
-    return remains;
   }
   bool is_discarded() const noexcept { return layout == 0 && size != 0; }
 
   /// Its Channel, or its EventType in a mailbox, whose senders cannot see the bus. Null in a gap.
   void* event;
   std::uint32_t size;    // Of the whole record.
-  std::uint32_t layout;  // The payload's offset, which is a multiple of 8, plus the Parts.
+  std::uint32_t layout;  // The payload's offset, which is a multiple of 8, plus the flags.
 };
 
 }  // namespace detail

@@ -21,6 +21,11 @@ class Shared {
  public:
   Shared() = default;
   explicit Shared(T* fresh) noexcept : object_(fresh) {}
+  /// Another share of an object that has one. It may be null.
+  static Shared again(T* object) noexcept {
+    if (object != nullptr) ++object->holders;
+    return Shared(object);
+  }
   Shared(const Shared& other) noexcept : object_(other.object_) {
     if (object_ != nullptr) ++object_->holders;
   }
@@ -34,6 +39,7 @@ class Shared {
   }
 
   T* get() const noexcept { return object_; }
+  T& operator*() const noexcept { return *object_; }
   T* operator->() const noexcept { return object_; }
 
  private:

@@ -8,75 +8,24 @@
 #include "../extension.hpp"
 #include "../support/array.hpp"
 #include "../support/shared.hpp"
-#include "ticks.hpp"
+#include "blocks.hpp"
 
 namespace ev {
 namespace detail {
 
-/// Heads a block that holds one timer's record. Blocks are reused and never freed while the
-/// schedule is open, so a handle or a heap entry can always ask whether its serial is still there.
-struct alignas(8) TimerBlock {
-  std::uint64_t serial;  // 0 unless the timer is pending.
-  Ticks due;
-  Ticks period;  // Zero for a one-shot.
-  TimerBlock* next_spare;
-  unsigned size_class;
-
-  Record& record() noexcept { return *reinterpret_cast<Record*>(this + 1); }
-};
-
-class TimerPool : NonCopyable {
- public:
-  explicit TimerPool(Memory* memory) noexcept : memory_(memory) {}
-  ~TimerPool() { free_spares(); }
-
-  TimerBlock* take(std::size_t record_size) {
-    unsigned size_class = 0;
-    while ((smallest << size_class) < record_size) ++size_class;
-    TimerBlock* block = spare_[size_class];
-    if (block != nullptr) {
-      spare_[size_class] = block->next_spare;
-      return block;
-    }
-    return ::new (allocate(memory_, bytes_for(size_class)))
-        TimerBlock{0, {}, {}, nullptr, size_class};
-  }
-
-  void give_back(TimerBlock* block) noexcept {
-    block->next_spare = spare_[block->size_class];
-    spare_[block->size_class] = block;
-  }
-
-  void free_spares() noexcept {
-    for (TimerBlock*& first : spare_) {
-      while (TimerBlock* block = first) {
-        first = block->next_spare;
-        deallocate(memory_, block, bytes_for(block->size_class));
-      }
-    }
-  }
-
- private:
-  enum : std::size_t { smallest = 64 };
-
-  static std::size_t bytes_for(unsigned size_class) noexcept {
-    return sizeof(TimerBlock) + (smallest << size_class);
-  }
-
-  Memory* memory_;
-  TimerBlock* spare_[26] = {};  // The last class holds `largest_payload`.
-};
-
 /// Callers hold a share of the schedule, since payloads and handlers may destroy the Timers.
-class Schedule : NonCopyable {
+class Schedule : public Store {
  public:
   /// It lies in the bus's memory, as do its timers.
   static Shared<Schedule> make(Core& core) {
     const WeakCore bus(core);
-    return Shared<Schedule>(::new (allocate(bus.memory(), sizeof(Schedule))) Schedule(bus));
+    Schedule* const schedule = ::new (allocate(bus.memory(), sizeof(Schedule))) Schedule(bus);
+    schedule->join(schedules_of(core));
+    return Shared<Schedule>(schedule);
   }
   friend void delete_shared(Schedule* schedule) noexcept {
     const WeakCore bus = schedule->bus_;
+    schedule->leave();
     schedule->~Schedule();
     deallocate(bus.memory(), schedule, sizeof(Schedule));
   }
@@ -91,7 +40,7 @@ class Schedule : NonCopyable {
   }
 
   /// Null if the timer was refused.
-  TimerBlock* add(const EventBuilder& event, EventKey key, Ticks wait, bool repeats,
+  TimerBlock* add(const EventBuilder& event, EventKey key, Ticks wait, bool repeats, Lend lend,
                   const void* caller) {
     Core* const bus = core();
     if (bus == nullptr || !is_open(*bus)) return nullptr;
@@ -116,24 +65,52 @@ class Schedule : NonCopyable {
     auto undo = finally([this, block] { recycle(block); });
     event.build(record->payload(), event.arguments);
     record->disposal().destroy = event.payload.destroy;
+    record->sign(*event.type);
     if (core() == nullptr) return nullptr;
 
     block->due = wait.is_negative() ? now_ : now_ + wait;
     block->period = repeats ? wait : Ticks{0, 0};
+    block->lend = lend;
     push(Entry{block->due.rounded(), ++last_serial_, block});
     undo.dismiss();
     block->serial = last_serial_;
     ++pending_;
+    by_key_.insert(*block);
     record->disposal().post =
         announce_post(*bus, *channel, PostInfo{0, {}, key, Route::timer, caller, 0, 0});
     return block;
   }
 
   void cancel(TimerBlock* block) noexcept {
-    block->serial = 0;
-    --pending_;
+    end(*block);
     drop_cancelled();
     if (block != firing_) recycle(block);
+  }
+
+  /// Cancels the timers whose record `matches`, and returns how many.
+  template <class Matches>
+  std::size_t clear_where(Matches matches) noexcept {
+    Cleared cleared = {nullptr, 0};
+    for (const Entry& entry : heap_) {
+      if (!entry.is_cancelled() && matches(entry.block->record())) clear(*entry.block, cleared);
+    }
+    return finish(cleared);
+  }
+
+  /// The same at one key, without looking at the timers of other keys.
+  std::size_t clear_at(EventKey key) noexcept {
+    if (key.has_value() && !by_key_.is_on()) {
+      by_key_.turn_on();
+      for (const Entry& entry : heap_) {
+        if (!entry.is_cancelled()) by_key_.insert(*entry.block);
+      }
+    }
+    if (!key.has_value() || !by_key_.is_on()) {
+      return clear_where([key](Record& record) { return record.key() == key; });
+    }
+    Cleared cleared = {nullptr, 0};
+    while (TimerBlock* const block = by_key_.any_at(key.value())) clear(*block, cleared);
+    return finish(cleared);
   }
 
   std::size_t advance(Ticks step) {
@@ -154,12 +131,12 @@ class Schedule : NonCopyable {
     now_ = now_ + step;
     if (firing_ != nullptr) return 0;
 
-    // Timers made from here on are due no earlier than `end`, so they sort behind all that fire.
-    const std::int64_t end = now();
+    // Timers made from here on are due no earlier than `until`, so they sort behind all that fire.
+    const std::int64_t until = now();
     const std::uint64_t newest = last_serial_;
     const Hold hold(*bus);
     std::size_t fired = 0;
-    for (; core() != nullptr && next_due() <= end && heap_[0].serial <= newest; ++fired) {
+    for (; core() != nullptr && next_due() <= until && heap_[0].serial <= newest; ++fired) {
       fire_next(*bus);
     }
     return fired;
@@ -168,6 +145,7 @@ class Schedule : NonCopyable {
   void close() noexcept {
     closed_ = true;
     pending_ = 0;
+    by_key_.turn_off();
     Array<Entry> entries(bus_.memory());
     entries.swap(heap_);
     for (const Entry& entry : entries) {
@@ -194,8 +172,37 @@ class Schedule : NonCopyable {
     }
   };
 
+  /// Timers that have ended together. Their payloads go last, since a destructor may advance.
+  struct Cleared {
+    TimerBlock* first;
+    std::size_t count;
+  };
+
   explicit Schedule(const WeakCore& bus) noexcept
-      : bus_(bus), pool_(bus.memory()), heap_(bus.memory()) {}
+      : bus_(bus), pool_(bus.memory()), heap_(bus.memory()), by_key_(bus.memory()) {}
+
+  void end(TimerBlock& block) noexcept {
+    block.serial = 0;
+    --pending_;
+    by_key_.erase(block);
+  }
+
+  void clear(TimerBlock& block, Cleared& cleared) noexcept {
+    end(block);
+    ++cleared.count;
+    if (&block == firing_) return;
+    block.next = cleared.first;
+    cleared.first = &block;
+  }
+
+  std::size_t finish(Cleared cleared) noexcept {
+    drop_cancelled();
+    while (TimerBlock* const block = cleared.first) {
+      cleared.first = block->next;
+      recycle(block);
+    }
+    return cleared.count;
+  }
 
   void push(const Entry& entry) {
     heap_.push_back(entry);
@@ -222,8 +229,7 @@ class Schedule : NonCopyable {
     TimerBlock* const block = heap_[0].block;
     pop();
     if (block->period.is_zero()) {
-      block->serial = 0;
-      --pending_;
+      end(*block);
     } else {
       block->due = block->due + block->period;
       push(Entry{block->due.rounded(), block->serial, block});
@@ -231,11 +237,14 @@ class Schedule : NonCopyable {
     drop_cancelled();
 
     firing_ = block;
-    const auto finish = finally([this, block] {
+    const auto fired = finally([this, block] {
       if (block->serial == 0) recycle(block);
       firing_ = nullptr;
     });
-    deliver_record(bus, block->record(), block->record().payload(), Route::timer);
+    borrow(block->lend, block->record().payload(), [&](const void* payload) {
+      const bool was_cancelled = block->lend != nullptr && block->serial == 0;  // While copying.
+      if (!was_cancelled) deliver_record(bus, block->record(), payload, Route::timer);
+    });
   }
 
   void recycle(TimerBlock* block) noexcept {
@@ -250,6 +259,7 @@ class Schedule : NonCopyable {
   WeakCore bus_;
   TimerPool pool_;
   Array<Entry> heap_;
+  TimersByKey by_key_;
   Ticks now_ = {0, 0};
   std::uint64_t last_serial_ = 0;
   std::size_t pending_ = 0;

@@ -8,16 +8,10 @@
 #include <memory>
 #include <string>
 
+#include "../module/loader.hpp"
 #include "../support/shared.hpp"
 #include "registry.hpp"
 #include "text.hpp"
-
-#if (defined(__linux__) || defined(__FreeBSD__)) && !defined(__EMSCRIPTEN__)
-#define EVENTSYS_HAS_ELF_MODULES 1
-#include <link.h>
-#else
-#define EVENTSYS_HAS_ELF_MODULES 0
-#endif
 
 // Before glibc 2.34, dladdr needs -ldl.
 #if defined(__APPLE__) || (EVENTSYS_HAS_ELF_MODULES && \
@@ -30,83 +24,35 @@
 #endif
 
 #if defined(_WIN32)
-// NOLINTBEGIN(readability-identifier-naming): as in windows.h, which is too big to include.
-struct HINSTANCE__;
-extern "C" {
-__declspec(dllimport) int __stdcall GetModuleHandleExA(unsigned long, const char*, HINSTANCE__**);
-__declspec(dllimport) unsigned long __stdcall GetModuleFileNameA(HINSTANCE__*, char*,
-                                                                 unsigned long);
-}
-// NOLINTEND(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming): as in windows.h, which is too big to include.
+extern "C" __declspec(dllimport) unsigned long __stdcall GetModuleFileNameA(HINSTANCE__*, char*,
+                                                                            unsigned long);
 #endif
 
 namespace ev {
 namespace detail {
 namespace trace {
 
-/// An executable or shared library.
-struct Module {
-  std::string path;     // Empty if unknown.
-  std::uintptr_t base;  // What the platform's tools want taken off an address.
-};
-
 struct FreeText {
   void operator()(char* text) const noexcept { std::free(text); }
 };
 using MallocText = std::unique_ptr<char, FreeText>;
 
+/// Empty if unknown.
+inline std::string path_of(const LoadedModule& module) {
+  if (module.identity == nullptr) return "";
 #if EVENTSYS_HAS_ELF_MODULES
-
-inline Module module_at(const char* code) {
-  struct Search {
-    std::uintptr_t address;
-    const char* name;
-    std::uintptr_t bias;
-  } search = {reinterpret_cast<std::uintptr_t>(code), nullptr, 0};
-  const auto visit = [](dl_phdr_info* module, std::size_t, void* context) {
-    Search& found = *static_cast<Search*>(context);
-    for (std::size_t at = 0; at < module->dlpi_phnum; ++at) {
-      const auto& segment = module->dlpi_phdr[at];
-      if (segment.p_type == PT_LOAD &&
-          found.address - module->dlpi_addr - segment.p_vaddr < segment.p_memsz) {
-        found.name = module->dlpi_name;
-        found.bias = module->dlpi_addr;
-        return 1;
-      }
-    }
-    return 0;
-  };
-  dl_iterate_phdr(visit, &search);
-  if (search.name == nullptr) return Module{"", 0};
   // The executable has no name here.
-  const MallocText path(realpath(*search.name != '\0' ? search.name : "/proc/self/exe", nullptr));
-  return Module{path ? path.get() : search.name, search.bias};
-}
-
+  const MallocText path(realpath(*module.name != '\0' ? module.name : "/proc/self/exe", nullptr));
+  return path ? path.get() : module.name;
 #elif defined(_WIN32)
-
-inline Module module_at(const char* code) {
-  const unsigned long from_address_uncounted = 0x4 | 0x2;
-  HINSTANCE__* module = nullptr;
-  if (::GetModuleHandleExA(from_address_uncounted, code, &module) == 0) return Module{"", 0};
   char path[1024];
-  const unsigned long length = ::GetModuleFileNameA(module, path, sizeof path);
-  return Module{std::string(path, length), reinterpret_cast<std::uintptr_t>(module)};
-}
-
-#elif EVENTSYS_HAS_DLADDR
-
-inline Module module_at(const char* code) {
-  Dl_info info = {};
-  if (dladdr(code, &info) == 0) return Module{"", 0};
-  return Module{info.dli_fname, reinterpret_cast<std::uintptr_t>(info.dli_fbase)};
-}
-
+  HINSTANCE__* const handle = static_cast<HINSTANCE__*>(const_cast<void*>(module.identity));
+  return std::string(path, ::GetModuleFileNameA(handle, path, sizeof path));
 #else
-
-inline Module module_at(const char*) { return Module{"", 0}; }
-
+  return module.name;
 #endif
+}
 
 /// Changes when an address may have come to mean another module, where the platform tells.
 inline std::uint64_t modules_unloaded() noexcept {
@@ -142,9 +88,10 @@ inline std::string name_call(const void* return_address) {
   if (return_address == nullptr) return "";
   // The return address itself may belong to the next line.
   const char* code = static_cast<const char*>(return_address) - 1;
-  const Module module = module_at(code);
+  const LoadedModule module = module_holding(code);
+  const std::string path = path_of(module);
   const std::string symbol = symbol_at(code);
-  return printable(module.path + (module.path.empty() ? "0x" : "+0x") +
+  return printable(path + (path.empty() ? "0x" : "+0x") +
                    hex(reinterpret_cast<std::uintptr_t>(code) - module.base, 1) +
                    (symbol.empty() ? "" : " (" + symbol + ")"));
 }

@@ -20,7 +20,8 @@ enum class ArgumentError {
   writable,
   slicing,
   dangling,
-  not_copyable
+  not_copyable,
+  not_repeatable
 };
 
 /// Unlike `!=`, a call gets no note on its operands.
@@ -49,6 +50,8 @@ struct Accepted : std::integral_constant<bool, Why == ArgumentError::none> {
                 "eventsys: a stored view would outlive the temporary string or container it views");
   static_assert(differ(Why, ArgumentError::not_copyable),
                 "eventsys: storing this event needs a copy that its type forbids; try std::move");
+  static_assert(differ(Why, ArgumentError::not_repeatable),
+                "eventsys: a repeating timer copies a writable event, which this type forbids");
 };
 
 template <bool IsCallable>

@@ -18,15 +18,16 @@ struct EventType;
 struct ModuleEvents {
   std::atomic<bool> locked;
   EventType* newest;
-  /// Null unless the module includes plugin.hpp. Then this function of its own, which does nothing,
-  /// is the destructor of its stored events that need none, so that each tells whose it is.
-  void (*mark)(void* payload);
+  bool is_detachable;  // It has a call of `detach_module`, so its posts must be signed.
 };
 
 EVENTSYS_PER_MODULE inline ModuleEvents& module_events() noexcept {
   static ModuleEvents events;
   return events;
 }
+
+/// An address in the caller's module. A caller that does not inline may be another module's copy.
+EVENTSYS_INLINE const void* this_module() noexcept { return &module_events(); }
 
 /// The `fingerprint` of an event that `identify` has not seen. No table holds it.
 constexpr std::uint64_t unidentified = 1;
@@ -40,7 +41,7 @@ struct EventType {
   /// Covers all that this module knows of the event. Its low bits come from the name alone, so
   /// that two declarations of one name meet in a table.
   std::atomic<std::uint64_t> fingerprint;
-  /// The same, unless the module has a `mark`: then its posts miss the path that leaves that out.
+  /// The same, unless the module is detachable: then its posts miss the path that does not sign.
   std::atomic<std::uint64_t> posting_fingerprint;
   std::uint64_t name_id;
   std::uint64_t id;  // Covers the name and the signature, but not `referents`.
@@ -77,12 +78,20 @@ EVENTSYS_COLD inline void compute_identity(EventType& type) noexcept {
   }
   const std::uint64_t name_bits = (1ULL << 24) - 1;
   const std::uint64_t fingerprint = (name_id & name_bits) | (all & ~name_bits) | (1ULL << 63);
-  if (events.mark == nullptr)
-    type.posting_fingerprint.store(fingerprint, std::memory_order_relaxed);
+  type.posting_fingerprint.store(events.is_detachable ? unidentified : fingerprint,
+                                 std::memory_order_relaxed);
   type.fingerprint.store(fingerprint, std::memory_order_release);
 }
 
-/// Whether the module of an identified event has a `mark`.
+EVENTSYS_COLD inline bool make_detachable(ModuleEvents& events) noexcept {
+  const SpinLock lock(events.locked);
+  for (EventType* type = events.newest; type != nullptr; type = type->older) {
+    type->posting_fingerprint.store(unidentified, std::memory_order_relaxed);
+  }
+  return events.is_detachable = true;
+}
+
+/// Whether an identified event is of a detachable module.
 EVENTSYS_INLINE bool is_detachable(const EventType& type) noexcept {
   return type.posting_fingerprint.load(std::memory_order_relaxed) == unidentified;
 }

@@ -32,13 +32,14 @@ class ChosenOverload {
   ChosenOverload(int /*not a conversion*/, Method method) noexcept
       : method_(detail::bytes_of<OwnMethod<T, Method>>(method)),
         same_(&same_method<OwnMethod<T, Method>>),
-        make_(&make<OwnMethod<T, Method>>) {}
+        make_(&make<Method>) {}
 
  private:
   template <class Method>
   static Request make(T* object, const MethodBytes& bytes, const Terms& terms) {
-    Method method;
-    std::memcpy(static_cast<void*>(&method), bytes.words, sizeof method);
+    OwnMethod<T, Method> own;
+    std::memcpy(static_cast<void*>(&own), bytes.words, sizeof own);
+    const Method method = static_cast<Method>(own);
     return request_for(object, method, terms);
   }
 

@@ -71,18 +71,6 @@ HandleSet* handles_of(std::true_type /*is a Listener*/, const T* object) noexcep
 }
 inline HandleSet* handles_of(std::false_type, const void*) noexcept { return nullptr; }
 
-/// A base's method as a member of `T`, where C++ allows that. As they come, the virtual methods of
-/// two bases may have the same bytes, and could not be told apart by `unsubscribe`.
-template <class T, class Member, class Base,
-          class = typename std::enable_if<!std::is_same<T, Base>::value>::type>
-auto as_member_of(Member Base::* method)
-    -> decltype(std::declval<void (&)(Member T::*)>()(method), static_cast<Member T::*>(method));
-template <class T, class Method, class... None>
-Method as_member_of(const Method& method, None...);
-
-template <class T, class Method>
-using OwnMethod = decltype(detail::as_member_of<Bare<T>>(std::declval<Method>()));
-
 template <class Method>
 EVENTSYS_INLINE MethodBytes bytes_of(const Method& method) noexcept {
   MethodBytes bytes = {};
@@ -95,8 +83,8 @@ EVENTSYS_INLINE MethodBytes bytes_of(const Method& method) noexcept {
 template <class E, class T, class Method>
 EVENTSYS_INLINE Request method_request(T* object, const Method& method, const Terms& terms) {
   using Own = OwnMethod<T, Method>;
-  using Binding = MethodBinding<T, Own>;
-  static_assert(!Fits<E, MethodBinding<T, Method>>::value || sizeof(Own) <= sizeof(MethodBytes),
+  using Binding = MethodBinding<T, Method>;
+  static_assert(!Fits<E, Binding>::value || sizeof(Own) <= sizeof(MethodBytes),
                 "eventsys: this member pointer is larger than the platform's largest");
   Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>,
                   SubscriptionKind::method, detail::is_null(method) ? nullptr : object,
@@ -136,8 +124,8 @@ OneFunction one_function(Function* function) noexcept {
 
 /// Picks among overloads of a method's name. `T` may be anything.
 template <class E, class T>
-using ExactMethod =
-    typename Form<Bare<E>>::template Method<Select<std::is_class<T>::value, Bare<T>, Access>>;
+using ExactMethod = typename Form<Bare<E>>::template Method<
+    Select<std::is_class<T>::value && !std::is_const<T>::value, Bare<T>, Access>>;
 
 /// Tells `subscribe(object, method)` from `subscribe(function, options)`.
 template <class Method>

@@ -13,6 +13,18 @@ EVENTSYS_BEGIN_CONVERSIONS
 namespace ev {
 namespace detail {
 
+/// A base's method as a member of `T`, where C++ allows that. As they come, the virtual methods of
+/// two bases may have the same bytes, and could not be told apart by `unsubscribe`.
+template <class T, class Member, class Base,
+          class = typename std::enable_if<!std::is_same<T, Base>::value>::type>
+auto as_member_of(Member Base::* method)
+    -> decltype(std::declval<void (&)(Member T::*)>()(method), static_cast<Member T::*>(method));
+template <class T, class Method, class... None>
+Method as_member_of(const Method& method, None...);
+
+template <class T, class Method>
+using OwnMethod = decltype(detail::as_member_of<Bare<T>>(std::declval<Method>()));
+
 // A binding reaches a handler from its slot's context, and keeps it alive for the length of a call.
 
 /// `Object` defers the check of `->*`, so that a method of another class is a handler that does not
@@ -29,11 +41,12 @@ struct MethodBinding {
   template <class Object = T, class... Args>
   EVENTSYS_INLINE auto operator()(Args&... args) const
       -> decltype((std::declval<Object*>()->*std::declval<Method>())(args...)) {
-    return (static_cast<T*>(object)->*method)(args...);
+    // Called as a member of `T`, a base's method trips g++'s sanitizer.
+    return (static_cast<T*>(object)->*static_cast<Method>(method))(args...);
   }
 
   void* object;
-  Method method;
+  OwnMethod<T, Method> method;
 };
 
 /// A static method needs its object only to be found and ended by it.

@@ -1,0 +1,147 @@
+// Ending all that a bus, its timers and its mailboxes hold of one module.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "../dispatch/teardown.hpp"
+#include "../mailbox/lanes.hpp"
+#include "../timers/schedule.hpp"
+#include "loader.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Tells whether addresses lie in one module. The loader is slow, and most are asked many times.
+class ModuleTest {
+ public:
+  explicit ModuleTest(const void* any_address) noexcept
+      : identity_(module_holding(any_address).identity) {}
+
+  bool is_possible() const noexcept { return identity_ != nullptr; }
+
+  bool holds(const void* address) noexcept {
+    Answer& answer = answers_[scatter(reinterpret_cast<std::uintptr_t>(address)) % 64];
+    if (answer.address != address)
+      answer = {address, module_holding(address).identity == identity_};
+    return answer.holds;
+  }
+
+  template <class Function>
+  bool holds_code(Function* function) noexcept {
+    return holds(reinterpret_cast<const void*>(function));
+  }
+
+  /// For a pointer that lies first in `bytes`.
+  bool holds_first_word_of(const void* bytes) noexcept {
+    const void* word = nullptr;
+    std::memcpy(static_cast<void*>(&word), bytes, sizeof word);
+    return holds(word);
+  }
+
+ private:
+  struct Answer {
+    const void* address;
+    bool holds;
+  };
+
+  const void* identity_;
+  Answer answers_[64] = {};
+};
+
+/// A module may use another's copy of a template, so no one of these pointers would tell.
+inline bool points_into(ModuleTest& module, Core& core, const Subscription& record) noexcept {
+  if (record.box() != nullptr && module.holds_code(record.box()->destroy)) return true;
+  if (record.kind() == SubscriptionKind::retention) {
+    const Retention::Type& type = static_cast<Retention*>(record.box())->type();
+    return module.holds_code(type.copy) || module.holds_code(type.store) ||
+           module.holds_code(type.payload.destroy) || module.holds_code(type.lend) ||
+           module.holds_code(type.catch_up);
+  }
+  if (record.kind() == SubscriptionKind::observer) {
+    // Its first word points at its virtual functions.
+    return module.holds(record.handler.object) || module.holds_first_word_of(record.handler.object);
+  }
+  const Slot& slot = list_of(core, record).slot_of(record);
+  return module.holds(record.file) ||
+         module.holds_code(slot.thunk != nullptr ? slot.thunk : slot.withheld_thunk) ||
+         (record.is_method() && module.holds_first_word_of(record.inner_handler().bytes)) ||
+         (record.is_indexed() && module.holds(record.handler.object));
+}
+
+/// Calls `visit` with each `T` on a list, and sums the results. It may destroy any of their owners.
+template <class T, class Visit>
+std::size_t sum_over(StoreList& list, Visit visit) {
+  std::size_t sum = 0;
+  Shared<T> held;
+  while (Store* const next = list.after(held.get())) {
+    held = Shared<T>::again(static_cast<T*>(next));
+    sum += visit(*held);
+  }
+  return sum;
+}
+
+/// Returns how many things it ended. Their destructors may have made more.
+inline std::size_t detach_once(Core& core, ModuleTest& module) {
+  std::size_t count = 0;
+  const auto is_listening = [&](const Subscription& record) {
+    return points_into(module, core, record) && ++count != 0;  // Expired ones count here too.
+  };
+  const auto was_stored = [&](Record& record) { return module.holds(record.origin()); };
+  const auto was_sent = [&](const Record& record) { return module.holds(record.event); };
+
+  EndedListeners ended(core);
+  Discarding posts(core);
+  ended.end_where(is_listening);
+  count += posts.where(was_stored);
+  count += sum_over<Schedule>(core.schedules,
+                              [&](Schedule& timers) { return timers.clear_where(was_stored); });
+  count += sum_over<Lanes>(core.mailboxes, [&](Lanes& mailbox) {
+    const bool has_hook = module.holds(mailbox.hook_origin());
+    if (has_hook) mailbox.set_hook(nullptr, nullptr);
+    return mailbox.discard_where(was_sent) + has_hook;
+  });
+  core.pool.for_each([&](SubscriptionId id, Subscription& record) {
+    if (record.is_listener() || !points_into(module, core, record)) return;
+    remove(core, id, record);
+    ++count;
+  });
+  if (core.errors.handler != nullptr &&
+      (module.holds(core.errors.origin) || module.holds_code(core.errors.call) ||
+       module.holds_code(core.errors.handler->destroy))) {
+    replace_error_handler(core, nullptr);
+    ++count;
+  }
+  return count;
+}
+
+inline std::size_t detach_module_at(Core& core, const void* address) {
+  EVENTSYS_CHECK_THREAD(core, 0);
+  ModuleTest module(address);
+  if (!module.is_possible()) {
+    report(&core, {"detach_module cannot tell modules apart on this platform."});
+    return 0;
+  }
+  const Hold hold(core);
+  std::size_t count = 0;
+  for (int round = 0; round < 100; ++round) {
+    const std::size_t ended = core.is_open() ? detach_once(core, module) : 0;
+    if (ended == 0) return count;
+    count += ended;
+  }
+  report(&core, {"detach_module gave up after 100 rounds: destructors or other threads keep "
+                 "subscribing or posting from the module. It must not be unloaded."});
+  return count;
+}
+
+/// Only a module that has a call of `detach_module` instantiates this, and pays for signing posts.
+template <class Unused>
+struct EVENTSYS_PER_MODULE Detachable {
+  static const bool is_set_up;
+};
+template <class Unused>
+const bool Detachable<Unused>::is_set_up = make_detachable(module_events());
+
+}  // namespace detail
+}  // namespace ev
