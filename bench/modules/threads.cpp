@@ -1,4 +1,4 @@
-// From one thread to a handler on another. Both sides poll, and yield when they find nothing.
+// From other threads to a handler on this one. Both sides poll, and yield when they find nothing.
 #include <eventsys/mailbox.hpp>
 #include <functional>
 #include <thread>
@@ -40,7 +40,43 @@ void through_mailbox(benchmark::State& state, std::size_t count) {
   expect_calls(state, sum.total, count);
 }
 
+template <class Post>
+std::jthread poster(std::size_t count, Post post) {
+  return std::jthread([count, post] {
+    for (std::size_t sent = 0; sent < count; ++sent) post(unknown(1), unknown(2));
+  });
+}
+
+void jobs_through_mailbox(benchmark::State& state, std::size_t count) {
+  LoneSum sum;
+  ev::Bus bus;
+  bus.subscribe<Added>([&sum](int a, int b) { sum.add(a, b); });
+  ev::Mailbox mailbox(bus);
+  const auto post = [&mailbox](int a, int b) { mailbox.post<Added>(a, b); };
+  for ([[maybe_unused]] const auto round : state) {
+    const std::jthread threads[] = {poster(count / 2, post), poster(count / 2, post)};
+    receive_all(count, [&] { return mailbox.drain(); });
+  }
+  expect_calls(state, sum.total, count);
+}
+
 #ifdef BENCH_MOODYCAMEL
+void jobs_through_moodycamel(benchmark::State& state, std::size_t count) {
+  LoneSum sum;
+  moodycamel::ConcurrentQueue<std::function<void()>> queue(std::size_t{1} << 15);
+  std::vector<std::function<void()>> batch(256);
+  const auto post = [&](int a, int b) { queue.enqueue([&sum, a, b] { sum.add(a, b); }); };
+  for ([[maybe_unused]] const auto round : state) {
+    const std::jthread threads[] = {poster(count / 2, post), poster(count / 2, post)};
+    receive_all(count, [&] {
+      const std::size_t taken = queue.try_dequeue_bulk(batch.begin(), batch.size());
+      for (std::size_t at = 0; at < taken; ++at) batch[at]();
+      return taken;
+    });
+  }
+  expect_calls(state, sum.total, count);
+}
+
 void through_moodycamel(benchmark::State& state, std::size_t count) {
   LoneSum sum;
   moodycamel::ConcurrentQueue<std::function<void()>> queue(std::size_t{1} << 15);
@@ -73,6 +109,13 @@ const Section rows(40, [] {
     row.skipped("moodycamel");
 #endif
   }
+  Work& row = work("mailbox.post from two threads (each)", 500000);
+  row.ours(sized(jobs_through_mailbox, 500000));
+#ifdef BENCH_MOODYCAMEL
+  row.peer("moodycamel", sized(jobs_through_moodycamel, 500000), 1);
+#else
+  row.skipped("moodycamel");
+#endif
 });
 
 }  // namespace

@@ -71,7 +71,7 @@ class Player {
   }
 
   void run(char what, int which) {
-    if (put_off_ != nullptr) return put_off_->emplace_back(what, which);
+    if (put_off_ != nullptr) return put_off_->push_back({what, which});
     note(what, which);
     note('k', world_.current_key());
     while (fuel_ > 0 && one_in(2)) {
