@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::size_t batch = 200;
 
-/// Keys are cleared in random order, a batch at a time, and filled again while the clock stands.
-template <bool HasEverything>
+/// Keys are cleared a batch at a time, and filled again while the clock stands.
+template <bool HasEverything, bool IsRandom>
 void clear_keys(benchmark::State& state, std::size_t count) {
   ev::Bus bus;
   ev::Timers timers(bus);
@@ -30,7 +30,8 @@ void clear_keys(benchmark::State& state, std::size_t count) {
   clear(0);  // The first builds the indexes of posts and timers.
   fill(0);
 
-  const std::vector<std::uint32_t> order = shuffled(count);
+  std::vector<std::uint32_t> order = shuffled(count);
+  if (!IsRandom) std::sort(order.begin(), order.end());
   std::size_t first = 0;
   for ([[maybe_unused]] const auto round : state) {
     std::size_t ended = 0;
@@ -43,13 +44,15 @@ void clear_keys(benchmark::State& state, std::size_t count) {
   }
 }
 
+void add_row(const char* title, void (*body)(benchmark::State&, std::size_t)) {
+  work(title, batch).ours(sized(body, 100000)).peer("among 1,000", sized(body, 1000), 3);
+}
+
 const Section rows(39, [] {
-  work("Clear a key's two listeners, among 100,000 keys", batch)
-      .ours(sized(clear_keys<false>, 100000))
-      .peer("among 1,000", sized(clear_keys<false>, 1000), 3);
-  work("The same with a post, a timer and a retained value", batch)
-      .ours(sized(clear_keys<true>, 100000))
-      .peer("among 1,000", sized(clear_keys<true>, 1000), 3);
+  add_row("Clear one of 100,000 keys, oldest first", clear_keys<false, false>);
+  add_row("Clear one of 100,000 keys, at random", clear_keys<false, true>);
+  add_row("Clear one of 100,000 busy keys, oldest first", clear_keys<true, false>);
+  add_row("Clear one of 100,000 busy keys, at random", clear_keys<true, true>);
 });
 
 }  // namespace

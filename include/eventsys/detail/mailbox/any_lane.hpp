@@ -61,7 +61,7 @@ struct SendToLane {
   }
   template <class View>
   EVENTSYS_INLINE bool operator()(const View& view) const {
-    if (lane.is_growing) return as_growing(lane).post_plain(type, View(view), key, insists);
+    if (lane.is_growing) return as_growing(lane).post_plain(type, view, key, insists);
     if (!key.has_value()) return as_ring(lane).post_plain(type, view, insists);
     return as_ring(lane).post_built(builder_of_copy(type, view), key, insists);
   }

@@ -2,15 +2,38 @@
 // being drained.
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "lane.hpp"
 
 namespace ev {
 namespace detail {
+
+/// For a few instructions' work. It takes one atomic operation where std::mutex takes two.
+class BriefMutex {
+ public:
+  EVENTSYS_INLINE void lock() noexcept {
+    if (EVENTSYS_UNLIKELY(locked_.exchange(true, std::memory_order_acquire))) wait();
+  }
+  EVENTSYS_INLINE void unlock() noexcept { locked_.store(false, std::memory_order_release); }
+
+ private:
+  EVENTSYS_NOINLINE void wait() noexcept {
+    // Only sleeping lets a holder of lower priority run.
+    for (unsigned tries = 0; locked_.exchange(true, std::memory_order_acquire); ++tries) {
+      tries < 64 ? std::this_thread::yield()
+                 : std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
+  }
+
+  std::atomic<bool> locked_{false};
+};
 
 /// Any number of threads may post at once. No user's code runs under the lock, so a full record is
 /// built in a block of its own, and the queue gets a record that points at it.
@@ -28,15 +51,14 @@ class GrowingLane : public Lane {
 
   /// Posts a payload that can be copied as bytes.
   template <class View>
-  EVENTSYS_NOINLINE bool post_plain(EventType& type, const View& view, EventKey key,
-                                    bool must_fit) {
+  EVENTSYS_NOINLINE bool post_plain(EventType& type, View view, EventKey key, bool must_fit) {
     if (EVENTSYS_UNLIKELY(is_observed())) {
       return post_full(builder_of_copy(type, view), key, must_fit, EVENTSYS_RETURN_ADDRESS());
     }
     const PayloadType payload = {sizeof(View), alignof(View), nullptr};
     const Record::Parts parts = Record::parts_for(key.has_value(), false);
     const std::size_t size = Record::size_for(payload, parts);
-    std::unique_lock<std::mutex> lock(mutex_);
+    std::unique_lock<BriefMutex> lock(mutex_);
     if (EVENTSYS_UNLIKELY(!has_credit(size))) return turn_away(lock, type, must_fit);
     Record& record = Record::start(extend(size), size, payload, parts, key);
     ::new (record.payload()) View(view);
@@ -55,7 +77,7 @@ class GrowingLane : public Lane {
   // The mailbox's side.
 
   bool has_mail() noexcept {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::lock_guard<BriefMutex> lock(mutex_);
     return size_of(*reading_) + size_of(*writing_) != 0;
   }
   bool has_marked_mail() const noexcept { return marked_ != 0; }
@@ -63,7 +85,7 @@ class GrowingLane : public Lane {
 
   /// Fixes what the next `deliver_marked` covers.
   void mark() noexcept {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::lock_guard<BriefMutex> lock(mutex_);
     marked_ = size_of(*reading_) + size_of(*writing_);
     load_ = {reading_->bytes() + writing_->bytes(), reading_->capacity() + writing_->capacity()};
     if (size_of(*reading_) == 0 && marked_ != 0) swap_queues();
@@ -74,17 +96,23 @@ class GrowingLane : public Lane {
     std::size_t delivered = 0;
     while (marked_ != 0 && may_deliver_to(core)) {
       if (size_of(*reading_) == 0) {  // It held what an exception had left.
-        const std::lock_guard<std::mutex> lock(mutex_);
+        const std::lock_guard<BriefMutex> lock(mutex_);
         swap_queues();
       }
-      --marked_;
+      const std::uint64_t count = marked_ < size_of(*reading_) ? marked_ : size_of(*reading_);
+      marked_ -= count;
       ChunkQueue::Reader reader(*reading_);
-      if (!reader.seek()) continue;
-      Record& record = reader.pop();
-      Record* const full = full_record_of(record);
-      const auto spent = finally([full] { ::operator delete(full); });
-      deliver_one(core, full != nullptr ? *full : record, sender);
-      ++delivered;
+      for (const std::uint64_t end = reader.popped() + count;
+           reader.popped() != end && may_deliver_to(core);) {
+        if (!reader.seek()) continue;
+        Record& record = reader.pop();
+        Record* const full = full_record_of(record);
+        const auto spent = finally([full] {
+          if (full != nullptr) ::operator delete(full);
+        });
+        deliver_one(core, full != nullptr ? *full : record, sender);
+        ++delivered;
+      }
     }
     reading_->rewind_if_empty();
     return delivered;
@@ -95,7 +123,7 @@ class GrowingLane : public Lane {
   std::size_t discard_where(Matches matches) noexcept {
     std::size_t count = 0;
     Record* chain = nullptr;  // Through `event`.
-    std::unique_lock<std::mutex> lock(mutex_);
+    std::unique_lock<BriefMutex> lock(mutex_);
     for (ChunkQueue* queue : {reading_, writing_}) {
       ChunkQueue::Place place = {};
       while (Record* const record = queue->next(place, queue->pushed())) {
@@ -131,7 +159,7 @@ class GrowingLane : public Lane {
 
   /// Not during a drain.
   void shrink_to_fit() noexcept {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const std::lock_guard<BriefMutex> lock(mutex_);
     reading_->shrink_to_fit();
     writing_->shrink_to_fit();
   }
@@ -158,7 +186,7 @@ class GrowingLane : public Lane {
     return size <= credit_;
   }
 
-  EVENTSYS_COLD bool turn_away(std::unique_lock<std::mutex>& lock, const EventType& type,
+  EVENTSYS_COLD bool turn_away(std::unique_lock<BriefMutex>& lock, const EventType& type,
                                bool must_fit) {
     const bool is_error = must_fit && !shared_->wakeups.is_closed();
     const std::size_t limit = shared_->allowance.limit();
@@ -177,7 +205,7 @@ class GrowingLane : public Lane {
   }
 
   /// Once the lock is released, the mailbox's thread may deliver the post and destroy the lane.
-  EVENTSYS_INLINE void publish(std::unique_lock<std::mutex>& lock, Record& record, void* event,
+  EVENTSYS_INLINE void publish(std::unique_lock<BriefMutex>& lock, Record& record, void* event,
                                std::size_t cost) noexcept {
     writing_->commit(record, event);
     spent_ += cost;
@@ -195,7 +223,7 @@ class GrowingLane : public Lane {
     const auto held = Shared<GrowingLane>::again(this);  // A constructor may destroy the mailbox.
     {
       // The credit comes first, so that the arguments are untouched if there is none.
-      std::unique_lock<std::mutex> lock(mutex_);
+      std::unique_lock<BriefMutex> lock(mutex_);
       if (!has_credit(cost)) return turn_away(lock, *event.type, must_fit);
       credit_ -= cost;
     }
@@ -209,7 +237,7 @@ class GrowingLane : public Lane {
     block = ::operator new(full_size(event));
     full = &build_full(block, event, key, caller);
 
-    std::unique_lock<std::mutex> lock(mutex_);
+    std::unique_lock<BriefMutex> lock(mutex_);
     if (shared_->wakeups.is_closed()) return true;
     Record& record = Record::start(extend(size), size, pointer, Record::with_disposal, {});
     ::new (record.payload()) Record*(full);
@@ -227,7 +255,7 @@ class GrowingLane : public Lane {
   }
 
   CacheGap before_senders_;
-  std::mutex mutex_;
+  BriefMutex mutex_;
   ChunkQueue* writing_ = &one_;
   std::size_t credit_ = 0;  // Taken from the allowance, and not yet spent.
   std::size_t spent_ = 0;   // On the posts in `writing_`.
