@@ -32,12 +32,14 @@ if(TARGET eventsys::nats)
   list(APPEND user_flags -idirafter${EVENTSYS_NATS_INCLUDE_DIR})
 endif()
 
-# eventsys_add_test(<name> [UNITY] SOURCES <files> [LIBRARIES <targets>] [DEFINITIONS <macros>]
-#                   [STANDARDS <list>] [SANITIZERS <list for -fsanitize>])
+# eventsys_add_test(<name> [UNITY] [ONCE_NDEBUG] SOURCES <files> [LIBRARIES <targets>]
+#                   [DEFINITIONS <macros>] [STANDARDS <list>] [SANITIZERS <list for -fsanitize>])
 # Builds <name>_cxxNN for each standard, and sets <name>_targets to them. UNITY compiles the
 # sources as one file, which is several times quicker; their names must then not clash.
+# ONCE_NDEBUG builds the second standard with NDEBUG. The debug build's thread check keeps a bus's
+# state alive, and so hides a missing hold from the sanitizers.
 function(eventsys_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "UNITY" "SANITIZERS"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "UNITY;ONCE_NDEBUG" "SANITIZERS"
                         "SOURCES;LIBRARIES;DEFINITIONS;STANDARDS")
   if(NOT arg_STANDARDS)
     set(arg_STANDARDS ${EVENTSYS_TEST_STANDARDS})
@@ -50,6 +52,9 @@ function(eventsys_add_test name)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${arg_UNITY} UNITY_BUILD_BATCH_SIZE 0)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
+    if(arg_ONCE_NDEBUG AND targets)
+      target_compile_definitions(${target} PRIVATE NDEBUG)
+    endif()
     target_link_libraries(${target} PRIVATE GTest::gtest_main ${arg_LIBRARIES})
     if(EVENTSYS_GTEST_SOURCE)  # An emulator is slow to start, so all tests share one process.
       add_test(NAME ${target} COMMAND ${target})
@@ -61,14 +66,6 @@ function(eventsys_add_test name)
   endforeach()
   set(${name}_targets ${targets} PARENT_SCOPE)
 endfunction()
-
-# The same as <name>_ndebug, in a build with sanitizers. The debug build's thread check keeps a
-# bus's state alive, and so hides a missing hold from them.
-macro(eventsys_add_ndebug_test name)
-  if(EVENTSYS_SANITIZE)
-    eventsys_add_test(${name}_ndebug ${ARGN} DEFINITIONS NDEBUG STANDARDS ${newest_standard})
-  endif()
-endmacro()
 
 # eventsys_add_misuses(<name> <file> [<compiler flags>])
 # Tests each `#if defined(CASE)  // error: <text>` of the file, as support/misuse.cmake describes.

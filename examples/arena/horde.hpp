@@ -66,7 +66,7 @@ class Horde : ev::Listener {
     mobs_.emplace_back(bus_, respawn.id, start, step);
   }
 
-  void walk(const Tick&) {
+  void walk() {
     for (Mob& mob : mobs_) mob.walk();
   }
 

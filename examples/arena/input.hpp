@@ -12,7 +12,7 @@ class Loader {
  public:
   static constexpr int assets = 4;
 
-  explicit Loader(ev::Bus& bus) : mailbox_(bus), thread_(load, mailbox_.sender()) {}
+  explicit Loader(ev::Bus& bus) : mailbox_(bus), thread_(&Loader::load, this) {}
   ~Loader() { thread_.join(); }
 
   /// Raises the reports that have come.
@@ -24,10 +24,10 @@ class Loader {
   }
 
  private:
-  static void load(ev::Sender sender) {
+  void load() {
     for (int done = 1; done <= assets; ++done) {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));
-      sender.post<Loaded>(done, assets);
+      mailbox_.post<Loaded>(done, assets);
     }
   }
 

@@ -51,7 +51,7 @@ class Hud : ev::Listener {
  private:
   void show_score(const Score& score) { points_ = score.points; }
   void show_objective(const Objective& objective) { objective_ = objective.text; }
-  void show_defeat(const Defeat&) { objective_ = "the quest has failed"; }
+  void show_defeat() { objective_ = "the quest has failed"; }
 
   int points_ = 0;
   std::string objective_;
@@ -72,7 +72,7 @@ class Minimap : ev::Listener {
 
  private:
   // Slow on purpose, for docs/debugging.md to find: it counts every mob at every death.
-  void recount(const Died&) {
+  void recount() {
     cells_ = {};
     for (const Mob& mob : horde_.mobs()) {
       ++cells_[static_cast<unsigned>(mob.at.y / cell_size)]

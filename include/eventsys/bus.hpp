@@ -309,7 +309,7 @@ class Bus {
 
   /// Ends all listeners, pending posts and retained values, and returns how many. Observers and
   /// settings stay, `retain` among them, and so does what destructors add meanwhile. Timers are for
-  /// `Timers::clear`.
+  /// `Timers::clear`. A coroutine's wait and a link's `share` or `forward` are listeners too.
   std::size_t clear() { return detail::clear(core(), detail::every_key()); }
 
   /// How many listeners `E` has that have no key, paused ones included.

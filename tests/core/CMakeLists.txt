@@ -30,11 +30,10 @@ if(NOT EMSCRIPTEN)
 endif()
 
 set_source_files_properties(identity_other.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-eventsys_add_test(core UNITY SOURCES ${sources} LIBRARIES ${CMAKE_DL_LIBS} DEFINITIONS ${plugins})
-eventsys_add_ndebug_test(core UNITY SOURCES ${sources} LIBRARIES ${CMAKE_DL_LIBS}
-                         DEFINITIONS ${plugins})
+eventsys_add_test(core UNITY ONCE_NDEBUG SOURCES ${sources} LIBRARIES ${CMAKE_DL_LIBS}
+                  DEFINITIONS ${plugins})
 if(plugins)
-  foreach(target IN LISTS core_targets core_ndebug_targets)
+  foreach(target IN LISTS core_targets)
     add_dependencies(${target} hidden_plugin default_plugin plugin_version_1 plugin_version_2
                      hidden_detaching_plugin default_detaching_plugin)
   endforeach()

@@ -366,6 +366,18 @@ TEST_F(TaskExceptions, SecondAwaiterOfOneTaskIsAnError) {
 }
 #endif
 
+TEST_F(Coroutines, WaitFollowsAMovedBusAndEndsWhenItIsCleared) {
+  const ev::Task moving = hear_pings(1);
+  ev::Bus moved = std::move(bus);
+  moved.raise(Ping{1});
+  bus = std::move(moved);
+  const ev::Task cleared = hear_pings(1);
+  EXPECT_EQ(bus.clear(), 1U);
+  bus.raise(Ping{2});
+  EXPECT_EQ(log, "1");
+  EXPECT_FALSE(cleared.done());
+}
+
 }  // namespace
 
 #endif

@@ -1,2 +1,1 @@
-eventsys_add_test(model SOURCES model_test.cpp)
-eventsys_add_ndebug_test(model SOURCES model_test.cpp)
+eventsys_add_test(model ONCE_NDEBUG SOURCES model_test.cpp)

@@ -443,4 +443,35 @@ TEST_F(Linked, CallsBetweenThreadsEndOnceAndInOrderOnTheCallersThread) {
   }
 }
 
+TEST_F(Linked, FollowsAMovedBusAndSharesAgainAfterAClear) {
+  client.link->share<Ping>();
+  server.link->accept<Ping>();
+  const Values<Ping> heard(*server.bus);
+  for (Side* side : {&client, &server})
+    side->bus = std::make_unique<ev::Bus>(std::move(*side->bus));
+  client.bus->raise(Ping{1});
+  client.bus->clear();
+  client.bus->raise(Ping{2});
+  client.link->share<Ping>();
+  client.bus->raise(Ping{3});
+  exchange();
+  EXPECT_EQ(heard, (Ints{1, 3}));
+}
+
+struct Offer {
+  int price;
+  EVENTSYS_FIELDS(price);
+  EVENTSYS_WRITABLE;
+};
+
+TEST_F(Linked, WritableEventComesBackAsItsListenersLeftIt) {
+  server.link->serve<Offer>();
+  server.bus->subscribe<Offer>([](Offer& offer) { offer.price *= 2; });
+  client.link->forward<Offer>();
+  const std::jthread serving = serve_on_a_thread();
+  Offer offer{21};
+  client.bus->raise(offer);
+  EXPECT_EQ(offer.price, 42);
+}
+
 }  // namespace
