@@ -27,6 +27,9 @@ function(eventsys_configure target)
       set(arg_SANITIZERS address,undefined)
     endif()
     target_compile_options(${target} PRIVATE -fsanitize=${arg_SANITIZERS} -fno-sanitize-recover=all)
+    # These double g++'s compile time. The clang-sanitized platform keeps them.
+    target_compile_options(${target} PRIVATE
+                           $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize=null,alignment,pointer-overflow>)
     target_link_options(${target} PRIVATE -fsanitize=${arg_SANITIZERS})
   endif()
 endfunction()

@@ -26,6 +26,7 @@ struct CallSignal {
   Signal& signal;
   const EventType& type;
 
+  bool refuse_to_slice() const { return report_sliced_raise(nullptr, type); }
   EVENTSYS_INLINE bool operator()(AnyView view) const {
     return call_signal(signal, type, view.address);
   }

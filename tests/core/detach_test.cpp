@@ -76,6 +76,16 @@ TEST_P(Detaching, LeavesTheHostsHooks) {
   EXPECT_EQ(errors.count(), 1U);
 }
 
+TEST_P(Detaching, EndsTheHostsExpiredListenerOfAnObjectThatThePluginMade) {
+  plugin.call("plugin_make_owner", bus);
+  bus.subscribe<Asked>(host.owner, &Host::Owner::answer);
+  host.owner.reset();
+  stop_and_unload();
+  int reply = 0;
+  bus.raise<Asked>(0, reply);
+  EXPECT_EQ(reply, 0);
+}
+
 TEST_P(Detaching, HandlerOfThePluginsOwnPostMayUnloadIt) {
   for (int route = 0; route < 3; ++route) {
     if (route != 0) plugin.load(GetParam());

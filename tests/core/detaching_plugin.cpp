@@ -74,6 +74,10 @@ EXPORT void plugin_post(ev::Bus& bus) {
   }
 }
 
+EXPORT void plugin_make_owner(ev::Bus& bus) {
+  host_of(bus).owner.reset(new Host::Owner, [](Host::Owner* owner) { delete owner; });
+}
+
 EXPORT void plugin_post_phoenix(ev::Bus& bus) { bus.post<Phoenix>(bus, host_of(bus).lives); }
 
 EXPORT void plugin_stop(ev::Bus& bus) {

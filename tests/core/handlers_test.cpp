@@ -95,4 +95,14 @@ TEST_F(Handlers, OverloadedNameAlsoUnsubscribes) {
   EXPECT_EQ(ev::unsubscribe_event<Nth<3>>(&object, &Overloads::on), 1U);
 }
 
+TEST_F(Handlers, OptionsMayComeFromAConversion) {
+  struct Layer {
+    operator ev::Options() const { return ev::priority(1); }
+  };
+  bus.subscribe<Ping>(note('b'));
+  bus.subscribe<Ping>(note('a'), Layer());
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "ab");
+}
+
 }  // namespace

@@ -160,6 +160,20 @@ TEST_F(Teardown, ClearingTheBusLeavesObserversAndSettings) {
   EXPECT_TRUE(errors.one_with("nesting limit"));
 }
 
+TEST_F(Teardown, DestructorOfARetainedValueFindsTheOthersGoneAndMayRaiseAnew) {
+  bus.retain<Fuse>();
+  bus.retain<Ping>();
+  bus.raise(Ping{1});
+  const auto log_value = [this](const Ping& ping) { log += std::to_string(ping.value); };
+  bus.raise(Fuse{on_destruction([&] {
+    bus.subscribe<Ping>(log_value, ev::catch_up).disconnect();
+    bus.raise(Ping{2});
+  })});
+  EXPECT_EQ(bus.clear(), 2U);
+  bus.subscribe<Ping>(log_value, ev::catch_up);
+  EXPECT_EQ(log, "2");
+}
+
 TEST(TeardownAnywhere, AnyDestructorMayDestroyTheBus) {
   for (int culprit = 0; culprit < 4; ++culprit) {
     for (const bool at_key : {false, true}) {

@@ -101,4 +101,29 @@ TEST_F(WeakListeners, ExpiredOnesDropTheirCapturesAtTheNextRaise) {
   EXPECT_EQ(tally.alive, 1);
 }
 
+TEST_F(WeakListeners, MayDependOnTwoObjects) {
+  for (std::size_t first_to_go = 0; first_to_go < 2; ++first_to_go) {
+    std::shared_ptr<int> owners[2] = {std::shared_ptr<int>(new int), std::shared_ptr<int>(new int)};
+    const ev::Connection both =
+        bus.subscribe<Ping>(ev::while_alive(owners[0], ev::while_alive(owners[1], note('a'))));
+    bus.raise(Ping{});
+    owners[first_to_go].reset();
+    EXPECT_FALSE(both.connected());
+    bus.raise(Ping{});
+  }
+  EXPECT_EQ(log, "aa");
+}
+
+TEST_F(WeakListeners, ExpiredOnesEndWithTheListenerThatOwnsThem) {
+  const std::shared_ptr<int> captured(new int);
+  {
+    ev::Listener holder;
+    for (int each = 0; each < 5; ++each) {
+      const std::shared_ptr<int> owner(new int);
+      holder.own(bus.subscribe<Ping>(ev::while_alive(owner, [captured] {})));
+    }
+  }
+  EXPECT_EQ(captured.use_count(), 1);
+}
+
 }  // namespace

@@ -74,4 +74,25 @@ TEST_F(Writable, EachLatecomerGetsItsOwnCopyOfTheValueAsItWasRaised) {
   EXPECT_EQ(log, "11");
 }
 
+#if EVENTSYS_HAS_RTTI
+TEST_F(Writable, ConstEventThatACopyWouldSliceIsAnError) {
+  struct Spell {
+    virtual ~Spell() = default;
+    Spell() = default;
+    Spell(const Spell&) = default;
+    Spell& operator=(const Spell&) = delete;
+    EVENTSYS_WRITABLE;
+  };
+  struct Curse : Spell {
+  } curse;
+  Errors errors(bus);
+  bus.subscribe<Spell>(note('s'));
+  bus.raise(static_cast<Spell&>(curse));
+  bus.raise<Spell>(static_cast<const Curse&>(curse));
+  bus.raise(static_cast<const Spell&>(curse));
+  EXPECT_EQ(log, "ss");
+  EXPECT_TRUE(errors.one_with("would slice"));
+}
+#endif
+
 }  // namespace

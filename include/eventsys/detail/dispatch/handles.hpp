@@ -23,10 +23,14 @@ struct Handle {
   EVENTSYS_INLINE Handle(EventSource& of, Subscribed which) noexcept
       : source(which.id != 0 ? SourceRef(of) : SourceRef()), serial(which.serial), id(which.id) {}
 
+  /// Null once there is nothing left to end. An expired subscription still has its captures.
+  Subscription* remains() const noexcept {
+    return source.get() != nullptr ? source.block()->pool.find(id, serial) : nullptr;
+  }
+
   /// Null once the subscription has ended or expired.
   Subscription* record() const noexcept {
-    Subscription* const found =
-        source.get() != nullptr ? source.block()->pool.find(id, serial) : nullptr;
+    Subscription* const found = remains();
     return found != nullptr && !found->is_expired() ? found : nullptr;
   }
   bool is_live() const noexcept { return record() != nullptr; }
@@ -177,13 +181,14 @@ class HandleSet : NonCopyable {
 
   // Forgets ended subscriptions before growing, so that a long-lived object stays small.
   EVENTSYS_NOINLINE void make_room(EventSource& source) {
-    if (more_ == nullptr && !first_.is_live()) {
+    if (more_ == nullptr && first_.remains() == nullptr) {
       first_ = Handle();
       return;
     }
     std::uint32_t live = 0;
     for (std::size_t at = 0; more_ != nullptr && at < more_->size; ++at) {
-      if (more_->handles()[at].is_live()) std::swap(more_->handles()[live++], more_->handles()[at]);
+      Handle& handle = more_->handles()[at];
+      if (handle.remains() != nullptr) std::swap(more_->handles()[live++], handle);
     }
     if (more_ != nullptr && live <= more_->capacity / 2) {
       while (more_->size != live) more_->handles()[--more_->size].~Handle();

@@ -44,6 +44,7 @@ class Retention : public Box {
   Retention(const Type& type, Memory* from) noexcept : type_(type), by_key_(from) {}
   ~Retention() {
     drop_all();
+    release_dropped();
     while (spare_ != nullptr) deallocate(memory, take_spare(), block_size());
   }
 
@@ -110,7 +111,7 @@ class Retention : public Box {
     keep_spare(value);
   }
 
-  /// These two return how many values they dropped. The caller holds the box.
+  /// These two run no user's code, and return how many values they leave for `release_dropped`.
   std::size_t drop(EventKey key) noexcept {
     Value* const value = find(key);
     if (value == nullptr) return 0;
@@ -121,19 +122,27 @@ class Retention : public Box {
     } else {
       sole_ = nullptr;
     }
-    release_value(value);
+    value->newer = dropped_;
+    dropped_ = value;
     return 1;
   }
   std::size_t drop_all() noexcept {
-    Value* next = oldest_;
+    std::size_t count = 0;
+    for (const Value* value = oldest_; value != nullptr; value = value->newer) ++count;
+    if (count == 0) return 0;
+    newest_->newer = dropped_;
+    dropped_ = oldest_;
     oldest_ = newest_ = sole_ = nullptr;
     by_key_.clear();
-    std::size_t count = 0;
-    for (; Value* const value = next; ++count) {
-      next = value->newer;
+    return count;
+  }
+
+  /// The caller holds the box.
+  void release_dropped() noexcept {
+    while (Value* const value = dropped_) {
+      dropped_ = value->newer;
       release_value(value);
     }
-    return count;
   }
 
   SubscriptionId subscription = 0;  // The record behind its Connection.
@@ -183,6 +192,7 @@ class Retention : public Box {
   Table<Value*> by_key_;
   Value* oldest_ = nullptr;
   Value* newest_ = nullptr;
+  Value* dropped_ = nullptr;
   Value* spare_ = nullptr;
   std::uint64_t last_serial_ = 0;
 };

@@ -105,19 +105,25 @@ inline std::size_t clear(Core& core, KeyFilter keys) {
   if (!core.is_open()) return 0;
   EndedListeners ended(core);
   Discarding posts(core);
-  // Users' code may add channels, so these loops go by index.
+  // Users' code may add channels, so loops that run it go by index.
   const Array<Channel*>& channels = core.events.channels();
   std::size_t count = keys.is_every_key ? ended.end_all() : 0;
   for (std::size_t at = 0; !keys.is_every_key && at < channels.size(); ++at) {
     count = ended.end_at(*channels[at], keys.key);
   }
-  for (std::size_t at = 0; at < channels.size(); ++at) {
-    if (Retention* const retention = channels[at]->retention) {
-      const BoxHold hold(*retention);
-      count += keys.is_every_key ? retention->drop_all() : retention->drop(keys.key);
+  std::size_t values = 0;
+  for (const Channel* channel : channels) {
+    if (Retention* const retention = channel->retention) {
+      values += keys.is_every_key ? retention->drop_all() : retention->drop(keys.key);
     }
   }
-  return count + discard_among(posts, nullptr, keys);
+  for (std::size_t at = 0; values != 0 && at < channels.size(); ++at) {
+    if (Retention* const retention = channels[at]->retention) {
+      const BoxHold hold(*retention);
+      retention->release_dropped();
+    }
+  }
+  return count + values + discard_among(posts, nullptr, keys);
 }
 
 }  // namespace detail

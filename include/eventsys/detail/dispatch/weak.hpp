@@ -40,7 +40,10 @@ class WeakBoxOf : public WeakBox {
   WeakBoxOf(const Request& inner, const Weak& owner, EventSource& source)
       : owner_(owner), source_(source) {
     is_expired = [](const WeakBox& self) {
-      return static_cast<const WeakBoxOf&>(self).owner_.expired();
+      if (static_cast<const WeakBoxOf&>(self).owner_.expired()) return true;
+      const WeakBox* const nested =
+          is_weak(self.kind) ? static_cast<WeakBox*>(self.handler.box) : nullptr;
+      return nested != nullptr && nested->is_expired(*nested);
     };
     kind = inner.kind();
     inner.store_handler(handler, source);
@@ -57,6 +60,7 @@ class WeakBoxOf : public WeakBox {
     const auto alive = self.owner_.lock();
     if (alive.use_count() == 0) return end_expired(self.source_, slot.id);
     const BoxHold hold(self);
+    self.inner_.id = slot.id;  // For a handler that is weak itself.
     self.inner_.thunk(self.inner_, payload, cursor);
   }
 
@@ -66,40 +70,41 @@ class WeakBoxOf : public WeakBox {
   Slot inner_ = {};
 };
 
-/// Makes any request weak. The result of the conversion refers to this.
-template <class Weak>
+/// Makes a Request or another WeakRequest weak. The result of the conversion refers to this.
+template <class Weak, class Inner = Request>
 class WeakRequest {
  public:
   using Strong = decltype(std::declval<const Weak&>().lock());
 
   /// `alive` is the result of locking `owner`, and keeps the object until it is subscribed.
-  WeakRequest(const Request& inner, const Weak& owner, const Strong& alive) noexcept
+  WeakRequest(const Inner& inner, const Weak& owner, const Strong& alive) noexcept
       : inner_(inner), owner_(owner), alive_(alive) {}
 
   operator Request() noexcept {
-    const bool is_method = inner_.kind() == SubscriptionKind::method;
+    Request outer = inner_;
+    const bool is_method = outer.kind() == SubscriptionKind::method;
     const SubscriptionKind kind =
         is_method ? SubscriptionKind::weak_method : SubscriptionKind::weak_callable;
-    Request outer = inner_;
     outer.thunk = outer.run_thunk = &WeakBoxOf<Weak>::call;
     outer.traits.kind = static_cast<std::uint32_t>(kind) & 15;
     outer.construct = &construct;
     // To have expired is no mistake, since another thread may drop the object at any time.
     const bool ever_owned = owner_.owner_before(Weak()) || Weak().owner_before(owner_);
-    const bool is_null = inner_.object == nullptr && (!is_method || alive_.use_count() != 0);
+    const bool is_null = outer.object == nullptr && (!is_method || alive_.use_count() != 0);
     outer.object = ever_owned && !is_null ? this : nullptr;
     return outer;
   }
 
  private:
   static void construct(HandlerStorage& into, EventSource& source, void* from) {
-    const WeakRequest& self = *static_cast<WeakRequest*>(from);
+    WeakRequest& self = *static_cast<WeakRequest*>(from);
+    const Request inner = self.inner_;
     sweep_expired_in_turn(source);
-    into.object = self.inner_.object;
-    into.box = new_box<WeakBoxOf<Weak>>(source.pool.memory(), self.inner_, self.owner_, source);
+    into.object = inner.object;
+    into.box = new_box<WeakBoxOf<Weak>>(source.pool.memory(), inner, self.owner_, source);
   }
 
-  Request inner_;
+  Inner inner_;
   Weak owner_;
   Strong alive_;
 };

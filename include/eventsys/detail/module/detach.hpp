@@ -86,7 +86,10 @@ std::size_t sum_over(StoreList& list, Visit visit) {
 inline std::size_t detach_once(Core& core, ModuleTest& module) {
   std::size_t count = 0;
   const auto is_listening = [&](const Subscription& record) {
-    return points_into(module, core, record) && ++count != 0;  // Expired ones count here too.
+    // The weak pointer of any expired listener may be to an object that the module made.
+    const bool ends = record.is_expired() || points_into(module, core, record);
+    count += ends;
+    return ends;
   };
   const auto was_stored = [&](Record& record) { return module.holds(record.origin()); };
   const auto was_sent = [&](const Record& record) { return module.holds(record.event); };

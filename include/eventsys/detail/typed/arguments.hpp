@@ -280,8 +280,20 @@ struct ByCopy<E, Arg> : ByItself<E, Arg> {
   static constexpr bool runs_users_code() { return !__is_trivially_copyable(Bare<Arg>); }
   template <class Use>
   EVENTSYS_INLINE static bool with_view(const Use& use, const Bare<Arg>& event) {
+    return with_copy(Flag<__is_polymorphic(Bare<Arg>)>(), use, event);
+  }
+
+ private:
+  template <class Use>
+  EVENTSYS_INLINE static bool with_copy(std::false_type /*may slice*/, const Use& use,
+                                        const Bare<Arg>& event) {
     Bare<Arg> copy(event);
     return use(static_cast<const E&>(copy));
+  }
+  template <class Use>
+  EVENTSYS_INLINE static bool with_copy(std::true_type, const Use& use, const Bare<Arg>& event) {
+    return detail::slices_at_run_time<Bare<Arg>>(event) ? use.refuse_to_slice()
+                                                        : with_copy(std::false_type(), use, event);
   }
 };
 

@@ -66,12 +66,21 @@ struct AnyView {
   const void* address;
 };
 
+/// `core` is null for a signal.
+EVENTSYS_COLD inline bool report_sliced_raise(Core* core, const EventType& type) {
+  report(core, {"a const ", name_of(type).c_str(),
+                " is raised as a copy, since handlers may write to it. This one is of a derived "
+                "class, which the copy would slice."});
+  return false;
+}
+
 // Two classes, so that a raise at no key does not have the path for keys to compile.
 
 struct RaiseOnBus {
   Core& core;
   EventType& type;
 
+  bool refuse_to_slice() const { return report_sliced_raise(&core, type); }
   EVENTSYS_INLINE bool operator()(AnyView view) const {
     EVENTSYS_CHECK_THREAD(core, false);
     const Attempt attempt = deliver(core, type, view.address);
@@ -85,6 +94,7 @@ struct RaiseAtKey {
   EventType& type;
   EventKey key;
 
+  bool refuse_to_slice() const { return report_sliced_raise(&core, type); }
   EVENTSYS_INLINE bool operator()(AnyView view) const {
     EVENTSYS_CHECK_THREAD(core, false);
     const Attempt attempt =

@@ -42,9 +42,9 @@ using Pointee =
 /// For the form of `subscribe` that takes a shared or weak pointer. It also takes a raw one with an
 /// overloaded name that has no ExactMethod.
 template <class Pointer, class Method>
-using IfOtherMethod =
-    typename std::enable_if<!std::is_pointer<Pointer>::value || IsOverloaded<Method>::value,
-                            IfMethod<Method>>::type;
+using IfOtherMethod = typename std::enable_if<!std::is_same<Pointer, Pointee<Pointer>*>::value ||
+                                                  IsOverloaded<Method>::value,
+                                              IfMethod<Method>>::type;
 
 template <class E, class Pointer, class Method>
 WeakRequest<WeakOf<Pointer>> method_request(const Pointer& object, const Method& method,
@@ -64,8 +64,19 @@ struct WhileAlive {
 template <class... Seen, class Weak, class F>
 ResultWith<Types<Seen...>, F> try_call(Types<Seen...>*, WhileAlive<Weak, F>*);
 
+template <class F>
+struct RequestFor {
+  using Type = Request;
+};
+template <class Weak, class F>
+struct RequestFor<WhileAlive<Weak, F>> {
+  using Type = WeakRequest<Weak, typename RequestFor<F>::Type>;
+};
+
 template <class E, class From, class Weak, class F>
-WeakRequest<Weak> callable_request(From&& tied, WhileAlive<Weak, F>* /*kind*/, const Terms& terms) {
+typename RequestFor<WhileAlive<Weak, F>>::Type callable_request(From&& tied,
+                                                                WhileAlive<Weak, F>* /*kind*/,
+                                                                const Terms& terms) {
   return {detail::callable_request<E>(static_cast<From&&>(tied).callable, KindOf<F>(), terms),
           tied.owner, tied.owner.lock()};
 }
