@@ -61,9 +61,9 @@ detail::IfMethod<Method> subscribe_event(T* object, Method method, Options optio
 template <class E, class Pointer,
           class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
 detail::IfOtherMethod<Pointer, Method> subscribe_event(
-    Pointer object, Method method, Options options = Options(),
+    const Pointer& object, Method method, Options options = Options(),
     SourceLocation where = SourceLocation::current()) {
-  return default_bus().subscribe<E>(std::move(object), method, options, where);
+  return default_bus().subscribe<E>(object, method, options, where);
 }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -141,9 +141,9 @@ class EventSystem {
   template <class E, class Pointer,
             class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
   detail::IfOtherMethod<Pointer, Method> SubscribeToEvent(
-      Pointer object, Method method, Options options = Options(),
+      const Pointer& object, Method method, Options options = Options(),
       SourceLocation where = SourceLocation::current()) {
-    return default_bus().subscribe<E>(std::move(object), method, options, where);
+    return default_bus().subscribe<E>(object, method, options, where);
   }
 
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -213,7 +213,7 @@ class SpecEvent : public BasicEvent {
 
   /// The same for an object in a `std::shared_ptr` or `std::weak_ptr`, which is held weakly.
   template <class Pointer, class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
-  detail::IfOtherMethod<Pointer, Method> Bind(Pointer object, Method method,
+  detail::IfOtherMethod<Pointer, Method> Bind(const Pointer& object, Method method,
                                               Options options = Options(),
                                               SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<detail::Pointee<Pointer>, Method>>());

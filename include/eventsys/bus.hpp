@@ -65,7 +65,7 @@ class KeyedBus {
   template <class E, class Pointer,
             class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
   detail::IfOtherMethod<Pointer, Method> subscribe(
-      Pointer object, Method method, Options options = Options(),
+      const Pointer& object, Method method, Options options = Options(),
       SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<detail::Pointee<Pointer>, Method>>());
     return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
@@ -245,7 +245,7 @@ class Bus {
   template <class E, class Pointer,
             class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
   detail::IfOtherMethod<Pointer, Method> subscribe(
-      Pointer object, Method method, Options options = Options(),
+      const Pointer& object, Method method, Options options = Options(),
       SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<detail::Pointee<Pointer>, Method>>());
     return connect_erased(detail::TypeOf<detail::Bare<E>>::value,

@@ -33,7 +33,7 @@ struct Handlers : BusTest {
   Handlers() { overloads_called.clear(); }
 
   template <class E, class Object>
-  bool try_overload(Object object) {
+  bool try_overload(const Object& object) {
     const ev::ScopedConnection held = bus.subscribe<E>(object, &Overloads::on);
     return bus.raise<E>();
   }
@@ -84,14 +84,14 @@ TEST_F(Handlers, OverloadedNameAlsoUnsubscribes) {
   bus.subscribe<Nth<0>>(&object, &Overloads::on);
   bus.subscribe<Nth<0>>(&overloaded);
   signal.Bind(&object, &Overloads::on);
-  signal.Bind(overloaded);
+  signal.Bind(&overloaded);
   ev::subscribe_event<Nth<3>>(&object, &Overloads::on);
   bus.raise<Nth<0>>();
   signal.Call();
   EXPECT_EQ(overloads_called, "ajbk");
   EXPECT_EQ(bus.unsubscribe<Nth<0>>(&object, &Overloads::on), 1U);
   EXPECT_EQ(bus.unsubscribe<Nth<0>>(&overloaded), 1U);
-  EXPECT_EQ(signal.Unbind(&object, &Overloads::on) + signal.Unbind(overloaded), 2U);
+  EXPECT_EQ(signal.Unbind(&object, &Overloads::on) + signal.Unbind(&overloaded), 2U);
   EXPECT_EQ(ev::unsubscribe_event<Nth<3>>(&object, &Overloads::on), 1U);
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <set>
@@ -105,8 +106,11 @@ class NaiveWorld : public World {
     if (at.key != 0) {
       for (const int number : listeners(Address{at.event, 0})) order.push_back(number);
     }
-    std::stable_partition(order.begin(), order.end(),
-                          [this](int number) { return subscription(number).terms.before_keys; });
+    const auto goes_first = [this](int number) { return subscription(number).terms.before_keys; };
+    std::vector<int> first;
+    std::copy_if(order.begin(), order.end(), std::back_inserter(first), goes_first);
+    order.erase(std::remove_if(order.begin(), order.end(), goes_first), order.end());
+    order.insert(order.begin(), first.begin(), first.end());
     if (retained_.count(at.event) != 0) {
       Retained& kept = retained_[at.event];
       erase_at(kept.values, {every, kept.per_key ? at.key : every});

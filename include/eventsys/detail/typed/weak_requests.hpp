@@ -42,14 +42,15 @@ using Pointee =
 /// For the form of `subscribe` that takes a shared or weak pointer. It also takes a raw one with an
 /// overloaded name that has no ExactMethod.
 template <class Pointer, class Method>
-using IfOtherMethod = typename std::enable_if<!std::is_same<Pointer, Pointee<Pointer>*>::value ||
-                                                  IsOverloaded<Method>::value,
-                                              IfMethod<Method>>::type;
+using IfOtherMethod = typename std::enable_if<
+    !std::is_same<typename std::decay<Pointer>::type, Pointee<Pointer>*>::value ||
+        IsOverloaded<Method>::value,
+    IfMethod<Method>>::type;
 
 template <class E, class Pointer, class Method>
 WeakRequest<WeakOf<Pointer>> method_request(const Pointer& object, const Method& method,
                                             const Terms& terms) {
-  const WeakOf<Pointer> owner = object;
+  const WeakOf<Pointer>& owner = object;
   const auto alive = owner.lock();
   return {detail::method_request<E>(alive.get(), method, terms), owner, alive};
 }
