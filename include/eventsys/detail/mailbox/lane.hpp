@@ -110,7 +110,7 @@ class Lane : NonCopyable {
   }
 
   /// Delivers a record, and destroys its payload.
-  static void deliver_one(Core& core, Record& record, std::uint32_t sender) {
+  EVENTSYS_INLINE static void deliver_one(Core& core, Record& record, std::uint32_t sender) {
     EventType& type = *static_cast<EventType*>(record.event);
     std::uint64_t post = 0;
     const auto spent = finally([&] {
