@@ -198,7 +198,8 @@ class Bus {
 
   /// Handles, timers, mailboxes, links and raises under way follow the bus. A pointer to it does
   /// not, nor does `set_default_bus`. `other` can then be assigned to or destroyed; any other use
-  /// is an Error, which ends the program where the call is `noexcept`.
+  /// is an Error, which ends the program where the call is `noexcept`. With NDEBUG, `raise`,
+  /// `post`, `unsubscribe` and `at` do not check for that.
   Bus(Bus&& other) noexcept : core_(other.core_) { other.core_ = nullptr; }
 
   /// The same, and ends what this bus held as its destructor would.
@@ -215,7 +216,9 @@ class Bus {
 
   /// The bus at a key, which is any integer or enum of up to 64 bits, or a class that converts to
   /// one.
-  EVENTSYS_INLINE KeyedBus at(EventKey event_key) noexcept { return KeyedBus(&core(), event_key); }
+  EVENTSYS_INLINE KeyedBus at(EventKey event_key) noexcept {
+    return KeyedBus(&hot_core(), event_key);
+  }
 
   /// Calls `handler` on each raise of `E`. It may be any callable, move-only too, that takes a
   /// struct event, a trait's parameters or nothing, and may return `Flow`. The subscription lasts
@@ -325,8 +328,8 @@ class Bus {
   EVENTSYS_INLINE bool raise(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
     using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
-    const detail::HoldFor<Maker> hold(core());
-    return Maker::with_view(detail::RaiseOnBus{core(), detail::TypeOf<Event>::value},
+    const detail::HoldFor<Maker> hold(hot_core());
+    return Maker::with_view(detail::RaiseOnBus{hot_core(), detail::TypeOf<Event>::value},
                             static_cast<Args&&>(args)...);
   }
 
@@ -336,8 +339,8 @@ class Bus {
     using Event = detail::EventOf<E, Args...>;
     using Maker = detail::PostMaker<detail::CanStore<Event, Args...>::value,
                                     detail::IsPlain<Event>::value, Event, Args...>;
-    const detail::HoldFor<Maker> hold(core());
-    Maker::with_view(detail::PostToQueue{core(), detail::TypeOf<Event>::value, key()},
+    const detail::HoldFor<Maker> hold(hot_core());
+    Maker::with_view(detail::PostToQueue{hot_core(), detail::TypeOf<Event>::value, key()},
                      static_cast<Args&&>(args)...);
   }
 
@@ -457,6 +460,14 @@ class Bus {
   EVENTSYS_INLINE detail::Core& core() const {
     if (EVENTSYS_UNLIKELY(core_ == nullptr)) detail::fail_moved_from();
     return *core_;
+  }
+  /// For calls that are so short that the check would show.
+  EVENTSYS_INLINE detail::Core& hot_core() const {
+#ifdef NDEBUG
+    return *core_;
+#else
+    return core();
+#endif
   }
   EVENTSYS_INLINE static constexpr EventKey key() noexcept { return EventKey(); }
 

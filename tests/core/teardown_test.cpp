@@ -292,7 +292,7 @@ TEST_F(Teardown, MovedBusTakesAllAlongAlsoFromAHandler) {
   handle.disconnect();
   EXPECT_EQ(levels[0].listener_count<Ping>(), 0U);
 #if EVENTSYS_HAS_EXCEPTIONS
-  EXPECT_THROW(bus.raise(Ping{}), ev::Error);
+  EXPECT_THROW(bus.drain(), ev::Error);
 #endif
   bus = ev::Bus();
   EXPECT_FALSE(bus.raise(Ping{}));

@@ -47,36 +47,49 @@ EVENTSYS_INLINE bool is_diverted(const Core& core) noexcept {
   return EVENTSYS_UNLIKELY(core.depth.reaches(core.divert_from));
 }
 
-/// Keeps the value of a retained event, and returns the time at which the raise began.
-EVENTSYS_INLINE Serial begin_walk(Core& core, Channel& channel, EventKey key, const void* payload) {
-  const Serial start = core.pool.clock();
-  if (channel.retention != nullptr) channel.retention->store(payload, key);
-  return start;
+/// For an event that is retained, or has listeners that go before keys: all that comes before the
+/// key's listeners. True if one of those stopped the raise.
+EVENTSYS_INLINE bool walk_prelude(Core& core, Channel& channel, const void* payload, EventKey key,
+                                  Serial start) {
+  if (channel.retention != nullptr) {
+    channel.retention->store(payload, key);
+  } else if (channel.before_keys.empty()) {
+    channel.has_prelude = false;
+  }
+  return EVENTSYS_UNLIKELY(!channel.before_keys.empty()) &&
+         walk_all(core, channel.before_keys, ListRef{&channel.before_keys, nullptr, 0}, start,
+                  payload);
 }
 
-/// Step 2 for an event that is retained, or has listeners that go before keys.
-EVENTSYS_NOINLINE inline bool walk_with_prelude(Core& core, Channel& channel, const void* payload,
-                                                EventKey key) {
-  if (channel.retention == nullptr && channel.before_keys.empty()) channel.has_prelude = false;
-  const Serial start = begin_walk(core, channel, key, payload);
+// Step 2 for such an event.
+
+EVENTSYS_NOINLINE inline bool walk_with_prelude(Core& core, Channel& channel, const void* payload) {
+  const Serial start = core.pool.clock();
+  return walk_prelude(core, channel, payload, EventKey(), start) ||
+         walk(core, channel.unkeyed, payload, start);
+}
+
+EVENTSYS_NOINLINE inline bool walk_with_prelude_at(Core& core, Channel& channel,
+                                                   const void* payload, std::uint64_t key) {
+  const Serial start = core.pool.clock();
   const KeyScope scope(core, key);
-  return (!channel.before_keys.empty() && walk(core, channel.before_keys, payload, start)) ||
-         (key.has_value() && walk(core, channel.keyed, key.value(), payload, start)) ||
+  return walk_prelude(core, channel, payload, key, start) ||
+         walk(core, channel.keyed, key, payload, start) ||
          walk(core, channel.unkeyed, payload, start);
 }
 
 /// Step 2 at no key. True if a listener stopped the raise.
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload) {
-  if (EVENTSYS_UNLIKELY(channel.has_prelude)) {
-    return walk_with_prelude(core, channel, payload, EventKey());
-  }
+  if (EVENTSYS_UNLIKELY(channel.has_prelude)) return walk_with_prelude(core, channel, payload);
   return walk(core, channel.unkeyed, payload);
 }
 
 /// Step 2 at a key.
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload,
                                 std::uint64_t key) {
-  if (EVENTSYS_UNLIKELY(channel.has_prelude)) return walk_with_prelude(core, channel, payload, key);
+  if (EVENTSYS_UNLIKELY(channel.has_prelude)) {
+    return walk_with_prelude_at(core, channel, payload, key);
+  }
   const Serial start = core.pool.clock();
   const KeyScope scope(core, key);
   return walk(core, channel.keyed, key, payload, start) ||
@@ -134,8 +147,9 @@ EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, Eve
                                                const void* payload, const Origin& origin) {
   if (!admit(core, channel)) return false;
   const Entered entered(core);
-  const Serial start = begin_walk(core, channel, key, payload);
+  const Serial start = core.pool.clock();
   const KeyScope scope(core, key);
+  if (channel.retention != nullptr) channel.retention->store(payload, key);
   const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
   const bool watches_handlers = core.observers.interest() >= Interest::handlers;
   ObservedRaise raise(core, info, start);
