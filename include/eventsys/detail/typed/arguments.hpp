@@ -287,8 +287,8 @@ struct ByCopy<E, Arg> : ByItself<E, Arg> {
   template <class Use>
   EVENTSYS_INLINE static bool with_copy(std::false_type /*may slice*/, const Use& use,
                                         const Bare<Arg>& event) {
-    Bare<Arg> copy(
-        event);  // NOLINT(performance-unnecessary-copy-initialization): it is written to.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): handlers write to it.
+    Bare<Arg> copy(event);
     return use(static_cast<const E&>(copy));
   }
   template <class Use>
