@@ -11,7 +11,7 @@ class Detaching : public BusTest, public testing::WithParamInterface<const char*
   Detaching() {
     bus.subscribe<HostWanted>([this](Host*& wanted) { wanted = &host; });
     bus.subscribe<Told>([this](const Told& told) { log += told.text; });
-    bus.subscribe<Pointing>([this](const Pointing& event) { log += event.text; });
+    bus.subscribe<Quoting>([this](const Quoting& event) { log += event.text; });
     plugin.load(GetParam());
   }
 
@@ -22,10 +22,10 @@ class Detaching : public BusTest, public testing::WithParamInterface<const char*
   }
 
   void post_everywhere(const char* text) {
-    bus.post(Pointing{text});
+    bus.post(Quoting{text});
     timers.after(std::chrono::seconds(1), Told{text});
     sender.post(Told{text});
-    mailbox.post(Pointing{text});
+    mailbox.post(Quoting{text});
   }
 
   void run_frame() {
@@ -90,7 +90,7 @@ TEST_P(Detaching, HandlerOfThePluginsOwnPostMayUnloadIt) {
   for (int route = 0; route < 3; ++route) {
     if (route != 0) plugin.load(GetParam());
     plugin.call("plugin_post", bus);
-    bus.subscribe<Pointing>([this] { stop_and_unload(); }, ev::once);
+    bus.subscribe<Quoting>([this] { stop_and_unload(); }, ev::once);
     EXPECT_EQ(route == 0   ? bus.drain()
               : route == 1 ? mailbox.drain()
                            : timers.advance(std::chrono::seconds(1)),

@@ -52,14 +52,14 @@ EXPORT void plugin_start(ev::Bus& bus) {
   bus.set_error_handler([](const ev::Error&) { std::abort(); });
 
   bus.post(Told{text});
-  bus.at(1).post(Pointing{long_text});
-  bus.post_latest(Pointing{long_text});
+  bus.at(1).post(Quoting{long_text});
+  bus.post_latest(Quoting{long_text});
   host.timers->after(std::chrono::seconds(1), Told{text});
-  host.timers->at(1).every(std::chrono::seconds(1), Pointing{long_text});
+  host.timers->at(1).every(std::chrono::seconds(1), Quoting{long_text});
   host.sender->post(Told{text});
-  host.sender->post(Pointing{long_text});
+  host.sender->post(Quoting{long_text});
   host.mailbox->post(Told{text});
-  host.mailbox->at(1).post(Pointing{long_text});
+  host.mailbox->at(1).post(Quoting{long_text});
   host.mailbox->sender(ev::growing).post(Private{});
   host.mailbox->on_wake([text] {});
 }
@@ -67,10 +67,10 @@ EXPORT void plugin_start(ev::Bus& bus) {
 EXPORT void plugin_post(ev::Bus& bus) {
   Host& host = host_of(bus);
   for (int each = 0; each < 2; ++each) {
-    bus.post(Pointing{long_text});
-    host.timers->every(std::chrono::seconds(1), Pointing{long_text});
-    host.sender->post(Pointing{long_text});
-    host.mailbox->post(Pointing{long_text});
+    bus.post(Quoting{long_text});
+    host.timers->every(std::chrono::seconds(1), Quoting{long_text});
+    host.sender->post(Quoting{long_text});
+    host.mailbox->post(Quoting{long_text});
   }
 }
 

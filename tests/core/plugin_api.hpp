@@ -29,7 +29,7 @@ struct World;
 DECLARE_EVENT_TRAIT(Entered, const World&);
 
 /// Needs no destructor, and yet may point into a plugin.
-struct Pointing {
+struct Quoting {
   const char* text;
 };
 
