@@ -31,11 +31,11 @@ file(READ ${root}/LICENSE licence)
 set(text "/*\n${licence}*/\n
 // eventsys as one generated file: the classic API and the bus. For more, define any of these first:
 // EVENTSYS_WITH_TIMERS, EVENTSYS_WITH_MAILBOX, EVENTSYS_WITH_CORO, EVENTSYS_WITH_TRACE,
-// EVENTSYS_WITH_TESTING, EVENTSYS_WITH_PLUGIN.\n")
+// EVENTSYS_WITH_TESTING, EVENTSYS_WITH_PLUGIN, EVENTSYS_WITH_CATALOG.\n")
 set(seen)
 append_header(eventsys.h)
 set(core ${seen})
-foreach(part IN ITEMS timers mailbox coro trace testing plugin)
+foreach(part IN ITEMS timers mailbox coro trace testing plugin catalog)
   string(TOUPPER ${part} name)
   string(APPEND text "\n#ifdef EVENTSYS_WITH_${name}")
   set(seen ${core})

@@ -412,14 +412,10 @@ class Bus {
   /// The live subscriptions. Those of one event and key are together, in calling order.
   std::vector<SubscriptionInfo> subscriptions() const {
     std::vector<SubscriptionInfo> all;
-    const auto list = [&](detail::SubscriptionId id) {
-      const detail::Subscription& record = core().pool[id];
-      if (!record.is_expired()) all.push_back(detail::describe(core(), record));
-    };
     for (const detail::Channel* channel : core().events.channels()) {
-      for (const detail::KeyedLists::Entry& entry : channel->keyed) entry.value.for_each(list);
-      channel->before_keys.for_each(list);
-      channel->unkeyed.for_each(list);
+      detail::for_each_listener(core(), *channel, [&all](const detail::ListenerInfo& each) {
+        if (!each.record->is_expired()) all.push_back(each);
+      });
     }
     return all;
   }

@@ -27,11 +27,11 @@ class Connection {
   void disconnect() const noexcept { handle_.disconnect(); }
 
   /// From now until `resume`, the listener misses what is raised. It keeps its place, and is not
-  /// spent if it is `once`. Pauses do not add up. For an observer or a retention this is an error.
+  /// spent if it is `once`. Pauses do not add up. For anything but a listener this is an error.
   void pause() const {
     if (handle_.set_paused(true)) return;
     detail::report(detail::as_core(*handle_.source.get()),
-                   {"only a listener can be paused, not an observer or a retention."});
+                   {"only a listener can be paused, not an observer, a retention or an exposure."});
   }
   void resume() const noexcept { handle_.set_paused(false); }
 

@@ -11,9 +11,9 @@
 namespace ev {
 
 /// Ends all that the calling module has on `bus`, and on that bus's Timers and Mailboxes: its
-/// subscriptions, observers, retentions, pending posts, timers, mailbox posts, error handler and
-/// wake hooks. Returns how many things that was. The module's other threads must have stopped
-/// posting.
+/// subscriptions, observers, retentions, exposures, pending posts, timers, mailbox posts, error
+/// handler and wake hooks. Returns how many things that was. The module's other threads must have
+/// stopped posting.
 ///
 /// It cannot see into what another module stored, such as a `std::function` that the host was given
 /// and subscribed. A post that is being delivered is destroyed after its handlers, so none of those

@@ -199,7 +199,7 @@ class Replayer {
 
     detail::WeakBus bus;
     detail::RecordingReader file;
-    detail::Catalog<Tracked> tracked;
+    detail::NamedEvents<Tracked> tracked;
     std::uint64_t skipped = 0;
     bool in_frame = false;
     bool playing = false;

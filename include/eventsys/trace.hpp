@@ -10,8 +10,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <ostream>
 #include <string>
+#include <type_traits>
 
 #include "bus.hpp"
 #include "detail/trace/chrome.hpp"
@@ -20,24 +22,28 @@
 
 namespace ev {
 
+class Catalog;
+
 /// Records a bus from its construction on. It may be made, read and destroyed inside a handler,
 /// and may outlive the bus and any plugin. Use it on the bus's thread.
 ///
 /// The `write_` calls write UTF-8, whatever the stream's locale and flags. A failure to write shows
-/// in the stream's state, as usual.
+/// in the stream's state, as usual. On Linux they run `addr2line`, once for each address, to name
+/// methods and the lines of raisers.
 class Tracer {
  public:
   /// The timeline keeps the newest `capacity` records, of 64 bytes at most: one per raise, handler
   /// call, post and drain. It may be from 0 to 16,777,216. Totals and causes do not depend on it.
-  explicit Tracer(Bus& bus, std::size_t capacity = 65536) {
-    if (capacity <= detail::trace::largest_ring) {
-      recording_.start(bus, capacity);
-    } else {
-      detail::report_message(&detail::Access::core(bus),
-                             "a Tracer cannot keep " + detail::decimal(capacity) +
-                                 " records. Ask for at most " +
-                                 detail::decimal(detail::trace::largest_ring) + ".");
-    }
+  explicit Tracer(Bus& bus, std::size_t capacity = 65536)
+      : Tracer(detail::WeakBus(bus), capacity) {}
+
+  /// The same for a Catalog's bus. The timeline then holds the fields of exposed events, as they
+  /// were raised: up to 32 values and 256 bytes of text for each raise.
+  template <class AnyCatalog,
+            class = typename std::enable_if<std::is_same<AnyCatalog, Catalog>::value>::type>
+  explicit Tracer(AnyCatalog& catalog, std::size_t capacity = 65536)
+      : Tracer(detail::Access::state(catalog)->bus, capacity) {
+    keep_values(detail::Access::state(catalog));
   }
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
@@ -48,29 +54,47 @@ class Tracer {
   /// The timeline as Chrome trace JSON: nested slices for raises and handlers, an arrow from each
   /// post, timer or mailbox send to its delivery, and a mark per drain.
   void write_chrome_trace(std::ostream& out) const {
-    write(out, detail::trace::ChromeTrace(recording_).text());
+    write(out, detail::trace::ChromeTrace(recording_.look_up_names(), values_.get()).text());
   }
 
   /// A Graphviz graph of events, their handlers, and what those raised or posted, with counts.
   void write_dot(std::ostream& out) const {
-    write(out, detail::trace::DotGraph(recording_).text());
+    write(out, detail::trace::DotGraph(recording_.look_up_names()).text());
   }
 
   /// Calls and times per event and handler, events that nobody heard, handlers that never ran, and
   /// who stopped an event. Like the graph, it covers dropped records too.
-  void write_report(std::ostream& out) const { write(out, detail::trace::report_on(recording_)); }
+  void write_report(std::ostream& out) const {
+    write(out, detail::trace::report_on(recording_.look_up_names()));
+  }
 
   /// From inside a handler: what led to it, newest first, across posts and timers, back to a call
   /// from outside any handler. Of a long chain it keeps the start and at least 32 newest steps.
   void write_causes(std::ostream& out) const { write(out, recording_.causes()); }
 
  private:
+  Tracer(const detail::WeakBus& bus, std::size_t capacity) : recording_(bus) {
+    if (capacity > detail::trace::largest_ring) {
+      bus.report("a Tracer cannot keep " + detail::decimal(capacity) +
+                 " records. Ask for at most " + detail::decimal(detail::trace::largest_ring) + ".");
+    } else if (bus.is_open()) {
+      recording_.start(capacity);
+    }
+  }
+
+  template <class State>
+  void keep_values(const detail::Shared<State>& catalog) {
+    if (!catalog->bus.is_open() || recording_.ring().capacity() == 0) return;
+    values_.reset(new detail::trace::CatalogValues<State>(catalog, recording_));
+  }
+
   // The text is complete first, because writing to the stream may itself raise events.
   static void write(std::ostream& out, const std::string& text) {
     out.write(text.data(), static_cast<std::streamsize>(text.size()));
   }
 
   detail::trace::Recording recording_;
+  std::unique_ptr<detail::trace::FieldValues> values_;
 };
 
 }  // namespace ev

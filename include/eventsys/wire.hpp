@@ -1,51 +1,8 @@
-// What an event needs in order to be recorded or sent. Needs msgpack-cxx and exceptions.
-//
-//   DECLARE_EVENT_TRAIT(Chat, int, std::string);  // numbers, enums, strings, containers: nothing
-//
-//   struct Damage {
-//     int amount;
-//     std::string source;
-//     EVENTSYS_FIELDS(amount, source);            // a struct: one line
-//   };
-//
-//   EVENTSYS_WIRE_NAME(Damage, "combat.Damage");  // optional; the default is "Damage"
+// What an event needs in order to be recorded or sent: the macros of fields.hpp, and the encoding,
+// which needs msgpack-cxx and exceptions.
 //
 // ev::WireLimits is in detail/wire/basics.hpp. docs/formats.md gives the encoding.
 #pragma once
 
 #include "detail/wire/event.hpp"
-
-/// Inside a struct: the fields that travel, in order. Add new ones only at the end: a reader skips
-/// fields that it does not know, and leaves those that it misses as the default constructor made
-/// them. A derived struct needs its own list, with the fields of its base in it.
-#define EVENTSYS_FIELDS(...)                                                    \
-  void eventsys_fields(const ::ev::detail::FieldWriter& eventsys_visit) const { \
-    eventsys_visit(__VA_ARGS__);                                                \
-  }                                                                             \
-  void eventsys_fields(const ::ev::detail::FieldReader& eventsys_visit) {       \
-    eventsys_visit(__VA_ARGS__);                                                \
-  }                                                                             \
-  void eventsys_owner() {}                                                      \
-  friend struct ::ev::detail::FieldAccess
-
-/// The same for a struct that you cannot change, at global scope. `it` is the struct:
-/// `EVENTSYS_FIELDS_OF(glm::vec2, it.x, it.y);`. Put a name that has a comma in parentheses:
-/// `EVENTSYS_FIELDS_OF((glm::vec<2, float>), it.x, it.y);`
-#define EVENTSYS_FIELDS_OF(Struct, ...)                                    \
-  template <>                                                              \
-  struct ev::detail::ForeignFields<EVENTSYS_WITHOUT_PARENTHESES(Struct)> { \
-    template <class Visit, class It>                                       \
-    static void visit(const Visit& eventsys_visit, It& it) {               \
-      eventsys_visit(__VA_ARGS__);                                         \
-    }                                                                      \
-  }
-
-/// Sets the name under which an event travels: up to 128 letters, digits, `_` and `-`, with single
-/// dots between words. The default is the type's name without its scopes; a template has none.
-/// Write it at global scope, in the header that declares the event. Put an `Event` that has a comma
-/// in parentheses.
-#define EVENTSYS_WIRE_NAME(Event, name)                              \
-  template <>                                                        \
-  struct ev::detail::WireName<EVENTSYS_WITHOUT_PARENTHESES(Event)> { \
-    static const char* get() noexcept { return name; }               \
-  }
+#include "fields.hpp"

@@ -10,7 +10,7 @@ struct Visitor : ev::Listener {
 
 extern "C" __attribute__((visibility("default"))) void plugin_run(ev::Bus& bus) {
   Visitor visitor;
-  bus.subscribe<FromPlugin, &Visitor::hear>(&visitor);  // tools_test.cpp expects line 13,
+  bus.subscribe<FromPlugin, &Visitor::hear>(&visitor);  // names_test.cpp expects line 13,
   bus.raise(FromPlugin{});
   bus.raise(Handover{});  // and line 15.
 }

@@ -235,3 +235,26 @@ TEST_F(Tracing, StopsAndSaysSoWhenMemoryRunsOut) {
 #endif
 
 }  // namespace
+
+struct Beacon {
+  void blink(const Ping&) const {}
+};
+
+template <class Light, int Count>
+struct Row {
+  void blink() {}
+};
+
+TEST(NamesInTheReport, AreThoseOfTheClassAndOfAMethodThatIsBoundAtCompileTime) {
+  ev::Bus bus;
+  const Beacon beacon;
+  bus.subscribe<Ping>(&beacon, &Beacon::blink);
+  const int line = __LINE__ - 1;
+  const ev::Tracer tracer(bus);
+  EXPECT_HOLDS(report_of(tracer), ".cpp:" + std::to_string(line) + " (Beacon");
+#if EVENTSYS_HAS_AUTO_PARAMETERS
+  Row<Beacon, 6> row;
+  bus.subscribe<Pong, &Row<Beacon, 6>::blink>(&row);
+  EXPECT_HOLDS(report_of(tracer), " (Row<Beacon, 6>::blink)");
+#endif
+}

@@ -1,36 +1,11 @@
-// The tracer's output, given to the programs that users give it to: dot and addr2line.
-#include <dlfcn.h>
-#include <unistd.h>
-
-#include <cstdio>
+// The tracer's graph as dot lays it out, and the files that the arena writes.
 #include <fstream>
 #include <set>
 
+#include "programs.hpp"
 #include "timeline.hpp"
 
-struct Handover {};
-
 namespace {
-
-/// What a command prints, warnings included. It must succeed.
-std::string output_of(const std::string& command) {
-  std::string text;
-  FILE* pipe = popen((command + " 2>&1").c_str(), "r");
-  for (int c = 0; pipe != nullptr && (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
-  EXPECT_TRUE(pipe != nullptr && pclose(pipe) == 0) << command << "\n" << text;
-  return text;
-}
-
-struct ScratchFile {
-  explicit ScratchFile(const std::string& name)
-      : path(testing::TempDir() + "eventsys-" + std::to_string(getpid()) + "-" + name) {}
-  ~ScratchFile() { std::remove(path.c_str()); }
-
-  std::string quoted() const { return "'" + path + "'"; }
-  std::string text() const { return output_of("cat " + quoted()); }
-
-  std::string path;
-};
 
 /// The text that dot draws for a node or an edge, with `|` between lines.
 std::string drawn_label(const nlohmann::json& item) {
@@ -157,73 +132,5 @@ TEST(Arena, RefusesABadPathBeforeItPlays) {
             "arena: cannot write " + missing.path + "\n");
 }
 #endif
-
-struct OutsideCall : TracedBus {
-  OutsideCall() {
-    listen<Ping>(1, [this](const Ping&) { causes = causes_of(tracer); });
-  }
-
-  /// Runs the command that the manual gives, on the last line of the causes.
-  std::string source_of_cause() const {
-    const std::size_t module = causes.rfind(" from ") + 6;
-    const std::size_t plus = causes.find("+0x", module);
-    const std::string offset =
-        causes.substr(plus + 1, causes.find_first_of(" \n", plus) - plus - 1);
-    const std::string lines = output_of("'" ADDR2LINE "' -Cfpie '" +
-                                        causes.substr(module, plus - module) + "' " + offset);
-    const std::size_t start = lines.rfind('/') + 1;
-    return lines.substr(start, lines.find_first_of(" \n", start) - start);
-  }
-
-  static std::string here(int line) { return "tools_test.cpp:" + std::to_string(line); }
-
-  ev::Tracer tracer{bus};
-  std::string causes;
-};
-
-TEST_F(OutsideCall, LeadsAddr2lineToTheLineThatRaisedOrPosted) {
-  ev::Timers timers(bus);
-  ev::Mailbox mailbox(bus);
-  bus.raise(Ping{});
-  EXPECT_EQ(source_of_cause(), here(__LINE__ - 1));
-  bus.post(Ping{});
-  bus.drain();
-  EXPECT_EQ(source_of_cause(), here(__LINE__ - 2));
-  bus.at(1).post(Ping{});
-  bus.drain();
-  EXPECT_EQ(source_of_cause(), here(__LINE__ - 2));
-  bus.post_latest(Ping{});
-  bus.drain();
-  EXPECT_EQ(source_of_cause(), here(__LINE__ - 2));
-  timers.after<Ping>(second, 0);
-  timers.advance(second);
-  EXPECT_EQ(source_of_cause(), here(__LINE__ - 2));
-  mailbox.sender().post(Ping{});
-  mailbox.drain();
-  EXPECT_EQ(source_of_cause(), here(__LINE__ - 2));
-}
-
-// The second plugin is a copy of the first, so it is likely to be loaded at the same address.
-TEST_F(OutsideCall, IsNamedAfterItsPluginIsUnloaded) {
-  const ScratchFile copy("copy.so");
-  output_of("cp '" PLUGIN "' " + copy.quoted());
-  listen<Handover>(2, [this](const Handover&) { bus.post(Ping{}); });
-  for (const std::string& path : {std::string(PLUGIN), copy.path}) {
-    void* plugin = dlopen(path.c_str(), RTLD_NOW);
-    ASSERT_NE(plugin, nullptr) << dlerror();
-    reinterpret_cast<void (*)(ev::Bus&)>(dlsym(plugin, "plugin_run"))(bus);
-    dlclose(plugin);
-    ASSERT_EQ(dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD), nullptr);
-
-    bus.drain();
-    EXPECT_HOLDS(causes, path.substr(path.rfind('/')) + "+0x");
-    EXPECT_EQ(source_of_cause(), "plugin.cpp:15");
-#if EVENTSYS_HAS_DLADDR
-    EXPECT_HOLDS(causes, " (plugin_run)\n");
-#endif
-  }
-  EXPECT_HOLDS(dot_of(tracer), "plugin.cpp:13\\n2 subscriptions");
-  EXPECT_HOLDS(Timeline(tracer).outline, "FromPlugin(plugin.cpp:13())");
-}
 
 }  // namespace

@@ -8,7 +8,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 foreach(page IN LISTS pages)
   file(READ ${page} text)
   if(NOT text MATCHES "```cpp" OR
-     (text MATCHES "#include <eventsys/(wire|record|link|nats)" AND NOT TARGET eventsys::nats))
+     (text MATCHES "#include <eventsys/(wire|record|link|nats)" AND NOT TARGET eventsys::nats) OR
+     (text MATCHES "#include <eventsys/lua" AND NOT TARGET eventsys::lua) OR
+     (text MATCHES "#include <eventsys/inspector" AND NOT TARGET eventsys::inspector))
     continue()
   endif()
   cmake_path(GET page STEM name)

@@ -18,7 +18,7 @@ namespace {
 template <class T>
 std::string encode(const T& value, const ev::WireLimits& limits = {}) {
   ev::detail::Writer writer(limits);
-  ev::detail::Codec<T>::write(writer, value);
+  ev::detail::encode(writer, ev::detail::field_of(value));
   return writer.bytes().copy();
 }
 
@@ -28,7 +28,7 @@ T decode(const std::string& bytes, const ev::WireLimits& limits = {}) {
   reader.load_message(ev::detail::text_of(bytes), bytes.size());
   reader.require_whole();
   T value{};
-  ev::detail::Codec<T>::read(reader, value);
+  ev::detail::decode(reader, ev::detail::field_of(value));
   return value;
 }
 

@@ -18,6 +18,10 @@ struct Access {
   EVENTSYS_INLINE static EventKey key(const AnyBus& bus) noexcept {
     return bus.key();
   }
+  template <class AnyCatalog>
+  static auto state(const AnyCatalog& catalog) noexcept -> typename AnyCatalog::State {
+    return catalog.state_;
+  }
   template <class AnyListener>
   static HandleSet& handles(const AnyListener& listener) noexcept {
     return listener.held_;

@@ -13,6 +13,8 @@
 //   may_deliver                   checks the nesting limit before events are spent
 //   deliver_record                raises a Record whose `event` is a Channel
 //   announce_post, announce_post_end, announce_drain      tell the observers
+//   connect, deliver_by_type, post_checked      subscribe, raise and post by an EventType
+//   for_each_listener, ListenerInfo             an event's listeners, and what observers are told
 //   OrderingObserver              takes over the order within each list
 //
 // and all of support/, typed/, queue/record.hpp and queue/chunks.hpp.
@@ -20,6 +22,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "../connection.hpp"
 #include "access.hpp"
@@ -56,6 +59,16 @@ inline std::size_t depth_of(const Core& core) noexcept { return core.depth.count
 
 inline std::size_t nesting_limit_of(const Core& core) noexcept { return core.nesting.limit(); }
 
+inline void set_nesting_limit(Core& core, std::size_t raises) noexcept {
+  core.nesting.set_limit(raises);
+  core.update_diversion();
+}
+
+inline const Array<Channel*>& channels_of(const Core& core) noexcept {
+  return core.events.channels();
+}
+inline EventInfo info_of(const Channel& channel) noexcept { return channel.info(); }
+
 /// Until it is unpinned, the event counts as in use, so no module can declare it differently.
 inline void pin(Channel& channel) noexcept { ++channel.pins; }
 inline void unpin(Channel& channel) noexcept { --channel.pins; }
@@ -65,6 +78,54 @@ inline StoreList& mailboxes_of(Core& core) noexcept { return core.mailboxes; }
 
 inline ScopedConnection observe(Core& core, Observer& observer, Interest interest) {
   return Access::make<Connection>(attach(core, observer, interest));
+}
+
+/// Makes a `T`, which derives from Attachment, and destroys it when the result is disconnected, the
+/// bus is destroyed or its `origin` is detached. The bus must be open.
+template <class T, class... Args>
+Connection attach_new(Core& core, Args&&... args) {
+  core.pool.reserve();
+  T* const attachment = new_box<T>(core.pool.memory(), static_cast<Args&&>(args)...);
+  SubscriptionId id = 0;
+  Subscription& record = core.pool.take(id);
+  record.serial = core.pool.tick();
+  record.traits = traits_of(SubscriptionKind::attachment);
+  record.handler.box = attachment;
+  return Access::make<Connection>(Handle(core, {record.serial, id}));
+}
+
+/// `subscription` is as an observer gets it.
+inline const ListenerInfo& listener_of(const SubscriptionInfo& subscription) noexcept {
+  return static_cast<const ListenerInfo&>(subscription);
+}
+
+inline bool is_expired(const ListenerInfo& listener) noexcept {
+  return listener.record->is_expired();
+}
+inline bool is_before_keys(const ListenerInfo& listener) noexcept {
+  return listener.record->traits.before_keys;
+}
+
+/// What is known of a handler besides its line.
+struct HandlerClues {
+  const char* spelled;  // As `Request::method_name`, or null.
+  bool is_fixed_method;
+  const void* code;  // The method or function, unless it is virtual. Otherwise in no module.
+};
+
+inline HandlerClues clues_to(const ListenerInfo& listener) noexcept {
+  const Subscription& record = *listener.record;
+  HandlerClues clues = {nullptr, record.kind() == SubscriptionKind::fixed_method, nullptr};
+  if (record.kind() == SubscriptionKind::function) clues.code = record.handler.object;
+  if (!record.is_method()) return clues;
+  clues.spelled = load_method_name(record.inner_handler().bytes, record.file);
+  std::memcpy(static_cast<void*>(&clues.code), record.inner_handler().bytes, sizeof clues.code);
+  return clues;
+}
+
+/// From a ListenerInfo's `id` and `place`.
+inline Connection connection_to(Core& core, std::uint64_t id, SubscriptionId place) noexcept {
+  return Access::make<Connection>(Handle(core, {static_cast<Serial>(id), place}));
 }
 
 inline bool has_observer(const Core& core, Interest interest) noexcept {

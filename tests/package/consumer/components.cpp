@@ -1,5 +1,11 @@
-// Compiles only with msgpack-cxx's flags, and links only with nats.c.
+// Compiles only with each component's flags, and links only with their libraries.
+#include <eventsys/inspector.hpp>
+#include <eventsys/lua.hpp>
 #include <eventsys/nats.hpp>
 #include <eventsys/record.hpp>
 
-int main() { return nats_GetVersionNumber() == NATS_VERSION_NUMBER ? 0 : 1; }
+int main() {
+  lua_close(luaL_newstate());
+  ImGui::DestroyContext(ImGui::CreateContext());
+  return nats_GetVersionNumber() == NATS_VERSION_NUMBER ? 0 : 1;
+}

@@ -29,7 +29,7 @@ class ObservedRaise : NonCopyable {
       remove(core_, id, record);
       return false;
     }
-    const SubscriptionInfo info = describe(core_, record);
+    const ListenerInfo info(core_, id, record);
     core_.observers.notify(start_, [&info](Observer& each) { each.on_handler_begin(info); });
     Outcome outcome = Outcome::threw;
     const auto returned = finally([&] { end_call(outcome); });

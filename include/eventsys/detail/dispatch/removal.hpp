@@ -19,14 +19,31 @@ inline ListenerList& list_of(EventSource& source, const Subscription& record) no
   return record.traits.before_keys ? channel.before_keys : *channel.list_at(record.address().key);
 }
 
-inline SubscriptionInfo describe(const Core& core, const Subscription& record) noexcept {
-  return SubscriptionInfo{number(record.serial),
-                          channel_of(core, record).info(),
-                          record.address().key,
-                          SourceLocation{record.file, static_cast<int>(record.traits.line)},
-                          record.priority,
-                          record.traits.once != 0,
-                          record.is_method() ? record.handler.object : nullptr};
+/// What each SubscriptionInfo that an observer gets really is.
+struct ListenerInfo : SubscriptionInfo {
+  ListenerInfo(const Core& core, SubscriptionId record_id, const Subscription& of) noexcept
+      : SubscriptionInfo{number(of.serial),
+                         channel_of(core, of).info(),
+                         of.address().key,
+                         SourceLocation{of.file, static_cast<int>(of.traits.line)},
+                         of.priority,
+                         of.traits.once != 0,
+                         of.is_method() ? of.handler.object : nullptr},
+        place(record_id),
+        record(&of) {}
+
+  SubscriptionId place;
+  const Subscription* record;
+};
+
+/// Calls `visit` with each listener of an event, expired ones too. Those of one key come in calling
+/// order.
+template <class Visit>
+void for_each_listener(Core& core, const Channel& channel, const Visit& visit) {
+  const auto describe = [&](SubscriptionId id) { visit(ListenerInfo(core, id, core.pool[id])); };
+  for (const KeyedLists::Entry& entry : channel.keyed) entry.value.for_each(describe);
+  channel.before_keys.for_each(describe);
+  channel.unkeyed.for_each(describe);
 }
 
 /// Takes a live listener out of its list and the indexes, and leaves its record and its callable.
@@ -52,8 +69,9 @@ EVENTSYS_INLINE bool is_observed(EventSource& source) noexcept {
   return source.is_bus() && static_cast<Core&>(source).observers.interest() != Interest::none;
 }
 
-EVENTSYS_COLD inline void announce_removal(Core& core, Subscription& record) noexcept {
-  const SubscriptionInfo info = describe(core, record);
+EVENTSYS_COLD inline void announce_removal(Core& core, SubscriptionId id,
+                                           Subscription& record) noexcept {
+  const ListenerInfo info(core, id, record);
   record.serial = Serial::none;
   core.observers.notify(core.pool.clock(), [&info](Observer& each) { each.on_unsubscribe(info); });
 }
@@ -62,7 +80,9 @@ EVENTSYS_COLD inline void announce_removal(Core& core, Subscription& record) noe
 EVENTSYS_INLINE void end_listener(EventSource& source, SubscriptionId id,
                                   Subscription& record) noexcept {
   unlink(source, id, record);
-  if (EVENTSYS_UNLIKELY(is_observed(source))) announce_removal(static_cast<Core&>(source), record);
+  if (EVENTSYS_UNLIKELY(is_observed(source))) {
+    announce_removal(static_cast<Core&>(source), id, record);
+  }
   record.serial = Serial::none;
 }
 
@@ -87,7 +107,7 @@ EVENTSYS_INLINE void recycle(EventSource& source, SubscriptionId id,
 EVENTSYS_COLD inline void detach(Core& core, const Subscription& record) noexcept {
   if (record.kind() == SubscriptionKind::retention) {
     channel_of(core, record).retention = nullptr;
-  } else {
+  } else if (record.kind() == SubscriptionKind::observer) {
     core.observers.remove(record.serial);
     core.update_diversion();
   }

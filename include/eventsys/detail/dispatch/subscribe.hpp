@@ -38,6 +38,7 @@ struct Request {
     if (construct != nullptr) return construct(into, source, object);
     into.object = object;
     std::memcpy(into.bytes, method.words, sizeof method);
+    store_method_name(into.bytes, method_name, file);
   }
 
   Thunk thunk;
@@ -46,6 +47,7 @@ struct Request {
   void (*construct)(HandlerStorage& into, EventSource& source, void* from) = nullptr;
   HandleSet* listener;  // Null if it is none.
   MethodBytes method;
+  const char* method_name;  // A `spell` of its class, or of its FixedMethodBinding.
   std::uint64_t key;
   const char* file;
   int priority;
@@ -121,7 +123,7 @@ EVENTSYS_COLD inline ListenerList* open_before_keys(Core& core, Channel& channel
 EVENTSYS_COLD inline Subscribed welcome(Core& core, Channel& channel, Subscribed added,
                                         bool catches_up) {
   const Hold hold(core);
-  const SubscriptionInfo info = describe(core, core.pool[added.id]);
+  const ListenerInfo info(core, added.id, core.pool[added.id]);
   core.observers.notify(core.pool.clock(), [&info](Observer& each) { each.on_subscribe(info); });
   // An observer may have ended the retention.
   if (catches_up && channel.retention != nullptr) {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "../../error.hpp"
+#include "../fields/text.hpp"
 #include "../support/memory.hpp"
-#include "../wire/text.hpp"
 
 namespace ev {
 namespace detail {

@@ -21,7 +21,7 @@ struct LinkUse {
   std::string event_address;
   std::string call_address;
 };
-using LinkEntry = Catalog<LinkUse>::Entry;
+using LinkEntry = NamedEvents<LinkUse>::Entry;
 
 /// The depth of the raise under way that came in over any link of this bus, or 0.
 inline std::size_t& imported_depth(Core& core) {

@@ -369,7 +369,7 @@ class LinkState : NonCopyable {
   }
 
   std::shared_ptr<Inbox> inbox_;
-  Catalog<LinkUse> events_;
+  NamedEvents<LinkUse> events_;
   Writer writer_;
   Reader reader_;
   Unhandled unhandled_;

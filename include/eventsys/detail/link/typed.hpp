@@ -34,7 +34,7 @@ void serve_call(Reader& reader, KeyedBus bus, Writer& reply, std::uint64_t call)
   const bool stopped = Wire<E>::read_and_raise(reader, bus, values);
   write_head(reply, MessageType::reply, call);
   reply.boolean(stopped);
-  spread_over(FieldWriter{reply}, values, Results<E>());
+  spread_over(ShowFields{EncodeArray{reply}, nullptr}, values, Results<E>());
 }
 
 template <class E, class Callback>
@@ -50,7 +50,7 @@ class TypedCall final : public PendingCall {
 
   void read_results(Reader& reader) override {
     reply_.stopped = reader.boolean();
-    spread_over(FieldReader{reader}, reply_.values, Results<E>());
+    spread_over(OfferFields{DecodeArray{reader}, nullptr}, reply_.values, Results<E>());
   }
 
   void end(CallStatus status, std::string error) override {
@@ -115,8 +115,9 @@ struct Sharer {
   void operator()(const Seen&... seen) const {
     EventKey key;
     if (!link->is_local_raise(key)) return;
-    link->share(*event, key,
-                [&](Writer& writer) { typename Arguments<E>::Write{writer}(seen...); });
+    link->share(*event, key, [&](Writer& writer) {
+      typename Arguments<E>::Show{EncodeArray{writer}, nullptr}(seen...);
+    });
   }
 };
 

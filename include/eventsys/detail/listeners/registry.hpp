@@ -144,7 +144,7 @@ class EventRegistry : NonCopyable {
   }
 
   Channel* make_channel(const EventType& type, std::size_t index) {
-    const TypeName name(type.name());
+    const TypeName name = type_name_of(type);
     const std::size_t layouts = count_referents(type) * sizeof(std::uint64_t);
     const std::size_t size = sizeof(Channel) + layouts + name.longest() + 1;
     char* const block = static_cast<char*>(allocate(memory_, size));

@@ -6,11 +6,10 @@
 
 #include "../../event.hpp"
 #include "../support/box.hpp"
+#include "method.hpp"
 
 namespace ev {
 namespace detail {
-
-class UnknownClass;
 
 /// Finds a record in its pool, and is reused. 0 stands for none.
 using SubscriptionId = std::uint32_t;
@@ -38,8 +37,9 @@ enum class SubscriptionKind : std::uint32_t {
   weak_callable,  // A WeakBox.
   callable,       // In `bytes`: it is small, and has no destructor.
   boxed,          // Any other callable.
-  observer,       // These two are in no list. Their records only give them a Connection.
+  observer,       // These three are in no list. Their records only give them a Connection.
   retention,
+  attachment,
   unused
 };
 
@@ -48,12 +48,11 @@ EVENTSYS_INLINE constexpr bool is_weak(SubscriptionKind kind) {
 }
 
 EVENTSYS_INLINE constexpr bool has_box(SubscriptionKind kind) {
-  return is_weak(kind) || kind == SubscriptionKind::boxed || kind == SubscriptionKind::retention;
+  return is_weak(kind) || kind == SubscriptionKind::boxed || kind == SubscriptionKind::retention ||
+         kind == SubscriptionKind::attachment;
 }
 
 struct HandlerStorage {
-  enum : std::size_t { largest_method = sizeof(void(UnknownClass::*)()) };
-
   /// What a thunk needs to find the handler.
   EVENTSYS_INLINE void* context(SubscriptionKind kind) noexcept {
     if (kind == SubscriptionKind::fixed_method || kind == SubscriptionKind::function) return object;
@@ -65,13 +64,14 @@ struct HandlerStorage {
     RunCount running;
   };
   union {
-    alignas(8) unsigned char bytes[largest_method > 16 ? std::size_t{largest_method} : 16];
+    alignas(8) unsigned char bytes[method_room];
     Box* box;
   };
 };
 
-struct MethodBytes {
-  std::uintptr_t words[sizeof(HandlerStorage::bytes) / sizeof(std::uintptr_t)];
+/// Something of an opt-in part's that a Connection ends.
+struct Attachment : Box {
+  const void* origin;  // An address in the module that it points into.
 };
 
 /// A handler of another kind, and a weak pointer to what it needs alive. See dispatch/weak.hpp.

@@ -59,6 +59,9 @@ inline bool points_into(ModuleTest& module, Core& core, const Subscription& reco
            module.holds_code(type.payload.destroy) || module.holds_code(type.lend) ||
            module.holds_code(type.catch_up);
   }
+  if (record.kind() == SubscriptionKind::attachment) {
+    return module.holds(static_cast<Attachment*>(record.box())->origin);
+  }
   if (record.kind() == SubscriptionKind::observer) {
     // Its first word points at its virtual functions.
     return module.holds(record.handler.object) || module.holds_first_word_of(record.handler.object);

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "../../error.hpp"
-#include "../wire/text.hpp"
+#include "../fields/text.hpp"
 
 namespace ev {
 namespace detail {

@@ -25,7 +25,7 @@ class RecordingWriter final : public Observer {
     put(text_of(header));
   }
 
-  Catalog<Tracked> tracked;
+  NamedEvents<Tracked> tracked;
 
   void end_frame() noexcept {
     add([this] { writer_.number(frames_); });
@@ -56,7 +56,7 @@ class RecordingWriter final : public Observer {
 
   EVENTSYS_FLATTEN void on_raise_begin(const RaiseInfo& raise) noexcept override {
     attempt([&] {
-      const Catalog<Tracked>::Entry* entry = tracked.find(raise.event.id);
+      const NamedEvents<Tracked>::Entry* entry = tracked.find(raise.event.id);
       const bool repeats = raise.route == Route::direct || raise.route == Route::retained
                                ? in_repeated_raise()
                                : raise.post != 0 && repeated_posts_.find(raise.post) != nullptr;
@@ -86,7 +86,7 @@ class RecordingWriter final : public Observer {
  private:
   bool in_repeated_raise() const noexcept { return !repeated_.empty() && repeated_.back() != 0; }
 
-  void write(const Catalog<Tracked>::Entry& entry, const RaiseInfo& raise) {
+  void write(const NamedEvents<Tracked>::Entry& entry, const RaiseInfo& raise) {
     try {
       writer_.start();
       writer_.open(3);

@@ -1,5 +1,4 @@
-// Turns a return address into `module+0xoffset (symbol)`, as far as the platform allows without
-// another library.
+// Turns an address into a module, an offset and an exported symbol, as far as the platform allows.
 #pragma once
 
 #include <cstddef>
@@ -9,9 +8,9 @@
 #include <string>
 
 #include "../module/loader.hpp"
+#include "../support/registry.hpp"
 #include "../support/shared.hpp"
-#include "registry.hpp"
-#include "text.hpp"
+#include "symboliser.hpp"
 
 // Before glibc 2.34, dladdr needs -ldl.
 #if defined(__APPLE__) || (EVENTSYS_HAS_ELF_MODULES && \
@@ -83,47 +82,73 @@ inline std::string symbol_at(const char* code) {
 #endif
 }
 
-/// Names the call that will return to `return_address`, whose module must be loaded.
-inline std::string name_call(const void* return_address) {
-  if (return_address == nullptr) return "";
-  // The return address itself may belong to the next line.
-  const char* code = static_cast<const char*>(return_address) - 1;
-  const LoadedModule module = module_holding(code);
-  const std::string path = path_of(module);
-  const std::string symbol = symbol_at(code);
-  return printable(path + (path.empty() ? "0x" : "+0x") +
-                   hex(reinterpret_cast<std::uintptr_t>(code) - module.base, 1) +
-                   (symbol.empty() ? "" : " (" + symbol + ")"));
-}
-
-/// Remembers `name_call`, which takes microseconds.
-class CallNames {
+/// Makes each address's CodePlace once, since that takes microseconds. An address's module must be
+/// loaded.
+class CodePlaces {
  public:
-  struct Name {
-    explicit Name(const void* return_address) : text(name_call(return_address)) {}
-    std::string text;
-    std::size_t holders = 1;
-  };
-
-  Shared<Name> of(const void* return_address) {
-    const auto address = reinterpret_cast<std::uintptr_t>(return_address);
-    Known* known = known_.find(address);
-    if (known == nullptr) known = &known_.add(address);
-    const std::uint64_t unloaded = modules_unloaded();
-    if (known->name.get() == nullptr || known->unloaded != unloaded) {
-      known->name = Shared<Name>(new Name(return_address));
-      known->unloaded = unloaded;
-    }
-    return known->name;
+  /// The call that will return there. Null for null.
+  Shared<CodePlace> of_call(const void* return_address) {
+    // The return address itself may belong to the next line.
+    return return_address != nullptr ? of(static_cast<const char*>(return_address) - 1, true)
+                                     : Shared<CodePlace>();
   }
+
+  /// Null for what is in no module.
+  Shared<CodePlace> of_function(const void* start) {
+    return module_holding(start).identity != nullptr ? of(static_cast<const char*>(start), false)
+                                                     : Shared<CodePlace>();
+  }
+
+  /// A place that has a name and no address.
+  Shared<CodePlace> named(const std::string& name) {
+    std::uint64_t id = 1;
+    for (const char c : name) id = mix(id, static_cast<unsigned char>(c));
+    if (const Shared<CodePlace>* known = named_.find(id)) return *known;
+    const Shared<CodePlace> place(new CodePlace());
+    place->line = printable(name);
+    return named_.add(id, place);
+  }
+
+  /// As `Symboliser::work`.
+  void look_up(bool waits) { symboliser_.work(waits); }
 
  private:
   struct Known {
-    Shared<Name> name;
+    Shared<CodePlace> place;
     std::uint64_t unloaded = 0;
   };
 
+  Shared<CodePlace> of(const char* code, bool is_call) {
+    const auto address = reinterpret_cast<std::uintptr_t>(code);
+    Known* known = known_.find(address);
+    if (known == nullptr) known = &known_.add(address);
+    const std::uint64_t unloaded = modules_unloaded();
+    if (known->place.get() == nullptr || known->unloaded != unloaded) {
+      renew(known->place, code, is_call);
+      known->unloaded = unloaded;
+    }
+    return known->place;
+  }
+
+  EVENTSYS_COLD void renew(Shared<CodePlace>& known, const char* code, bool is_call) {
+    const LoadedModule module = module_holding(code);
+    const Shared<CodePlace> place(new CodePlace());
+    place->module = path_of(module);
+    place->version = version_of(place->module);
+    place->offset = reinterpret_cast<std::uintptr_t>(code) - module.base;
+    if (known.get() != nullptr && known->module == place->module &&
+        known->version == place->version && known->offset == place->offset) {
+      return;
+    }
+    place->is_call = is_call;
+    place->function = printable(is_call ? symbol_at(code) : without_parameters(symbol_at(code)));
+    symboliser_.add(place);
+    known = place;
+  }
+
   Registry<Known> known_;
+  Registry<Shared<CodePlace>> named_;
+  Symboliser symboliser_;
 };
 
 }  // namespace trace

@@ -6,31 +6,32 @@
 #include <string>
 #include <utility>
 
-#include "address.hpp"
 #include "totals.hpp"
 
 namespace ev {
 namespace detail {
 namespace trace {
 
-/// How one event came about.
-struct Step {
-  const EventTotals* event;
-  const HandlerTotals* by;  // Null outside any handler.
-  EventKey key;
-  Route route;
-  std::uint32_t sender;
-};
-
-/// `call` names the code outside any handler, if that is known.
-inline std::string sentence(const Step& step, const std::string& call) {
+/// `call` is the code outside any handler, or null if that is not known.
+inline std::string sentence(const Step& step, const CodePlace* call, Paths paths = Paths::whole) {
   std::string text = step.event->name;
   if (step.key.has_value()) text += " at key " + key_text(step.key);
   text += std::string(": ") + verb_for(step.route);
-  if (step.by != nullptr) return text + " by " + step.by->description();
+  if (step.by != nullptr) return text + " by " + step.by->description(paths);
   if (step.sender != 0) text += " by mailbox sender " + decimal(step.sender);
-  return text + " from " + (call.empty() ? "an unknown place" : call);
+  return text + " from " + (call != nullptr ? call->text(paths) : "an unknown place");
 }
+
+/// A copy of an object is a new one, with a count of its own.
+struct Holders {
+  Holders() = default;
+  Holders(const Holders&) noexcept {}
+  Holders& operator=(const Holders&) noexcept { return *this; }
+  std::size_t operator++() noexcept { return ++count; }
+  std::size_t operator--() noexcept { return --count; }
+
+  std::size_t count = 1;
+};
 
 /// A step and all that led to it. Posts share the links that they have in common.
 struct Link {
@@ -42,10 +43,10 @@ struct Link {
 
   Step step;
   Shared<Link> cause;
-  Shared<CallNames::Name> call;  // Only where there is no cause.
-  std::uint64_t left_out;        // Steps between this and its cause.
+  Shared<CodePlace> call;  // Only where there is no cause.
+  std::uint64_t left_out;  // Steps between this and its cause.
   std::size_t length;
-  std::size_t holders = 1;
+  Holders holders;
 };
 
 /// A copy of the `kept` newest links of a longer chain, joined to its first.
@@ -68,14 +69,10 @@ inline void make_room_in(Shared<Link>& chain) {
   if (chain->length >= 2 * kept) chain = shortened(*chain.get(), kept);
 }
 
-inline std::string sentence(const Link& link) {
-  return sentence(link.step, link.call.get() != nullptr ? link.call->text : "");
-}
-
 inline std::string lines_for(const Link* link) {
   std::string text;
   for (; link != nullptr; link = link->cause.get()) {
-    text += "  " + sentence(*link) + "\n";
+    text += "  " + sentence(link->step, link->call.get()) + "\n";
     if (link->left_out != 0) text += "  (" + counted(link->left_out, "step") + " left out)\n";
   }
   return text;

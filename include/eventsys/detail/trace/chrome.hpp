@@ -10,25 +10,18 @@
 #include <utility>
 #include <vector>
 
-#include "recording.hpp"
+#include "values.hpp"
 
 namespace ev {
 namespace detail {
 namespace trace {
 
-inline std::string json_string(const std::string& printable_text) {
-  std::string literal = "\"";
-  for (const char c : printable_text) {
-    if (c == '"' || c == '\\') literal += '\\';
-    literal += c;
-  }
-  return literal + "\"";
-}
-
 class ChromeTrace : NonCopyable {
  public:
-  explicit ChromeTrace(const Recording& recording)
+  /// `values` may be null.
+  ChromeTrace(const Recording& recording, const FieldValues* values)
       : recording_(recording),
+        values_(values),
         places_(recording.totals().handlers()),
         unfinished_(recording.unfinished()) {}
 
@@ -95,7 +88,8 @@ class ChromeTrace : NonCopyable {
     }
     open("B", slice, slice.start);
     if (slice.kind == Kind::handler) {
-      json_ += ",\"cat\":\"handler\",\"name\":" + json_string(places_.of(*slice.handler)) +
+      json_ += ",\"cat\":\"handler\",\"name\":" +
+               json_string(places_.of(*slice.handler) + slice.handler->aside()) +
                ",\"args\":{\"event\":" + json_string(slice.handler->event->name) +
                ",\"subscribed\":" + json_string(slice.handler->place());
     } else {
@@ -106,6 +100,7 @@ class ChromeTrace : NonCopyable {
       json_ += ",\"args\":{\"by\":\"" + verb + "\"";
       // As text, since a JSON number may be read as a double.
       if (slice.key.has_value()) json_ += ",\"key\":\"" + key_text(slice.key) + "\"";
+      if (values_ != nullptr && slice.kind == Kind::raise) json_ += values_->json_for(slice);
     }
     const char* const endings[] = {"", "stopped", "threw", "unheard", "unfinished"};
     if (slice.ending != Ending::passed) {
@@ -140,6 +135,7 @@ class ChromeTrace : NonCopyable {
   }
 
   const Recording& recording_;
+  const FieldValues* const values_;
   const ShortPlaces places_;
   const std::vector<Slice> unfinished_;
   std::vector<const Slice*> entered_;

@@ -74,7 +74,9 @@ class DotGraph : NonCopyable {
 
   void write(const HandlerTotals& handler) {
     const bool ran = handler.timing.calls != 0;
-    std::string label = dot_text(places_.of(handler));
+    const std::string name = handler.name.text();
+    std::string label =
+        (name.empty() ? "" : dot_text(name) + "\\n") + dot_text(places_.of(handler));
     if (handler.subscriptions > 1) label += "\\n" + counted(handler.subscriptions, "subscription");
     label += "\\n" + (ran ? counted(handler.timing.calls, "call") : "never ran");
     if (handler.stops != 0) label += ", " + decimal(handler.stops) + " stopped";

@@ -6,12 +6,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <new>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "../../bus.hpp"
+#include "../named_caller.hpp"
+#include "../weak_bus.hpp"
 #include "causes.hpp"
 #include "clock.hpp"
 #include "ring.hpp"
@@ -20,14 +20,50 @@ namespace ev {
 namespace detail {
 namespace trace {
 
+/// For an observer, which cannot throw. False if `action` did.
+template <class Action>
+EVENTSYS_INLINE bool completes(const Action& action) noexcept {
+#if EVENTSYS_HAS_EXCEPTIONS
+  try {
+    action();
+  } catch (...) {
+    return false;
+  }
+#else
+  action();
+#endif
+  return true;
+}
+
 class Recording final : Observer, NonCopyable {
  public:
-  void start(Bus& bus, std::size_t capacity) {
+  explicit Recording(WeakBus bus) noexcept : bus_(std::move(bus)), totals_(places_) {}
+
+  /// The bus must be open.
+  void start(std::size_t capacity) {
+    Core& core = *bus_.core();
     ring_.allocate(capacity);
-    for (const SubscriptionInfo& subscription : bus.subscriptions()) totals_.handler(subscription);
+    for (const Channel* channel : channels_of(core)) {
+      for_each_listener(core, *channel, [this](const ListenerInfo& each) {
+        if (!is_expired(each)) totals_.handler(each);
+      });
+    }
     started_ = clock_.now();
-    watching_ = bus.observe(*this);
+    watching_ = observe(core, *this, Interest::handlers);
   }
+
+  /// Gets the lines and functions that its texts lack, as `Symboliser::work` does.
+  const Recording& look_up_names(bool waits = true) const {
+    places_.look_up(waits);
+    return *this;
+  }
+
+  /// For an observer that is attached after it. While it runs, that sees the same raises.
+  bool is_running() const noexcept { return !out_of_memory_; }
+  std::size_t depth() const noexcept { return depth_; }
+
+  /// What led to the innermost raise under way.
+  Link cause_of_raise() { return cause_of(depth_ - 1); }
 
   const Ring& ring() const noexcept { return ring_; }
   const Totals& totals() const noexcept { return totals_; }
@@ -60,13 +96,17 @@ class Recording final : Observer, NonCopyable {
   std::string causes() const {
     if (out_of_memory_) return warning() + "\n";
     if (!watching_.connected() || running() == nullptr) return "No traced handler is running.\n";
+    std::size_t first = depth_ - 1;
+    while (frames_[first].chain.get() == nullptr && frames_[first].step.by != nullptr) --first;
+    const Frame& start = frames_[first];
+    const Link origin = start.chain.get() != nullptr
+                            ? *start.chain
+                            : link_from_outside(start.step, start.caller, first);
+    look_up_names();
     std::string text = "In " + running()->description() + ", because of\n";
-    for (std::size_t at = depth_ - 1;; --at) {
-      const Frame& frame = frames_[at];
-      if (frame.chain.get() != nullptr) return text + lines_for(frame.chain.get());
-      text += "  " + first_line_for(frame) + "\n";
-      if (frame.step.by == nullptr) return text;
-    }
+    for (std::size_t at = depth_ - 1; at != first; --at)
+      text += "  " + sentence(frames_[at].step, nullptr) + "\n";
+    return text + lines_for(&origin);
   }
 
  private:
@@ -88,27 +128,16 @@ class Recording final : Observer, NonCopyable {
     return depth_ != 0 ? frames_[depth_ - 1].running : nullptr;
   }
 
-  /// An observer cannot throw, and a recording with holes would mislead, so it ends instead.
+  /// A recording with holes would mislead, so it ends if memory runs out.
   template <class Action>
   EVENTSYS_INLINE void or_stop(const Action& action) noexcept {
-#if EVENTSYS_HAS_EXCEPTIONS
-    try {
-      action();
-    } catch (const std::bad_alloc&) {
-      out_of_memory_ = true;
-      watching_.disconnect();
-    }
-#else
-    action();
-#endif
+    if (EVENTSYS_LIKELY(completes(action))) return;
+    out_of_memory_ = true;
+    watching_.disconnect();
   }
 
   void on_subscribe(const SubscriptionInfo& subscription) noexcept override {
     or_stop([&] { totals_.handler(subscription); });
-  }
-
-  void on_unsubscribe(const SubscriptionInfo& subscription) noexcept override {
-    totals_.forget(subscription);
   }
 
   EVENTSYS_FLATTEN void on_raise_begin(const RaiseInfo& raise) noexcept override {
@@ -163,7 +192,7 @@ class Recording final : Observer, NonCopyable {
     fill_raise(ring_.add(), frame, depth_, end, frame.heard ? ending_of(outcome) : Ending::unheard);
     frame.event->timing.end(end - frame.start);
     if (depth_ != 0) frames_[depth_ - 1].nested += end - frame.start;
-    if (!frame.heard && frame.event->unheard++ == 0) note_first_unheard(frame);
+    if (!frame.heard && frame.event->unheard++ == 0) note_first_unheard(frame, depth_);
     if (frame.chain.get() != nullptr) frame.chain = Shared<Link>();
   }
 
@@ -173,9 +202,8 @@ class Recording final : Observer, NonCopyable {
       const bool is_send = post.route == Route::mailbox;
       const HandlerTotals* by = is_send ? nullptr : running();
       const EventTotals& event = totals_.count_edge(by, post.event, post.route);
-      const Shared<Link> chain =
-          link_for(Step{&event, by, post.key, post.route, post.sender}, post.caller, depth_);
-      posts_.add(post.id, chain);
+      const Step step = {&event, by, post.key, post.route, post.sender};
+      posts_.add(post.id, Shared<Link>(new Link(link_for(step, post.caller, depth_))));
 
       Slice& slice = add_mark(Kind::post, post.route);
       if (is_send) slice.start = slice.end = post.sent_at > started_ ? post.sent_at : started_;
@@ -231,37 +259,48 @@ class Recording final : Observer, NonCopyable {
     return slice;
   }
 
-  /// The chain for a step that is taken within `frames` raises.
-  Shared<Link> link_for(const Step& step, const void* caller, std::size_t frames) {
-    if (step.by == nullptr) {
-      Shared<Link> first(new Link(step, Shared<Link>()));
-      // Named now, since the caller's plugin may be gone by the time that anybody asks.
-      first->call = call_names_.of(caller);
-      return first;
-    }
-    Frame& outer = frames_[frames - 1];
-    if (outer.chain.get() == nullptr) outer.chain = link_for(outer.step, outer.caller, frames - 1);
-    make_room_in(outer.chain);
-    return Shared<Link>(new Link(step, outer.chain));
+  // The last parameter of these two is how many raises the step was taken within.
+
+  Link link_from_outside(const Step& step, const void* caller, std::size_t frames) const {
+    Link first(step, Shared<Link>());
+    const bool may_be_named = caller == nullptr && frames == 0 && bus_.is_open();
+    const std::string* const name = may_be_named ? NamedCaller::current(*bus_.core()) : nullptr;
+    // Placed now, since the caller's plugin may be gone by the time that anybody asks.
+    first.call = name != nullptr ? places_.named(*name) : places_.of_call(caller);
+    return first;
   }
 
-  static std::string first_line_for(const Frame& frame) {
-    if (const Link* link = frame.chain.get()) return sentence(*link);
-    return sentence(frame.step, frame.step.by == nullptr ? name_call(frame.caller) : "");
+  Link link_for(const Step& step, const void* caller, std::size_t frames) {
+    if (step.by == nullptr) return link_from_outside(step, caller, frames);
+    Frame& outer = frames_[frames - 1];
+    if (outer.chain.get() == nullptr) outer.chain = Shared<Link>(new Link(cause_of(frames - 1)));
+    make_room_in(outer.chain);
+    return Link(step, outer.chain);
+  }
+
+  Link cause_of(std::size_t at) {
+    const Frame& frame = frames_[at];
+    return frame.chain.get() != nullptr ? *frame.chain : link_for(frame.step, frame.caller, at);
   }
 
   EVENTSYS_COLD void add_frame() { frames_.emplace_back(); }
 
-  EVENTSYS_COLD void note_first_unheard(Frame& frame) noexcept {
-    or_stop([&] { frame.event->first_unheard = first_line_for(frame); });
+  EVENTSYS_COLD void note_first_unheard(Frame& frame, std::size_t at) noexcept {
+    frame.event->first_unheard = frame.step;  // In case memory runs out.
+    or_stop([&] {
+      const Link cause = cause_of(at);
+      frame.event->first_unheard = cause.step;
+      frame.event->first_unheard_call = cause.call;
+    });
   }
 
+  const WeakBus bus_;
+  mutable CodePlaces places_;
   Ring ring_;
   Totals totals_;
   std::vector<Frame> frames_;  // The first `depth_` are in use.
   std::size_t depth_ = 0;
   Registry<Shared<Link>> posts_;  // The pending ones, by id.
-  CallNames call_names_;
   Clock<> clock_;
   Nanoseconds started_ = 0;
   bool out_of_memory_ = false;

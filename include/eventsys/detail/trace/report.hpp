@@ -43,7 +43,7 @@ inline std::string report_on(const Recording& recording) {
     if (event->unheard == 0) continue;
     unheard += "  " + event->name + ": " + decimal(event->unheard) + " of " +
                counted(event->timing.calls, "raise") + ". The first was\n    " +
-               event->first_unheard + "\n";
+               sentence(event->first_unheard, event->first_unheard_call.get()) + "\n";
   }
 
   std::vector<const HandlerTotals*> handlers = recording.totals().handlers();
@@ -54,7 +54,7 @@ inline std::string report_on(const Recording& recording) {
   std::string never_ran;
   std::string stopped;
   for (const HandlerTotals* handler : handlers) {
-    const std::string name = handler->event->name + " at " + handler->place();
+    const std::string name = handler->event->name + " at " + handler->place() + handler->aside();
     if (handler->timing.calls != 0) {
       ran += cells_for(handler->timing) + cell(milliseconds(handler->own)) + " " + name + "\n";
     } else {

@@ -53,11 +53,19 @@ class Ring {
   std::size_t size() const noexcept {
     return added_ < capacity_ ? static_cast<std::size_t>(added_) : capacity_;
   }
+  std::size_t capacity() const noexcept { return capacity_; }
   std::uint64_t dropped() const noexcept { return added_ - size(); }
+
+  const Slice& newest() const noexcept { return slices_[(next_ != 0 ? next_ : capacity_) - 1]; }
 
   /// Age 0 is the newest.
   const Slice& at_age(std::size_t age) const noexcept {
     return slices_[(next_ + capacity_ - 1 - age) % capacity_];
+  }
+
+  /// For a slice that lies in the ring.
+  std::size_t place_of(const Slice& slice) const noexcept {
+    return static_cast<std::size_t>(&slice - slices_.data());
   }
 
  private:

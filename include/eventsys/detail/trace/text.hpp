@@ -28,6 +28,16 @@ inline std::string thousandths(std::int64_t number) {
   return decimal(count / 1000) + "." + decimal(1000 + count % 1000).substr(1);
 }
 
+/// Whether a file is named with its directories.
+enum class Paths { whole, left_out };
+
+/// How many bytes at the start of a path are left out.
+inline std::size_t hidden_part(const std::string& path, Paths paths) noexcept {
+  // In a path with slashes, a backslash may be part of a name.
+  return paths == Paths::whole ? 0
+                               : path.rfind(path.find('/') != std::string::npos ? '/' : '\\') + 1;
+}
+
 /// "1 call" or "2 calls".
 inline std::string counted(std::uint64_t count, const char* noun) {
   return decimal(count) + " " + noun + (count == 1 ? "" : "s");
@@ -71,6 +81,15 @@ inline std::string printable(const std::string& text) {
     }
   }
   return shown;
+}
+
+inline std::string json_string(const std::string& printable_text) {
+  std::string literal = "\"";
+  for (const char c : printable_text) {
+    if (c == '"' || c == '\\') literal += '\\';
+    literal += c;
+  }
+  return literal + "\"";
 }
 
 }  // namespace trace

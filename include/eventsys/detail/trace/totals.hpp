@@ -11,8 +11,8 @@
 
 #include "../../observer.hpp"
 #include "../support/hash.hpp"
-#include "registry.hpp"
-#include "text.hpp"
+#include "../support/registry.hpp"
+#include "handler_name.hpp"
 
 namespace ev {
 namespace detail {
@@ -34,6 +34,18 @@ struct Timing {
   }
 };
 
+struct EventTotals;
+struct HandlerTotals;
+
+/// How one event came about.
+struct Step {
+  const EventTotals* event;
+  const HandlerTotals* by;  // Null outside any handler.
+  EventKey key;
+  Route route;
+  std::uint32_t sender;
+};
+
 struct EventTotals {
   explicit EventTotals(const EventInfo& event) : id(event.id), name(printable(event.name)) {}
   bool operator<(const EventTotals& other) const {
@@ -44,15 +56,22 @@ struct EventTotals {
   std::string name;
   Timing timing;
   std::uint64_t unheard = 0;
-  std::string first_unheard;  // Who raised it, in words.
+  Step first_unheard = {};
+  Shared<CodePlace> first_unheard_call;
 };
 
-/// All subscriptions to one event from one line.
+/// All subscriptions of one method or other handler to one event from one line.
 struct HandlerTotals {
-  HandlerTotals(std::uint64_t handler_id, const EventTotals& heard, std::string path, int number)
-      : id(handler_id), event(&heard), file(std::move(path)), line(number) {}
+  HandlerTotals(std::uint64_t handler_id, const EventTotals& heard, std::string path, int number,
+                HandlerName named)
+      : id(handler_id),
+        event(&heard),
+        file(std::move(path)),
+        line(number),
+        name(std::move(named)) {}
   bool operator<(const HandlerTotals& other) const {
-    return std::tie(*event, file, line) < std::tie(*other.event, other.file, other.line);
+    return std::tie(*event, file, line, id) <
+           std::tie(*other.event, other.file, other.line, other.id);
   }
 
   /// `file:line`, without the first `skipped` bytes.
@@ -60,12 +79,21 @@ struct HandlerTotals {
     if (file.empty()) return "an unknown line";
     return file.substr(skipped) + ":" + decimal(static_cast<std::uint64_t>(line));
   }
-  std::string description() const { return "the handler of " + event->name + " at " + place(); }
+  std::string place(Paths paths) const { return place(hidden_part(file, paths)); }
+  /// What follows its place, if anything more is known.
+  std::string aside() const {
+    const std::string text = name.text();
+    return text.empty() ? text : " (" + text + ")";
+  }
+  std::string description(Paths paths = Paths::whole) const {
+    return "the handler of " + event->name + " at " + place(paths) + aside();
+  }
 
   std::uint64_t id;
   const EventTotals* event;
   std::string file;
   int line;
+  HandlerName name;
   Timing timing;
   Nanoseconds own = 0;  // Outside the raises that it made.
   std::uint64_t subscriptions = 0;
@@ -107,6 +135,8 @@ inline const char* verb_for(Route route) noexcept {
 
 class Totals {
  public:
+  explicit Totals(CodePlaces& places) noexcept : places_(places) {}
+
   EventTotals& event(const EventInfo& info) {
     EventTotals* known = events_.find(info.id);
     return known != nullptr ? *known : events_.add(info.id, info);
@@ -123,45 +153,64 @@ class Totals {
     return *edge->to;
   }
 
-  /// The subscription's handler. A subscription is counted when it is first seen.
+  /// The handler of a subscription that is as an observer gets it. A subscription is counted when
+  /// it is first seen.
   EVENTSYS_INLINE HandlerTotals& handler(const SubscriptionInfo& subscription) {
-    HandlerTotals* known = live_.get(subscription.id);
+    HandlerTotals* known = find_handler(subscription.id, listener_of(subscription).place);
     return EVENTSYS_LIKELY(known != nullptr) ? *known : add_subscription(subscription);
   }
 
-  void forget(const SubscriptionInfo& subscription) noexcept {
-    if (live_.find(subscription.id) != nullptr) live_.erase(subscription.id);
+  /// These two return null for what has not been seen.
+  HandlerTotals* find_handler(std::uint64_t subscription, SubscriptionId place) const noexcept {
+    return place < live_.size() && live_[place].subscription == subscription ? live_[place].handler
+                                                                             : nullptr;
   }
+  const EventTotals* find_event(std::uint64_t id) const noexcept { return events_.find(id); }
 
   std::vector<const EventTotals*> events() const { return events_.sorted(); }
   std::vector<const HandlerTotals*> handlers() const { return handlers_.sorted(); }
   std::vector<const Edge*> edges() const { return edges_.sorted(); }
 
  private:
+  struct Live {
+    std::uint64_t subscription;
+    HandlerTotals* handler;
+  };
+
   EVENTSYS_COLD Edge& add_edge(std::uint64_t id, const HandlerTotals* from, const EventInfo& to,
                                Route route) {
     return edges_.add(id, from, event(to), route);
   }
 
-  // The file counts by its text: after a plugin is reloaded, its address means nothing.
+  // The file counts by its text: after a plugin is reloaded, its address means nothing. Code
+  // counts by its place in a page, which stays the same.
   EVENTSYS_NOINLINE HandlerTotals& add_subscription(const SubscriptionInfo& subscription) {
     const char* file = subscription.where.file != nullptr ? subscription.where.file : "";
     const int line = subscription.where.line;
     std::uint64_t id = mix(subscription.event.id, static_cast<std::uint64_t>(line));
-    for (const char* c = file; *c != '\0'; ++c) id = mix(id, static_cast<unsigned char>(*c));
+    const HandlerClues clues = clues_to(listener_of(subscription));
+    for (const char* text : {file, clues.spelled != nullptr ? clues.spelled : ""}) {
+      for (; *text != '\0'; ++text)
+        id = (id ^ static_cast<unsigned char>(*text)) * 0x100000001B3ULL;
+    }
+    id = mix(id, reinterpret_cast<std::uintptr_t>(clues.code) % 4096);
     HandlerTotals* known = handlers_.find(id);
     if (known == nullptr) {
-      known = &handlers_.add(id, id, event(subscription.event), printable(file), line);
+      known = &handlers_.add(id, id, event(subscription.event), printable(file), line,
+                             HandlerName(clues, places_));
     }
-    live_.insert(subscription.id) = known;
+    const SubscriptionId place = listener_of(subscription).place;
+    if (place >= live_.size()) live_.resize(std::size_t{place} + 1);
+    live_[place] = Live{subscription.id, known};
     ++known->subscriptions;
     return *known;
   }
 
+  CodePlaces& places_;
   Registry<EventTotals> events_;
   Registry<HandlerTotals> handlers_;
   Registry<Edge> edges_;
-  Table<HandlerTotals*> live_;  // By subscription id.
+  std::vector<Live> live_;  // By the place of the subscription's record.
 };
 
 /// Handlers' places, each with no more directories than it takes to tell its file from the others.

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 #include "../support/hash.hpp"
@@ -46,13 +47,24 @@ struct EventType {
   std::uint64_t name_id;
   std::uint64_t id;  // Covers the name and the signature, but not `referents`.
   EventType* older;
-  const char* (*name)();           // A `spell`.
+  const char* (*name)();           // A `spell`. Null in a DeclaredType.
   const char* (*signature)();      // A `spell`.
   std::uint64_t layout;            // A hash of the sizes and alignments of values.
   const std::uint64_t* referents;  // The same for each parameter's referent, then 0. May be null.
   bool (*is_function_local)();     // Null where the name tells.
   ModuleEvents& (*module)();
 };
+
+/// An event that is declared at run time. It is identified from the start.
+struct DeclaredType : EventType {
+  const char* text;
+};
+
+inline TypeName type_name_of(const EventType& type) noexcept {
+  if (type.name != nullptr) return TypeName(type.name());
+  const char* const text = static_cast<const DeclaredType&>(type).text;
+  return TypeName(text, text + std::strlen(text));
+}
 
 EVENTSYS_COLD inline void compute_identity(EventType& type) noexcept {
   ModuleEvents& events = type.module();
@@ -103,10 +115,7 @@ inline std::uint64_t identify(EventType& type) noexcept {
 }
 
 EVENTSYS_COLD inline std::string name_of(const EventType& type) {
-  const TypeName name(type.name());
-  std::string text(name.longest(), '\0');
-  text.resize(name.copy_to(&text[0]));
-  return text;
+  return type_name_of(type).text();
 }
 
 }  // namespace detail

@@ -61,6 +61,7 @@ EVENTSYS_INLINE IfFunction<Function, Request> callable_request(From&& from, Func
                   &call_run<Form<Bare<E>>, Binding, Function*>, SubscriptionKind::function,
                   reinterpret_cast<void*>(function), nullptr, terms);
   request.method = MethodBytes();
+  request.method_name = nullptr;
   return request;
 }
 
@@ -90,6 +91,7 @@ EVENTSYS_INLINE Request method_request(T* object, const Method& method, const Te
                   SubscriptionKind::method, detail::is_null(method) ? nullptr : object,
                   detail::handles_of(Flag<__is_base_of(Listener, T)>(), object), terms);
   request.method = detail::bytes_of<Own>(method);
+  request.method_name = spell<Bare<T>>();
   return request;
 }
 
@@ -100,14 +102,15 @@ EVENTSYS_INLINE Request fixed_method_request(T* object, const Terms& terms) {
                   SubscriptionKind::fixed_method, Chosen == Method() ? nullptr : object,
                   detail::handles_of(Flag<__is_base_of(Listener, T)>(), object), terms);
   request.method = detail::bytes_of<OwnMethod<T, Method>>(Chosen);
+  request.method_name = spell<Binding>();
   return request;
 }
 
 template <class Method>
 bool same_method(const void* one, const void* other) noexcept {
   Method methods[2] = {};
-  std::memcpy(static_cast<void*>(methods), one, sizeof(Method));
-  std::memcpy(static_cast<void*>(methods + 1), other, sizeof(Method));
+  detail::load_method(methods[0], one);
+  detail::load_method(methods[1], other);
   return methods[0] == methods[1];
 }
 

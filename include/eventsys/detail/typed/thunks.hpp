@@ -33,8 +33,7 @@ template <class T, class Method>
 struct MethodBinding {
   EVENTSYS_INLINE explicit MethodBinding(void* context) noexcept
       : object(static_cast<HandlerStorage*>(context)->object) {
-    std::memcpy(static_cast<void*>(&method), static_cast<HandlerStorage*>(context)->bytes,
-                sizeof method);
+    detail::load_method(method, static_cast<HandlerStorage*>(context)->bytes);
   }
   EVENTSYS_INLINE MethodBinding& callable() noexcept { return *this; }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
 
 #include "../support/hash.hpp"
 
@@ -15,7 +16,7 @@ EVENTSYS_PER_MODULE const char* spell() noexcept {
   return EVENTSYS_FUNCTION_SIGNATURE;
 }
 
-/// A view of the type within a result of `spell`. It never allocates.
+/// A view of the type within a result of `spell`. Only `text` allocates.
 class TypeName {
  public:
   EVENTSYS_COLD explicit TypeName(const char* spelled) noexcept {
@@ -25,6 +26,9 @@ class TypeName {
     begin_ = spelled + (found - probe);
     end_ = spelled + std::strlen(spelled) - std::strlen(found + std::strlen("double"));
   }
+
+  /// A name that is not a compiler's.
+  TypeName(const char* begin, const char* end) noexcept : begin_(begin), end_(end) {}
 
   /// Whether the type, or one of its arguments, cannot be named from another source file.
   bool is_local() const noexcept {
@@ -70,6 +74,12 @@ class TypeName {
       }
     }
     return size;
+  }
+
+  std::string text() const {
+    std::string name(longest(), '\0');
+    name.resize(copy_to(&name[0]));
+    return name;
   }
 
  private:

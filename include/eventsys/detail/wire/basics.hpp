@@ -56,11 +56,6 @@ struct WireFault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-inline std::string signed_decimal(std::int64_t number) {
-  const auto bits = static_cast<std::uint64_t>(number);
-  return number < 0 ? "-" + decimal(0 - bits) : decimal(bits);
-}
-
 EVENTSYS_COLD inline std::string past_limit(const char* limit, std::size_t value) {
   return std::string("it exceeds WireLimits::") + limit + ", which is " + decimal(value);
 }

@@ -1,15 +1,13 @@
 // A message as a flat list of MessagePack values, made by msgpack-cxx's parser.
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "../support/finite.hpp"
+#include "../fields/shape.hpp"
 #include "basics.hpp"
-#include "text.hpp"
 
 namespace ev {
 namespace detail {
@@ -54,14 +52,10 @@ struct Token {
 
   /// A float without a fraction as the integer that it is, if 64 bits hold it. Otherwise itself.
   Token as_integer() const noexcept {
-    const double two_to_63 = 9223372036854775808.0;
     Token whole = *this;
-    if (!is_finite_float()) return whole;
-    const double real = as_real();
-    if (real != std::trunc(real) || real < -two_to_63 || real >= 2 * two_to_63) return whole;
-    whole.type = real < 0 ? negative : natural;
-    whole.bits =
-        real < 0 ? 0 - static_cast<std::uint64_t>(-real) : static_cast<std::uint64_t>(real);
+    if (is_finite_float() && is_whole(as_real(), whole.bits)) {
+      whole.type = as_real() < 0 ? negative : natural;
+    }
     return whole;
   }
 

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "../../event.hpp"
+#include "../fields/text.hpp"
 #include "../support/scope.hpp"
 #include "basics.hpp"
-#include "text.hpp"
 
 namespace ev {
 namespace detail {

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <string>
+
+#include "../../error.hpp"
 
 namespace ev {
 namespace detail {
@@ -17,10 +20,22 @@ struct Text {
     return size == other.size() && (size == 0 || std::memcmp(data, other.data(), size) == 0);
   }
   std::string copy() const { return std::string(data, data + size); }
+  std::uint64_t hash() const noexcept {
+    std::uint64_t state = 0xCBF29CE484222325ULL;  // FNV-1a
+    for (std::size_t at = 0; at < size; ++at) {
+      state = (state ^ static_cast<unsigned char>(data[at])) * 0x100000001B3ULL;
+    }
+    return state;
+  }
 };
 
 inline Text text_of(const std::string& text) noexcept { return Text{text.data(), text.size()}; }
 inline Text text_of(const char* text) noexcept { return Text{text, std::strlen(text)}; }
+
+inline std::string signed_decimal(std::int64_t number) {
+  const auto bits = static_cast<std::uint64_t>(number);
+  return number < 0 ? "-" + decimal(0 - bits) : decimal(bits);
+}
 
 /// The length of the UTF-8 character at `at`, or 0 if there is no well-formed one.
 inline std::size_t utf8_length(Text text, std::size_t at) noexcept {

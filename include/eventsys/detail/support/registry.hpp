@@ -7,11 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "../support/table.hpp"
+#include "table.hpp"
 
 namespace ev {
 namespace detail {
-namespace trace {
 
 template <class T>
 class Registry : NonCopyable {
@@ -37,6 +36,12 @@ class Registry : NonCopyable {
     if (value) table_.erase(key);
   }
 
+  /// `visit` must not add or erase.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const auto& entry : table_) visit(*entry.value);
+  }
+
   /// The values in the order of their `operator<`.
   std::vector<const T*> sorted() const {
     std::vector<const T*> all;
@@ -50,6 +55,5 @@ class Registry : NonCopyable {
   Table<T*> table_;
 };
 
-}  // namespace trace
 }  // namespace detail
 }  // namespace ev

@@ -1,0 +1,166 @@
+// Events and their fields by name, for tools and scripts. It has no dependency.
+//
+//   struct Damage { int amount; EVENTSYS_FIELDS(amount); };
+//
+//   ev::Catalog catalog(bus);
+//   catalog.expose<Damage>();
+//   catalog.raise("Damage", ev::Value::map({{"amount", 5}}));
+//
+// ev::ExposedEvent and ev::FieldInfo are in detail/catalog/schema.hpp, and ev::FieldKind is in
+// detail/fields/shape.hpp.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bus.hpp"
+#include "detail/catalog/state.hpp"
+#include "fields.hpp"
+#include "value.hpp"
+
+namespace ev {
+
+/// The events of one bus that may be reached by name. Use it on the bus's thread. It may be
+/// destroyed at any time, inside a handler too, and before or after the bus and whatever was made
+/// from it.
+///
+/// An unknown event or field, a wrong type or a number out of range goes to the bus's error
+/// handler, and the call does nothing.
+class Catalog {
+ public:
+  explicit Catalog(Bus& bus) : state_(new detail::CatalogState(bus)) {}
+  Catalog(const Catalog&) = delete;
+  Catalog& operator=(const Catalog&) = delete;
+
+  /// Undoes all that it exposed, and ends the subscriptions that were made by name.
+  ~Catalog() { state_->close(); }
+
+  /// Makes `E` known under its wire name, whether or not the result is kept. Disconnecting the
+  /// result undoes this call, and so does `detach_module`. When the last is undone, the
+  /// subscriptions that were made by that name end.
+  template <class E>
+  EVENTSYS_PER_MODULE Connection expose() {
+    using Event = detail::Bare<E>;
+    const State state = state_;
+    Connection undo;
+    report(state, state->expose(detail::erase_event<Event>(detail::CanTravel<Event>()),
+                                detail::WireName<Event>::get(), undo));
+    return undo;
+  }
+
+  /// Makes an event that has no C++ type, with up to 256 fields that hold any Value. It may be
+  /// declared again with the same fields. Disconnecting the result undoes this call; the event's
+  /// listeners stay, and hear it when it is declared anew.
+  EVENTSYS_PER_MODULE Connection declare(const std::string& name, std::vector<std::string> fields) {
+    const State state = state_;
+    Connection undo;
+    report(state, state->declare(name, std::move(fields), detail::this_module(), undo));
+    return undo;
+  }
+
+  /// What is exposed or declared, by name. It makes a default event of each.
+  std::vector<ExposedEvent> events() const {
+    std::vector<ExposedEvent> all;
+    for (const Entry& entry : state_->entries()) {
+      if (entry->is_exposed()) all.push_back(ExposedEvent{entry->name, entry->id, entry->fields()});
+    }
+    return all;
+  }
+
+  /// For an Observer, while the raise is under way: its fields, or no value if the event is not
+  /// exposed. Whatever lies more than 32 deep is left out.
+  Value read(const RaiseInfo& raise) const {
+    detail::Snapshot fields;
+    if (detail::CatalogEntry* const entry = state_->find(raise.event.id)) {
+      entry->read(raise.payload, fields, detail::whole_snapshot);
+    }
+    return fields.value();
+  }
+
+  /// As `Bus::raise`. `fields` is a map for a struct or a declared event, and a list for a trait or
+  /// an enum. Fields that are left out keep their defaults.
+  EVENTSYS_NOINLINE bool raise(const std::string& name, const Value& fields,
+                               EventKey key = EventKey()) {
+    return raise_from({EVENTSYS_RETURN_ADDRESS(), ""}, name, fields, key, nullptr);
+  }
+
+  /// The same, and if handlers may write to the event, `result` becomes all its fields as they left
+  /// them.
+  EVENTSYS_NOINLINE bool raise(const std::string& name, const Value& fields, EventKey key,
+                               Value& result) {
+    return raise_from({EVENTSYS_RETURN_ADDRESS(), ""}, name, fields, key, &result);
+  }
+
+  /// As `Bus::post`.
+  EVENTSYS_NOINLINE void post(const std::string& name, const Value& fields,
+                              EventKey key = EventKey()) {
+    const State state = state_;
+    Entry entry;
+    if (report(state, state->look_up(name, entry))) return;
+    report(state, state->post(*entry, fields, key, {EVENTSYS_RETURN_ADDRESS(), ""}));
+  }
+
+  /// As `Bus::subscribe`. The handler takes the fields as a `const Value&`.
+  template <class F>
+  Connection subscribe(const std::string& name, F handler, EventKey key = EventKey(),
+                       Options options = Options(),
+                       SourceLocation where = SourceLocation::current()) {
+    static_cast<void>(detail::Fits<Value, F>());
+    const State state = state_;
+    Entry entry;
+    if (report(state, detail::is_null(handler) ? "a null function cannot subscribe to " + name + "."
+                                               : state->look_up(name, entry))) {
+      return Connection();
+    }
+    return state->subscribe(*entry, ByName<F>{state, entry, std::move(handler)},
+                            {key, options, where});
+  }
+
+ private:
+  friend struct detail::Access;
+
+  using State = detail::Shared<detail::CatalogState>;
+  using Entry = detail::Shared<detail::CatalogEntry>;
+
+  template <class F>
+  struct ByName {
+    State state;
+    Entry entry;
+    F handler;
+
+    Flow operator()(const detail::CatalogState::AnyEvent& payload) {
+      detail::Snapshot snapshot;
+      entry->read(&payload, snapshot, detail::whole_snapshot);
+      if (snapshot.is_cut()) return report(state, entry->too_deep()), Flow::pass;
+      const Value fields = snapshot.value();
+      detail::Cursor cursor = {detail::Serial::first};
+      detail::invoke<detail::Form<Value>>(detail::ResultOf<detail::Form<Value>, F>(), handler,
+                                          &fields, cursor);
+      return cursor.is_stopped() ? Flow::stop : Flow::pass;
+    }
+  };
+
+  /// True if there was a mistake.
+  static bool report(const State& state, const std::string& mistake) {
+    if (!mistake.empty()) state->bus.report(mistake);
+    return !mistake.empty();
+  }
+
+  bool raise_from(const detail::Caller& caller, const std::string& name, const Value& fields,
+                  EventKey key, Value* result) {
+    const State state = state_;
+    Entry entry;
+    if (report(state, state->look_up(name, entry))) return false;
+    bool stopped = false;
+    detail::Snapshot written;
+    report(state, state->raise(*entry, fields, key, caller, stopped,
+                               result != nullptr ? &written : nullptr));
+    if (!written.empty()) *result = written.value();
+    return stopped;
+  }
+
+  State state_;
+};
+
+}  // namespace ev

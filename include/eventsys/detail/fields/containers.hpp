@@ -1,0 +1,260 @@
+// The Shapes of the standard library's strings, containers and wrappers.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <deque>
+#include <iterator>
+#include <string>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "describe.hpp"
+
+#if EVENTSYS_STANDARD >= 201703L
+#include <optional>
+#include <variant>
+#endif
+
+namespace ev {
+namespace detail {
+
+template <class T>
+struct IsByte : Flag<std::is_same<T, char>::value || std::is_same<T, unsigned char>::value> {};
+
+template <class T, class Item, std::size_t Count>
+struct DescribeArray : Verdict<flaw_of<Item>()> {
+  static bool read(const void* object, Visit visit) {
+    for (const Item& item : *static_cast<const T*>(object)) {
+      if (!ShowFields{visit, nullptr}(item)) return false;
+    }
+    return true;
+  }
+  static bool write(void* object, std::size_t, Visit visit) { return read(object, visit); }
+  static constexpr Shape shape() {
+    return shape_with_parts<DescribeArray>(FieldKind::array, Count,
+                                           IsByte<Item>::value ? unsigned{Shape::holds_bytes} : 0U);
+  }
+};
+
+template <class Item, std::size_t Count>
+struct Describe<Item[Count]> : DescribeArray<Item[Count], Item, Count> {};
+template <class Item, std::size_t Count>
+struct Describe<std::array<Item, Count>> : DescribeArray<std::array<Item, Count>, Item, Count> {};
+
+template <class Use, class Tuple, std::size_t... I>
+auto spread_over(const Use& use, Tuple& tuple, Indices<I...>)
+    -> decltype(use(std::get<I>(tuple)...)) {
+  static_cast<void>(tuple);
+  return use(std::get<I>(tuple)...);
+}
+
+template <class... Items>
+using IndicesOf = typename CountTo<sizeof...(Items)>::Type;
+
+template <class T, class... Items>
+struct DescribeTuple : Verdict<flaw_of<Items...>()> {
+  static bool read(const void* object, Visit visit) {
+    return spread_over(ShowFields{visit, nullptr}, *static_cast<const T*>(object),
+                       IndicesOf<Items...>());
+  }
+  static bool write(void* object, std::size_t, Visit visit) {
+    return spread_over(OfferFields{visit, nullptr}, *static_cast<T*>(object),
+                       IndicesOf<Items...>());
+  }
+  static constexpr Shape shape() {
+    return shape_with_parts<DescribeTuple>(FieldKind::tuple, sizeof...(Items));
+  }
+};
+
+template <class... Items>
+struct Describe<std::tuple<Items...>> : DescribeTuple<std::tuple<Items...>, Items...> {};
+template <class First, class Second>
+struct Describe<std::pair<First, Second>> : DescribeTuple<std::pair<First, Second>, First, Second> {
+};
+
+/// What a container is filled with, and how one of those is shown.
+template <class Value>
+struct ItemOf : Verdict<flaw_of<Value>()> {
+  using Type = Value;
+  static constexpr FieldKind kind() { return FieldKind::list; }
+  template <class T>
+  static constexpr unsigned flags(int) {
+    return 0;
+  }
+  static bool show(Visit visit, const Value& item) { return ShowFields{visit, nullptr}(item); }
+};
+
+template <class Key, class Value>
+struct ItemOf<std::pair<const Key, Value>> : Verdict<flaw_of<Key, Value>()> {
+  using Type = std::pair<Key, Value>;
+  static constexpr FieldKind kind() { return FieldKind::map; }
+  // A map whose keys may repeat has no `at`.
+  template <class T, class = decltype(std::declval<T&>().at(std::declval<typename T::key_type>()))>
+  static constexpr unsigned flags(int) {
+    return Describe<Key>::shape().kind <= FieldKind::integer ||
+                   Describe<Key>::shape().kind == FieldKind::text
+               ? unsigned{Shape::is_dictionary}
+               : 0U;
+  }
+  template <class T>
+  static constexpr unsigned flags(long) {
+    return 0;
+  }
+  template <class Pair>
+  static bool show(Visit visit, const Pair& entry) {
+    return ShowFields{visit, nullptr}(entry.first, entry.second);
+  }
+};
+
+/// Estimates what filling a container allocates: its items, first in a vector and then in nodes.
+template <class T, class Item>
+struct Footprint {
+  static constexpr std::size_t each() { return 2 * sizeof(Item) + 4 * sizeof(void*); }
+  static constexpr std::size_t overhead() { return 0; }
+};
+template <class Item>
+struct Footprint<std::vector<Item>, Item> {
+  static constexpr std::size_t each() { return sizeof(Item); }
+  static constexpr std::size_t overhead() { return 0; }
+};
+template <class Item, class Allocator>
+struct Footprint<std::deque<Item, Allocator>, Item> {
+  static constexpr std::size_t each() { return 2 * sizeof(Item); }
+  /// Its first block, at the largest in use.
+  static constexpr std::size_t overhead() { return 4096 + 16 * sizeof(Item); }
+};
+
+template <class T, class Items = ItemOf<typename T::value_type>>
+struct DescribeContainer : Verdict<Items::flaw()> {
+  using Item = typename Items::Type;
+
+  static std::size_t count(const void* object) {
+    const T& items = *static_cast<const T*>(object);
+    return static_cast<std::size_t>(std::distance(std::begin(items), std::end(items)));
+  }
+  static bool read(const void* object, Visit visit) {
+    for (const auto& item : *static_cast<const T*>(object)) {
+      if (!Items::show(visit, item)) return false;
+    }
+    return true;
+  }
+  static bool write(void* object, std::size_t wanted, Visit visit) {
+    std::vector<Item> items;
+    items.reserve(wanted);
+    while (items.size() < wanted) {
+      Item item = Item();
+      if (!Items::show(visit, item)) return false;
+      items.push_back(std::move(item));
+    }
+    assign(*static_cast<T*>(object), items);
+    return true;
+  }
+  static constexpr Shape shape() {
+    return shape_with_parts<DescribeContainer>(Items::kind(), Footprint<T, Item>::each(),
+                                               Items::template flags<T>(0), &count,
+                                               Footprint<T, Item>::overhead());
+  }
+
+ private:
+  static void assign(std::vector<Item>& container, std::vector<Item>& items) noexcept {
+    container.swap(items);
+  }
+  template <class Other>
+  static void assign(Other& container, std::vector<Item>& items) {
+    container = T(std::make_move_iterator(items.begin()), std::make_move_iterator(items.end()));
+  }
+};
+
+template <class T, std::uint8_t Flags>
+struct DescribeText : Sound {
+  static Text text(const void* object) {
+    const T& bytes = *static_cast<const T*>(object);
+    return Text{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+  }
+  static void set_text(void* object, Text bytes) {
+    const auto* first = reinterpret_cast<const typename T::value_type*>(bytes.data);
+    static_cast<T*>(object)->assign(first, first + bytes.size);
+  }
+  static constexpr Shape shape() {
+    return Shape{FieldKind::text, Flags,   1,       0,     nullptr,
+                 nullptr,         nullptr, nullptr, &text, &set_text};
+  }
+};
+
+template <class T>
+struct DescribeOwner : DescribeContainer<T> {};
+template <class Item, class Allocator>
+struct DescribeOwner<std::vector<Item, Allocator>>
+    : Select<IsByte<Item>::value, DescribeText<std::vector<Item, Allocator>, Shape::is_binary>,
+             DescribeContainer<std::vector<Item, Allocator>>> {};
+template <class Char, class Traits, class Allocator>
+struct DescribeOwner<std::basic_string<Char, Traits, Allocator>>
+    : Select<IsByte<Char>::value, DescribeText<std::basic_string<Char, Traits, Allocator>, 0>,
+             DescribeContainer<std::basic_string<Char, Traits, Allocator>>> {};
+
+// An allocator tells a container from a view. A struct that derives from one may list its fields.
+template <class T>
+struct Describe<T, If<sizeof(typename T::allocator_type) != 0 && std::is_void<FieldsOf<T>>::value>>
+    : DescribeOwner<T> {};
+
+/// The `count` of a variant that lost its value to an exception.
+constexpr std::size_t no_choice = static_cast<std::size_t>(-1);
+
+#if EVENTSYS_STANDARD >= 201703L
+template <>
+struct IsByte<std::byte> : std::true_type {};
+
+template <class T>
+struct Describe<std::optional<T>> : Verdict<flaw_of<T>()> {
+  static std::size_t count(const void* object) {
+    return static_cast<const std::optional<T>*>(object)->has_value();
+  }
+  static bool read(const void* object, Visit visit) {
+    const std::optional<T>& value = *static_cast<const std::optional<T>*>(object);
+    return !value.has_value() || ShowFields{visit, nullptr}(*value);
+  }
+  static bool write(void* object, std::size_t wanted, Visit visit) {
+    std::optional<T>& value = *static_cast<std::optional<T>*>(object);
+    value.reset();
+    return wanted == 0 || ShowFields{visit, nullptr}(value.emplace());
+  }
+  static constexpr Shape shape() {
+    return shape_with_parts<Describe>(FieldKind::optional, 1, 0, &count);
+  }
+};
+
+// Nil could stand for either level.
+template <class T>
+struct Describe<std::optional<std::optional<T>>> : Refused<Flaw::unportable> {};
+
+template <class... Choices>
+struct Describe<std::variant<Choices...>> : Verdict<flaw_of<Choices...>()> {
+  using Variant = std::variant<Choices...>;
+
+  static std::size_t count(const void* object) {
+    return static_cast<const Variant*>(object)->index();
+  }
+  static bool read(const void* object, Visit visit) {
+    return std::visit(ShowFields{visit, nullptr}, *static_cast<const Variant*>(object));
+  }
+  static bool write(void* object, std::size_t choice, Visit visit) {
+    choose(*static_cast<Variant*>(object), choice, IndicesOf<Choices...>());
+    return read(object, visit);
+  }
+  static constexpr Shape shape() {
+    return shape_with_parts<Describe>(FieldKind::variant, sizeof...(Choices), 0, &count);
+  }
+
+ private:
+  template <std::size_t... I>
+  static void choose(Variant& value, std::size_t choice, Indices<I...>) {
+    ((choice == I ? void(value.template emplace<I>()) : void()), ...);
+  }
+};
+#endif
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,210 @@
+// The Shapes of numbers and users' structs. fields/containers.hpp has the rest.
+//
+// Describe<T> offers `shape()`, and `flaw()` for why it has none.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "../typed/arguments.hpp"
+#include "shape.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Why a type cannot travel.
+enum class Flaw { none, pointer, no_fields, no_default, unportable };
+
+constexpr Flaw first_flaw() { return Flaw::none; }
+template <class... Rest>
+constexpr Flaw first_flaw(Flaw first, Rest... rest) {
+  return first != Flaw::none ? first : first_flaw(rest...);
+}
+
+template <Flaw Why>
+struct Travels : Flag<Why == Flaw::none> {
+  static_assert(Why != Flaw::pointer,
+                "eventsys: a pointer or view cannot leave the process; send the value or an id");
+  static_assert(Why != Flaw::no_fields,
+                "eventsys: this type cannot travel; list a struct's fields with EVENTSYS_FIELDS");
+  static_assert(Why != Flaw::no_default,
+                "eventsys: a struct that travels needs a default constructor");
+  static_assert(Why != Flaw::unportable,
+                "eventsys: numbers wider than 64 bits and optionals of optionals cannot travel");
+};
+
+template <Flaw Why>
+struct Verdict {
+  static constexpr Flaw flaw() { return Why; }
+};
+using Sound = Verdict<Flaw::none>;
+
+constexpr Shape number_shape(FieldKind kind, std::size_t size, unsigned flags,
+                             const char* (*name)() = nullptr) {
+  return Shape{
+      kind,   static_cast<std::uint8_t>(flags), size, 0, name, nullptr, nullptr, nullptr, nullptr,
+      nullptr};
+}
+
+/// `Walk` has `read` and `write`, as in Shape.
+template <class Walk>
+constexpr Shape shape_with_parts(FieldKind kind, std::size_t size, unsigned flags = 0,
+                                 std::size_t (*count)(const void*) = nullptr,
+                                 std::size_t overhead = 0, const char* (*name)() = nullptr) {
+  return Shape{kind,        static_cast<std::uint8_t>(flags),
+               size,        overhead,
+               name,        count,
+               &Walk::read, &Walk::write,
+               nullptr,     nullptr};
+}
+
+/// Compiles, so that the assertion in Travels is the only error.
+template <Flaw Why>
+struct Refused : Verdict<Why> {
+  static constexpr Shape shape() { return number_shape(FieldKind::any, 0, 0); }
+};
+
+template <bool Condition>
+using If = typename std::enable_if<Condition>::type;
+
+/// Specialised by EVENTSYS_FIELDS_OF.
+template <class T>
+struct ForeignFields;
+
+template <class T>
+struct DescribeStruct;
+
+template <class T, class = void>
+struct Describe : DescribeStruct<T> {};
+
+template <class... T>
+constexpr Flaw flaw_of() {
+  return first_flaw(Describe<T>::flaw()...);
+}
+
+template <class T>
+struct EVENTSYS_PER_MODULE ShapeOf {
+  static const Shape value;
+};
+template <class T>
+const Shape ShapeOf<T>::value = Describe<T>::shape();
+
+template <class T>
+Field field_of(const T& object) noexcept {
+  return Field{const_cast<char*>(&reinterpret_cast<const char&>(object)), &ShapeOf<T>::value};
+}
+
+/// Shows its arguments to a Visit, for reading.
+struct ShowFields {
+  Visit visit;
+  const char* names;
+
+  template <class... T>
+  bool operator()(const T&... objects) const {
+    static_cast<void>(Travels<flaw_of<T...>()>());
+    const Field fields[] = {detail::field_of(objects)..., Field()};
+    return visit(Parts{fields, sizeof...(T), names});
+  }
+};
+
+/// The same for writing.
+struct OfferFields {
+  Visit visit;
+  const char* names;
+
+  template <class... T>
+  bool operator()(T&... objects) const {
+    static_assert(AllOf<!std::is_const<T>::value...>::value,
+                  "eventsys: a field that is listed cannot be const");
+    return ShowFields{visit, names}(objects...);
+  }
+};
+
+struct FieldAccess {
+  struct Own {
+    template <class Use, class T>
+    static bool visit(const Use& use, T& value) {
+      return value.eventsys_fields(use);
+    }
+  };
+  struct Empty {
+    template <class Use, class T>
+    static bool visit(const Use& use, T&) {
+      return Use{use.visit, ""}();
+    }
+  };
+
+  // A derived struct inherits its base's list, which would leave out its own fields.
+  template <class T>
+  static auto list_of(int, int) -> decltype(void(sizeof(ForeignFields<T>)), ForeignFields<T>());
+  template <class T, class = If<std::is_same<decltype(&T::eventsys_owner), void (T::*)()>::value>>
+  static Own list_of(int, long);
+  template <class T>
+  static Select<std::is_empty<T>::value, Empty, void> list_of(long, long);
+};
+
+template <class T>
+using FieldsOf = decltype(FieldAccess::list_of<T>(0, 0));
+
+template <class T>
+auto points(int) -> decltype(void(*std::declval<T&>()), std::true_type());
+template <class T>
+auto points(long) -> decltype(void(std::declval<T&>().data()), std::true_type());
+template <class T>
+Flag<std::is_scalar<T>::value> points(...);
+
+template <class T>
+struct DescribeListed : Sound {
+  static bool read(const void* object, Visit visit) {
+    return FieldsOf<T>::visit(ShowFields{visit, nullptr}, *static_cast<const T*>(object));
+  }
+  static bool write(void* object, std::size_t, Visit visit) {
+    return FieldsOf<T>::visit(OfferFields{visit, nullptr}, *static_cast<T*>(object));
+  }
+  static constexpr Shape shape() {
+    return shape_with_parts<DescribeListed>(FieldKind::structure, 0, 0, nullptr, 0, &spell<T>);
+  }
+};
+
+template <class T>
+struct DescribeStruct
+    : Select<std::is_void<FieldsOf<T>>::value,
+             Refused<decltype(points<T>(0))::value ? Flaw::pointer : Flaw::no_fields>,
+             Select<std::is_default_constructible<T>::value, DescribeListed<T>,
+                    Refused<Flaw::no_default>>> {};
+
+template <class T>
+struct Describe<T, If<std::is_integral<T>::value>>
+    : Verdict<sizeof(T) <= sizeof(std::uint64_t) ? Flaw::none : Flaw::unportable> {
+  static constexpr Shape shape(const char* (*name)() = nullptr) {
+    // Whether char has a sign depends on the platform.
+    return number_shape(
+        std::is_same<T, bool>::value ? FieldKind::boolean : FieldKind::integer, sizeof(T),
+        std::is_signed<T>::value && !std::is_same<T, char>::value ? unsigned{Shape::is_signed} : 0U,
+        name);
+  }
+};
+
+template <class T>
+struct Describe<T, If<std::is_enum<T>::value>>
+    : Verdict<flaw_of<typename std::underlying_type<T>::type>()> {
+  static constexpr Shape shape() {
+    return Describe<typename std::underlying_type<T>::type>::shape(&spell<T>);
+  }
+};
+
+template <class T>
+struct Describe<T, If<std::is_same<T, float>::value || std::is_same<T, double>::value>> : Sound {
+  static constexpr Shape shape() { return number_shape(FieldKind::real, sizeof(T), 0); }
+};
+template <>
+struct Describe<long double> : Refused<Flaw::unportable> {};
+
+// Its count is its only member.
+template <class Count, class Period>
+struct Describe<std::chrono::duration<Count, Period>> : Describe<Count> {};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,151 @@
+// The newest raises, with their fields, causes and handlers.
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "../catalog/state.hpp"
+#include "../trace/recording.hpp"
+
+namespace ev {
+namespace detail {
+namespace inspector {
+
+struct HandlerCall {
+  const trace::HandlerTotals* handler;
+  trace::Nanoseconds time;
+  trace::Ending ending;
+};
+
+struct LogEntry {
+  enum : std::size_t { most_calls = 32 };
+
+  const trace::Step& step() const noexcept { return cause.step; }
+  /// Its name in the catalog, if it had one.
+  const std::string& name() const noexcept {
+    return fields.entry.get() != nullptr ? fields.entry->name : step().event->name;
+  }
+
+  std::uint64_t number = 0;  // From 1.
+  int frame = 0;
+  trace::Link cause{trace::Step(), Shared<trace::Link>()};
+  BriefFields fields;
+  trace::Ending ending = trace::Ending::unfinished;
+  std::size_t call_count = 0;
+  std::vector<HandlerCall> calls;  // The first ones, and the last.
+};
+
+class LogFilter {
+ public:
+  void set(const std::string& part_of_name, EventKey key) {
+    part_ = part_of_name;
+    key_ = key;
+    verdicts_.clear();
+  }
+
+  bool is_set() const noexcept { return !part_.empty() || key_.has_value(); }
+
+  bool passes(const EventInfo& event, EventKey key, const CatalogState& catalog) {
+    if (key_.has_value() && key != key_) return false;
+    if (part_.empty()) return true;
+    if (catalog_version_ != catalog.version()) set(part_, key_);
+    catalog_version_ = catalog.version();
+    if (const bool* known = verdicts_.find(event.id)) return *known;
+    const CatalogEntry* const entry = catalog.find(event.id);
+    const bool verdict = holds_part(event.name) || (entry != nullptr && holds_part(entry->name));
+    return verdicts_.insert(event.id) = verdict;
+  }
+
+ private:
+  bool holds_part(const std::string& name) const {
+    const auto same = [](unsigned char a, unsigned char b) {
+      return std::tolower(a) == std::tolower(b);
+    };
+    return std::search(name.begin(), name.end(), part_.begin(), part_.end(), same) != name.end();
+  }
+
+  std::string part_;
+  EventKey key_;
+  Table<bool> verdicts_;  // By event.
+  std::uint64_t catalog_version_ = 0;
+};
+
+/// Its `on_` calls follow the Recording's own. What the filter refuses is not logged, so that a
+/// rare event is not pushed out by the others.
+class Log : NonCopyable {
+ public:
+  enum : std::size_t { capacity = 4096 };
+
+  Log(const CatalogState& catalog, trace::Recording& recording)
+      : catalog_(catalog), recording_(recording), entries_(capacity) {}
+
+  /// The numbers of the oldest entry, and of the one to come.
+  std::uint64_t first() const noexcept {
+    return (std::max)(cleared_, next_ > capacity ? next_ - capacity : 1);
+  }
+  std::uint64_t end() const noexcept { return next_; }
+  void clear() noexcept { cleared_ = next_; }
+
+  const LogEntry& operator[](std::uint64_t number) const noexcept {
+    return entries_[static_cast<std::size_t>(number % capacity)];
+  }
+
+  bool passes(const LogEntry& entry) {
+    return filter.passes({entry.step().event->id, entry.step().event->name.c_str()},
+                         entry.step().key, catalog_);
+  }
+
+  void on_raise_begin(const RaiseInfo& raise, int frame) {
+    const std::size_t depth = recording_.depth();
+    if (open_.size() < depth) open_.resize(depth);
+    open_[depth - 1] = 0;
+    if (is_frozen || !filter.passes(raise.event, raise.key, catalog_)) return;
+    LogEntry& entry = entries_[static_cast<std::size_t>(next_ % capacity)];
+    entry.cause = recording_.cause_of_raise();
+    entry.number = open_[depth - 1] = next_++;
+    entry.frame = frame;
+    entry.ending = trace::Ending::unfinished;
+    entry.call_count = 0;
+    entry.calls.clear();
+    if (!trace::completes([&] { catalog_.read_briefly(raise, entry.fields); }))
+      entry.fields.entry = Shared<CatalogEntry>();
+  }
+
+  void on_handler_end() {
+    LogEntry* const entry = open_at(recording_.depth() - 1);
+    if (entry == nullptr) return;
+    const trace::Slice& call = recording_.ring().newest();
+    if (++entry->call_count > LogEntry::most_calls) entry->calls.pop_back();
+    entry->calls.push_back(HandlerCall{call.handler, call.end - call.start, call.ending});
+  }
+
+  void on_raise_end() noexcept {
+    if (LogEntry* const entry = open_at(recording_.depth()))
+      entry->ending = recording_.ring().newest().ending;
+  }
+
+  LogFilter filter;
+  bool is_frozen = false;
+
+ private:
+  /// Null if that raise was not logged, or has been pushed out by those within it.
+  LogEntry* open_at(std::size_t depth) noexcept {
+    LogEntry& entry = entries_[static_cast<std::size_t>(open_[depth] % capacity)];
+    return open_[depth] != 0 && entry.number == open_[depth] ? &entry : nullptr;
+  }
+
+  const CatalogState& catalog_;
+  trace::Recording& recording_;
+  std::vector<LogEntry> entries_;
+  std::vector<std::uint64_t> open_;  // The numbers of the raises under way, by depth.
+  std::uint64_t next_ = 1;
+  std::uint64_t cleared_ = 1;
+};
+
+}  // namespace inspector
+}  // namespace detail
+}  // namespace ev

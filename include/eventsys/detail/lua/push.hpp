@@ -1,0 +1,82 @@
+// Builds Lua values from a Snapshot. Any call here may end in a Lua error, which is a longjmp, so
+// it runs only in a Job, and no function here has an object with a destructor.
+#pragma once
+
+#include <cinttypes>
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <lua.hpp>
+
+#include "../catalog/assign.hpp"
+#include "../catalog/snapshot.hpp"
+
+#if LUA_VERSION_NUM != 501 && LUA_VERSION_NUM < 504
+#error "eventsys: lua.hpp needs Lua 5.4 or LuaJIT"
+#endif
+
+namespace ev {
+namespace detail {
+namespace lua {
+
+/// One that Lua's numbers cannot hold is given as its digits, so that it is never rounded.
+inline void push_integer(lua_State* state, std::uint64_t bits, bool is_negative) {
+  const std::uint64_t magnitude = is_negative ? 0 - bits : bits;
+#if LUA_VERSION_NUM >= 504
+  if (is_negative || bits <= INT64_MAX)
+    return lua_pushinteger(state, static_cast<lua_Integer>(bits));
+#else
+  if (magnitude <= largest_exact_integer) {
+    return lua_pushnumber(state, static_cast<lua_Number>(static_cast<std::int64_t>(bits)));
+  }
+#endif
+  char digits[24];
+  std::snprintf(digits, sizeof digits, "%s%" PRIu64, is_negative ? "-" : "", magnitude);
+  lua_pushstring(state, digits);
+}
+
+inline const Cell* push_table(lua_State* state, const Snapshot& snapshot, const Cell* head);
+
+/// Pushes the value that starts at `cell`, and returns the cell after it.
+EVENTSYS_INLINE const Cell* push(lua_State* state, const Snapshot& snapshot, const Cell* cell) {
+  if (cell->kind == Value::Kind::integer) {
+    push_integer(state, cell->bits, cell->is_negative);
+  } else if (cell->kind == Value::Kind::real) {
+    lua_pushnumber(state, cell->real);
+  } else if (cell->kind == Value::Kind::text) {
+    lua_pushlstring(state, snapshot.text_of(*cell).data, cell->size);
+  } else if (cell->kind == Value::Kind::boolean) {
+    lua_pushboolean(state, cell->bits != 0);
+  } else if (cell->kind == Value::Kind::none) {
+    lua_pushnil(state);
+  } else {
+    luaL_checkstack(state, 4, "events");
+    return push_table(state, snapshot, cell);
+  }
+  return cell + 1;
+}
+
+/// The same for a list or a map. It needs four free places on the stack.
+inline const Cell* push_table(lua_State* state, const Snapshot& snapshot, const Cell* head) {
+  const bool is_list = head->kind == Value::Kind::list;
+  const int size = static_cast<int>(head->size);
+  lua_createtable(state, is_list ? size : 0, is_list ? 0 : size);
+  const Cell* next = head + 1;
+  for (int position = 1; position <= size; ++position) {
+    const std::string* const name = next->name;
+    if (!is_list && name == nullptr) next = push(state, snapshot, next);
+    next = push(state, snapshot, next);
+    if (is_list) {
+      lua_rawseti(state, -2, position);
+    } else if (name != nullptr) {
+      lua_setfield(state, -2, name->c_str());
+    } else {
+      lua_rawset(state, -3);
+    }
+  }
+  return next;
+}
+
+}  // namespace lua
+}  // namespace detail
+}  // namespace ev

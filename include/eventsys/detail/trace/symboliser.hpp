@@ -1,0 +1,182 @@
+// Asks addr2line for the functions and lines of addresses. As a program of its own it needs no flag
+// or library from the user, and it can read a plugin that has been unloaded.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "../support/hash.hpp"
+#include "../support/scope.hpp"
+#include "../support/shared.hpp"
+#include "text.hpp"
+
+#if defined(__linux__) && !defined(__ANDROID__) && !defined(__EMSCRIPTEN__)
+#define EVENTSYS_HAS_SYMBOLISER 1
+#include <poll.h>
+#include <sys/stat.h>
+#else
+#define EVENTSYS_HAS_SYMBOLISER 0
+#endif
+
+namespace ev {
+namespace detail {
+namespace trace {
+
+/// An address, in terms that outlast its module. All but `module` is printable.
+struct CodePlace {
+  std::string text(Paths paths) const {
+    const std::string where =
+        !line.empty() ? line : printable(module) + (module.empty() ? "0x" : "+0x") + hex(offset, 1);
+    return where.substr(hidden_part(where, paths)) +
+           (function.empty() ? "" : " (" + function + ")");
+  }
+
+  std::string module;
+  std::uint64_t version = 0;  // Of the module's file.
+  std::uint64_t offset = 0;
+  bool is_call = false;  // Otherwise it is the start of a function.
+  std::string function;  // These two are empty while unknown.
+  std::string line;
+  std::size_t holders = 1;
+};
+
+/// `Mob::hit` for `(anonymous namespace)::Mob::hit(Damage const&) const`.
+inline std::string without_parameters(std::string function) {
+  const std::string anonymous = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = function.find(anonymous)) != std::string::npos;)
+    function.erase(at, anonymous.size());
+  int depth = 0;
+  for (std::size_t at = function.rfind(')') + 1; at-- != 0;) {
+    depth += function[at] == ')' ? 1 : function[at] == '(' ? -1 : 0;
+    if (depth == 0) return function.substr(0, at);
+  }
+  return function;
+}
+
+#if EVENTSYS_HAS_SYMBOLISER
+
+/// Changes when the file is replaced. 0 if it cannot be read.
+inline std::uint64_t version_of(const std::string& path) noexcept {
+  struct stat file = {};
+  if (::stat(path.c_str(), &file) != 0) return 0;
+  return mix(mix(file.st_ino, static_cast<std::uint64_t>(file.st_mtim.tv_sec)),
+             static_cast<std::uint64_t>(file.st_mtim.tv_nsec)) |
+         1;
+}
+
+class Symboliser : NonCopyable {
+ public:
+  ~Symboliser() {
+    if (output_ != nullptr) ::pclose(output_);
+  }
+
+  void add(const Shared<CodePlace>& place) { waiting_.push_back(place); }
+
+  /// Fills in what it can of the places that were added. Unless `waits`, it takes only the answers
+  /// that are ready.
+  void work(bool waits) {
+    while (output_ != nullptr || !waiting_.empty()) {
+      if (output_ == nullptr) ask();
+      if (output_ == nullptr) continue;
+      pollfd ready = {::fileno(output_), POLLIN, 0};
+      if (!waits && ::poll(&ready, 1, 0) != 1) return;
+      take_answers();
+    }
+  }
+
+ private:
+  static std::string shell_word(const std::string& text) {
+    std::string word = "'";
+    for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+    return word + "'";
+  }
+
+  /// Starts the program on the waiting places of one module.
+  void ask() {
+    const Shared<CodePlace> first = waiting_.front();
+    std::vector<Shared<CodePlace>> others;
+    std::string offsets;
+    asked_.clear();
+    for (const Shared<CodePlace>& place : waiting_) {
+      const bool joins = place->module == first->module && place->version == first->version &&
+                         asked_.size() < 4096;
+      (joins ? asked_ : others).push_back(place);
+      if (joins) offsets += " 0x" + hex(place->offset, 1);
+    }
+    waiting_.swap(others);
+    const char* const chosen = std::getenv("EVENTSYS_ADDR2LINE");
+    const std::string program = chosen != nullptr ? chosen : "addr2line";
+    if (program.empty() || first->version == 0 || version_of(first->module) != first->version)
+      return;
+    // The shell holds the answers back until they are whole, so reading them never blocks a frame.
+    const std::string command =
+        "exec </dev/null 2>/dev/null; printf '%s\\n' \"$(DEBUGINFOD_URLS= " + shell_word(program) +
+        " -a -f -i -C -e " + shell_word(first->module) + offsets + ")\"";
+    output_ = ::popen(command.c_str(), "re");
+  }
+
+  bool read_line(std::string& line) {
+    line.clear();
+    int c = 0;
+    while ((c = std::fgetc(output_)) != EOF && c != '\n') line += static_cast<char>(c);
+    return c != EOF;
+  }
+
+  /// Each address is followed by a function and a line for each level of inlining, innermost first.
+  void take_answers() {
+    const auto close = finally([this] {
+      ::pclose(output_);
+      output_ = nullptr;
+    });
+    std::size_t answered = 0;
+    for (std::string function, line; read_line(function);) {
+      if (function.compare(0, 2, "0x") == 0) {
+        ++answered;
+      } else if (read_line(line) && answered != 0 && answered <= asked_.size()) {
+        note(*asked_[answered - 1], function, line.substr(0, line.find(" (discriminator")));
+      }
+    }
+  }
+
+  /// A raise is inlined, so the user's line is the first that is not in these headers.
+  static bool is_ours(const std::string& file) {
+    const std::size_t name = file.rfind('/') + 1;
+    return file.find("eventsys/detail/") != std::string::npos ||
+           file.substr(name) == "eventsys.h" ||
+           (name >= 9 && file.compare(name - 9, 9, "eventsys/") == 0 &&
+            file.rfind(".hpp") == file.size() - 4);
+  }
+
+  static void note(CodePlace& place, const std::string& function, const std::string& line) {
+    const std::size_t colon = line.rfind(':');
+    const bool has_line =
+        colon != std::string::npos && line[colon + 1] >= '1' && line[colon + 1] <= '9';
+    if (place.is_call && (!place.line.empty() || !has_line || is_ours(line.substr(0, colon))))
+      return;
+    if (function != "??") place.function = printable(without_parameters(function));
+    if (place.is_call) place.line = printable(line);
+  }
+
+  std::vector<Shared<CodePlace>> waiting_;
+  std::vector<Shared<CodePlace>> asked_;
+  std::FILE* output_ = nullptr;
+};
+
+#else
+
+inline std::uint64_t version_of(const std::string&) noexcept { return 0; }
+
+struct Symboliser {
+  void add(const Shared<CodePlace>&) noexcept {}
+  void work(bool) noexcept {}
+};
+
+#endif
+
+}  // namespace trace
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,100 @@
+// The field values of the raises in the timeline. It is made of templates so that a tracer without
+// a catalog need not include one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "../support/finite.hpp"
+#include "recording.hpp"
+
+namespace ev {
+namespace detail {
+namespace trace {
+
+class FieldValues {
+ public:
+  virtual ~FieldValues() = default;
+  /// More members for the JSON object of a raise's arguments, or nothing.
+  virtual std::string json_for(const Slice& raise) const = 0;
+};
+
+template <class AnyValue>
+std::string json_of(const AnyValue& value) {
+  using ValueKind = typename AnyValue::Kind;
+  const ValueKind kind = value.kind();
+  if (kind == ValueKind::none) return "null";
+  if (kind == ValueKind::text) return json_string(printable(value.as_text()));
+  if (kind == ValueKind::boolean) return value.to_string();
+  if (kind == ValueKind::integer || kind == ValueKind::real) {
+    // JSON has no NaN or infinity, and its readers round large integers.
+    const double number = value.as_real();
+    const bool is_safe =
+        kind == ValueKind::real ? is_finite_at<double>(&number) : number > -9e15 && number < 9e15;
+    return is_safe ? value.to_string() : json_string(value.to_string());
+  }
+  std::string json;
+  for (std::size_t at = 0; at < value.items().size(); ++at) {
+    if (at != 0) json += ",";
+    if (kind == ValueKind::map) {
+      const AnyValue& key = value.keys()[at];
+      json +=
+          json_string(printable(key.kind() == ValueKind::text ? key.as_text() : key.to_string())) +
+          ":";
+    }
+    json += json_of(value.items()[at]);
+  }
+  return kind == ValueKind::map ? "{" + json + "}" : "[" + json + "]";
+}
+
+/// It observes after the Recording, whose ring it mirrors. `State` is CatalogState.
+template <class State>
+class CatalogValues final : public FieldValues, Observer {
+ public:
+  CatalogValues(const Shared<State>& catalog, const Recording& recording)
+      : catalog_(catalog), recording_(recording), ended_(recording.ring().capacity()) {
+    watching_ = observe(*catalog->bus.core(), *this, Interest::raises);
+  }
+
+  std::string json_for(const Slice& raise) const override {
+    const bool is_open = raise.ending == Ending::unfinished;
+    const std::vector<Kept>& all = is_open ? open_ : ended_;
+    const std::size_t at = is_open ? raise.depth / 2 : recording_.ring().place_of(raise);
+    if (at >= all.size() || all[at] == nullptr || all[at]->entry.get() == nullptr) return "";
+    return ",\"fields\":" + json_of(all[at]->snapshot.value()) +
+           (all[at]->snapshot.is_cut() ? ",\"fields cut short\":true" : "");
+  }
+
+ private:
+  using Kept = std::unique_ptr<typename State::Brief>;
+
+  void on_raise_begin(const RaiseInfo& raise) noexcept override {
+    if (!recording_.is_running()) return;
+    const std::size_t at = recording_.depth() - 1;
+    const bool is_kept = completes([&] {
+      if (open_.size() <= at) open_.resize(at + 1);
+      if (open_[at] == nullptr) open_[at].reset(new typename State::Brief());
+      catalog_->read_briefly(raise, *open_[at]);
+    });
+    if (!is_kept && at < open_.size()) open_[at].reset();
+  }
+
+  void on_raise_end(const RaiseInfo&, Outcome) noexcept override {
+    if (!recording_.is_running()) return;
+    Kept& kept = ended_[recording_.ring().place_of(recording_.ring().newest())];
+    recording_.depth() < open_.size() ? kept.swap(open_[recording_.depth()]) : kept.reset();
+  }
+
+  const Shared<State> catalog_;
+  const Recording& recording_;
+  std::vector<Kept> open_;   // By depth.
+  std::vector<Kept> ended_;  // By place in the ring.
+  ScopedConnection watching_;
+};
+
+}  // namespace trace
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,38 @@
+// A live view of a bus, as a Dear ImGui window. Needs Dear ImGui 1.86 or later.
+//
+//   ev::Inspector inspector(catalog);
+//   ...
+//   ImGui::NewFrame();
+//   inspector.draw();
+#pragma once
+
+#include "catalog.hpp"
+#include "detail/inspector/panel.hpp"
+
+namespace ev {
+
+/// Shows a catalog's bus: its events and their listeners, and a log of raises with their causes. It
+/// watches from its construction on, whether or not it is drawn. Events that are not exposed appear
+/// without their fields.
+///
+/// Use it on the bus's thread. It may be made, drawn and destroyed inside a handler, and may
+/// outlive the catalog and the bus. A listener that it paused stays paused.
+class Inspector {
+ public:
+  explicit Inspector(Catalog& catalog)
+      : panel_(new detail::inspector::Panel(detail::Access::state(catalog))) {}
+  Inspector(const Inspector&) = delete;
+  Inspector& operator=(const Inspector&) = delete;
+
+  /// Draws its window in the current frame. `title` and `open` are as for `ImGui::Begin`. An event
+  /// that the form asks for is raised last, when the window has ended.
+  void draw(const char* title = "eventsys", bool* open = nullptr) {
+    const detail::Shared<detail::inspector::Panel> panel = panel_;  // A handler may destroy this.
+    panel->draw(title, open);
+  }
+
+ private:
+  detail::Shared<detail::inspector::Panel> panel_;
+};
+
+}  // namespace ev

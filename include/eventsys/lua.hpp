@@ -1,0 +1,46 @@
+// Lets Lua scripts use the events of a Catalog. Needs Lua 5.4 or LuaJIT.
+//
+//   ev::LuaHost mod(catalog, state);  // sets the global `events`
+//   luaL_dofile(state, "mod.lua");
+//
+//   local h = events.on("Damage", function(e, key) if e.amount > 9 then return events.stop end end,
+//                       {key = 7, priority = 1, once = true})
+//   h:off()
+//   events.raise("Damage", {amount = 5}, 7)  -- the key is optional; also events.post
+//   events.declare("mod.Storm", {"wind"})
+#pragma once
+
+#include <string>
+
+#include "catalog.hpp"
+#include "detail/lua/setup.hpp"
+
+namespace ev {
+
+/// One mod's view of a catalog. A script's mistake in a call is a Lua error. An error in its
+/// handler goes to the bus's error handler, and if that returns, the other listeners still run.
+///
+/// Use it on the bus's thread. It may end before or after the catalog, the bus and the Lua state.
+class LuaHost {
+ public:
+  /// `state` is a state's main thread, which stays the game's. Handlers run on it, and cannot
+  /// yield.
+  LuaHost(Catalog& catalog, lua_State* state)
+      : host_(new detail::lua::Host(detail::Access::state(catalog), state)) {
+    const std::string failure = detail::lua::set_up(*host_);
+    if (failure.empty()) return;
+    host_->close();
+    host_->catalog->bus.report("a LuaHost could not be set up: " + failure + ".");
+  }
+  LuaHost(const LuaHost&) = delete;
+  LuaHost& operator=(const LuaHost&) = delete;
+
+  /// Ends the scripts' subscriptions and declarations, from inside a handler too. Their later calls
+  /// of this host's `events` are Lua errors.
+  ~LuaHost() { host_->close(); }
+
+ private:
+  detail::Shared<detail::lua::Host> host_;
+};
+
+}  // namespace ev

@@ -1,0 +1,30 @@
+set(EVENTSYS_TEST_COMPONENTS "lua;inspector" CACHE STRING "Those to test with the catalog")
+
+set(sources catalog_test.cpp exposure_test.cpp value_test.cpp ../support/heap.cpp)
+set(libraries ${CMAKE_DL_LIBS})
+foreach(component IN LISTS EVENTSYS_TEST_COMPONENTS)
+  if(TARGET eventsys::${component})
+    file(GLOB tests CONFIGURE_DEPENDS ${component}_*.cpp)
+    list(APPEND sources ${tests})
+    list(APPEND libraries eventsys::${component})
+  else()
+    message(STATUS "Skipping the tests of eventsys::${component}: its library was not found")
+  endif()
+endforeach()
+
+if(NOT EMSCRIPTEN)
+  add_library(exposing_plugin MODULE plugin.cpp)
+  eventsys_configure(exposing_plugin STANDARD 11 SANITIZERS address)
+  set(plugin PLUGIN="$<TARGET_FILE:exposing_plugin>")
+endif()
+
+eventsys_add_test(runtime UNITY STANDARDS ${newest_standard} SOURCES ${sources}
+                  LIBRARIES ${libraries} DEFINITIONS ${plugin})
+if(plugin)
+  add_dependencies(${runtime_targets} exposing_plugin)
+endif()
+if(MSVC)
+  target_compile_options(${runtime_targets} PRIVATE /utf-8 /bigobj)
+endif()
+
+eventsys_add_misuses(catalog misuse.cpp)

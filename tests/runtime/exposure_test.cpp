@@ -1,0 +1,139 @@
+// How long an event stays in a catalog, and the catalog itself.
+#include "exposed.hpp"
+#include "support/heap.hpp"
+
+#ifdef PLUGIN
+#include "core/library.hpp"
+DECLARE_EVENT_TRAIT(CatalogWanted, ev::Catalog*&);
+#endif
+
+namespace other {
+struct Damage {};
+}  // namespace other
+template <class T>
+struct Boxed {};
+
+namespace {
+
+using Exposure = Exposed;
+
+TEST_F(Exposure, LastsUntilEachCallIsUndone) {
+  const ev::Connection first = catalog.expose<Renamed>();
+  const ev::Connection later = catalog.expose<Renamed>();
+  const ev::Connection by_name = log_fields("world.Reset");
+  bus.subscribe<Renamed>(note('t'));
+  first.disconnect();
+  catalog.raise("world.Reset", Value::map({}));
+  later.disconnect();
+  EXPECT_FALSE(by_name.connected());
+  bus.raise(Renamed{});
+  EXPECT_EQ(log, "{}tt");
+  catalog.raise("world.Reset", Value::map({}));
+  EXPECT_TRUE(errors.one_with("no event is exposed as world.Reset"));
+}
+
+TEST_F(Exposure, IsNoListener) {
+  EXPECT_TRUE(bus.subscriptions().empty());
+  catalog.expose<Renamed>().pause();
+  EXPECT_TRUE(errors.one_with("an exposure"));
+}
+
+TEST_F(Exposure, RefusesNamesThatClashOrAreMalformed) {
+  EXPECT_FALSE(catalog.expose<other::Damage>().connected());
+  EXPECT_TRUE(errors.one_with("another event has the name Damage"));
+  catalog.expose<Boxed<int>>();
+  EXPECT_TRUE(errors.one_with("Name it with EVENTSYS_WIRE_NAME"));
+  catalog.declare("Damage", {});
+  EXPECT_TRUE(errors.one_with("it is a C++ event"));
+  catalog.declare("two words", {});
+  EXPECT_TRUE(errors.one_with("\"two words\""));
+  catalog.declare("Storm", {"wind", "wind"});
+  EXPECT_TRUE(errors.one_with("lists the field wind twice"));
+  catalog.declare("Storm", std::vector<std::string>(257));
+  EXPECT_TRUE(errors.one_with("more than 256 fields"));
+  catalog.declare("Storm", {"wind"});
+  catalog.declare("Storm", {"rain"});
+  EXPECT_TRUE(errors.one_with("declared already, with other fields"));
+}
+
+TEST_F(Exposure, ListenersOfADeclaredEventWaitForItsReturn) {
+  const ev::Connection first = catalog.declare("Storm", {"wind"});
+  log_fields("Storm");
+  catalog.post("Storm", Value::map({{"wind", 1}}));
+  first.disconnect();
+  catalog.declare("Storm", {"rain"});
+  catalog.raise("Storm", Value::map({{"rain", 2}}));
+  bus.drain();
+  EXPECT_EQ(log, "{rain: 2}{wind: 1}");
+}
+
+TEST_F(Exposure, MayEndInsideAHandler) {
+  const ev::Connection exposure = catalog.expose<Renamed>();
+  catalog.subscribe("world.Reset", [&] { exposure.disconnect(); });
+  log_fields("world.Reset");
+  bus.subscribe<Renamed>(note('t'));
+  catalog.raise("world.Reset", Value::map({}));
+  EXPECT_EQ(log, "t");
+}
+
+TEST_F(Exposure, TheCatalogMayEndInsideItsOwnRaise) {
+  std::unique_ptr<ev::Catalog> brief(new ev::Catalog(bus));
+  brief->expose<Attack>();
+  brief->declare("Storm", {"wind"});
+  brief->post("Storm", Value::map({{"wind", std::string(100, 'w')}}));
+  brief->subscribe("Attack", [&] { brief.reset(); });
+  brief->subscribe("Attack", [this] { log += 'n'; });
+  bus.subscribe<Attack>(note('t'));
+  Value result;
+  brief->raise("Attack", Value::map({}), {}, result);
+  EXPECT_EQ(bus.drain(), 1U);
+  EXPECT_EQ(log, "t");
+  EXPECT_EQ(bus.subscriptions().size(), 1U);
+}
+
+TEST(Catalogs, MayOutliveTheirBusAndLeaveNothingBehind) {
+  const std::ptrdiff_t before = heap::live_bytes();
+  {
+    std::unique_ptr<ev::Bus> bus(new ev::Bus());
+    ev::Catalog catalog(*bus);
+    catalog.expose<Damage>();
+    catalog.declare("Storm", {"wind"});
+    catalog.post("Storm", Value::map({{"wind", std::string(100, 'w')}}));
+    catalog.subscribe("Damage", [&] { bus.reset(); });
+    catalog.raise("Damage", Value::map({}));
+    EXPECT_EQ(bus, nullptr);
+    EXPECT_TRUE(catalog.events().empty());
+    EXPECT_FALSE(catalog.expose<Damage>().connected());
+  }
+  EXPECT_EQ(heap::live_bytes(), before);
+}
+
+#ifdef PLUGIN
+TEST_F(Exposure, APluginUndoesItsOwnAndCanBeLoadedAgain) {
+  bus.subscribe<CatalogWanted>([this](ev::Catalog*& wanted) { wanted = &catalog; });
+  const ev::Tracer tracer(catalog);
+  log_fields("Damage");
+  for (const char* stop : {"plugin_undo", "plugin_detach"}) {
+    Library plugin;
+    plugin.load(PLUGIN);
+    plugin.call("plugin_start", bus);
+    const ev::Connection by_name = log_fields("Quake");
+    catalog.raise("Quake", Value::map({{"centre", Value::map({{"y", 2}})}}));
+    catalog.raise("plugin.Note", Value::map({}));
+    EXPECT_EQ(catalog.events().size(), 8U);
+    plugin.call(stop, bus);
+    plugin.unload();
+    EXPECT_FALSE(Library::is_loaded(PLUGIN));
+
+    EXPECT_FALSE(by_name.connected());
+    EXPECT_EQ(catalog.events().size(), 6U);
+    catalog.raise("Damage", Value::map({}));
+    EXPECT_EQ(take_log(), R"({centre: {x: 0, y: 2}}{amount: 1, source: ""})");
+  }
+  const std::string timeline = written(tracer, &ev::Tracer::write_chrome_trace);
+  EXPECT_EQ(occurrences(timeline, R"("fields":{"centre":{"x":0,"y":2}})"), 2U);
+  EXPECT_EQ(errors.count(), 0U);
+}
+#endif
+
+}  // namespace
