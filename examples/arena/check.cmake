@@ -1,4 +1,5 @@
-# The arena's result depends on its seed alone, with or without tracing, and a replay repeats it.
+# The arena's result depends on its seed and its mod alone, with or without tracing, and a replay
+# repeats it.
 function(play result)
   execute_process(COMMAND ${arena} --frames 200 ${ARGN} OUTPUT_VARIABLE output
                   COMMAND_ERROR_IS_FATAL ANY)
@@ -29,5 +30,25 @@ if(records)
   play(replayed --replay arena.rec)
   if(NOT replayed STREQUAL first)
     message(FATAL_ERROR "The game and its replay differ:\n${first}${replayed}")
+  endif()
+endif()
+
+if(mod)
+  play(modded --seed 7 --mod ${mod} --report arena.txt ${record})
+  file(READ arena.txt report)
+  if(modded STREQUAL first OR NOT report MATCHES "chain.lua:[0-9]+")
+    message(FATAL_ERROR "The mod changed nothing:\n${modded}${report}")
+  endif()
+  if(records)
+    play(replayed --replay arena.rec --mod ${mod})
+    if(NOT replayed STREQUAL modded)
+      message(FATAL_ERROR "The game with a mod and its replay differ:\n${modded}${replayed}")
+    endif()
+  endif()
+
+  file(WRITE broken.lua "\nevents.on('Dide', print)")
+  execute_process(COMMAND ${arena} --mod broken.lua ERROR_VARIABLE error RESULT_VARIABLE status)
+  if(NOT status EQUAL 1 OR NOT error MATCHES "broken.lua:2: .*Dide.*Died")
+    message(FATAL_ERROR "A broken mod gave the status ${status} and:\n${error}")
   endif()
 endif()

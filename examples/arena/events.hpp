@@ -3,13 +3,8 @@
 
 #include <chrono>
 #include <cstdint>
+#include <eventsys/fields.hpp>
 #include <string>
-
-#ifdef ARENA_RECORDING
-#include <eventsys/wire.hpp>
-#else
-#define EVENTSYS_FIELDS(...) static_assert(true)
-#endif
 
 using Frames = std::chrono::duration<int, std::ratio<1, 60>>;
 
@@ -22,8 +17,10 @@ struct Point {
   EVENTSYS_FIELDS(x, y);
 };
 
-inline bool within(Point a, Point b, int distance) {
-  return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y) <= distance * distance;
+inline bool within(Point a, Point b, double distance) {
+  const double across = static_cast<double>(a.x) - b.x;
+  const double down = static_cast<double>(a.y) - b.y;
+  return across * across + down * down <= distance * distance;
 }
 
 enum class MobId : std::uint32_t {};
@@ -51,27 +48,33 @@ struct Tick {};
 struct Blast {
   Point at;
   int radius;
+  EVENTSYS_FIELDS(at, radius);
 };
 /// At the key of the mob that takes it.
 struct Damage {
   int amount;
+  EVENTSYS_FIELDS(amount);
 };
 struct Died {
   MobId id;
   Point at;
   bool elite;
+  EVENTSYS_FIELDS(id, at, elite);
 };
 struct Respawn {
   MobId id;
 };
 struct Score {
   int points;
+  EVENTSYS_FIELDS(points);
 };
 struct Objective {
   std::string text;
+  EVENTSYS_FIELDS(text);
 };
 struct Reward {
   int points;
+  EVENTSYS_FIELDS(points);
 };
 struct Sound {
   const char* name;

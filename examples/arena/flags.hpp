@@ -8,7 +8,8 @@
 #include <string>
 
 inline constexpr const char* usage = R"(usage: arena [FLAG...]
-  --window       play in a window; without it, an autopilot plays
+  --window       play in a window, where F1 opens the inspector; without it, an autopilot plays
+  --mod FILE     run a Lua script that changes the game, such as examples/arena/chain.lua
   --seed N       where the mobs start (default 1)
   --frames N     how long the autopilot plays (default 600)
   --record FILE  write the input to FILE
@@ -20,11 +21,9 @@ inline constexpr const char* usage = R"(usage: arena [FLAG...]
 
 struct Flags {
   Flags(int count, char** arguments) {
-    const std::map<std::string, std::string*> files = {{"--record", &record},
-                                                       {"--replay", &replay},
-                                                       {"--trace", &trace},
-                                                       {"--graph", &graph},
-                                                       {"--report", &report}};
+    const std::map<std::string, std::string*> files = {
+        {"--mod", &mod},     {"--record", &record}, {"--replay", &replay},
+        {"--trace", &trace}, {"--graph", &graph},   {"--report", &report}};
     for (int at = 1; at < count; ++at) {
       const std::string flag = arguments[at];
       const auto value = [&]() -> std::string {
@@ -63,5 +62,5 @@ struct Flags {
   bool window = false;
   std::uint32_t seed = 1;
   std::uint32_t frames = 600;
-  std::string record, replay, trace, graph, report;
+  std::string mod, record, replay, trace, graph, report;
 };

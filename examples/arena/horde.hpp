@@ -53,6 +53,9 @@ class Horde : ev::Listener {
  private:
   int below(int limit) { return static_cast<int>(random_() % static_cast<unsigned>(limit)); }
   std::size_t& place_of(MobId id) { return places_[static_cast<std::size_t>(id)]; }
+  bool is_alive(MobId id) {
+    return id < MobId{size} && place_of(id) < mobs_.size() && mobs_[place_of(id)].id == id;
+  }
 
   void populate(const NewGame& game) {
     random_.seed(game.seed);
@@ -74,11 +77,12 @@ class Horde : ev::Listener {
   void spread_damage(const Blast& blast) {
     for (const Mob& mob : mobs_) {
       if (!within(mob.at, blast.at, blast.radius)) continue;
-      bus_.at(mob.id).post<Damage>(within(mob.at, blast.at, blast.radius * 2 / 3) ? 4 : 2);
+      bus_.at(mob.id).post<Damage>(within(mob.at, blast.at, blast.radius * 2.0 / 3) ? 4 : 2);
     }
   }
 
   void bury(const Died& died) {
+    if (!is_alive(died.id)) return;  // A mod or the inspector may name any mob.
     const std::size_t place = place_of(died.id);
     place_of(mobs_.back().id) = place;
     mobs_[place] = std::move(mobs_.back());

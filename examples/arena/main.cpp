@@ -1,10 +1,12 @@
 // A small game on eventsys. Run it with --help.
+#include <eventsys/catalog.hpp>
 #include <iostream>
 #include <optional>
 
 #include "flags.hpp"
 #include "game.hpp"
 #include "input.hpp"
+#include "mod.hpp"
 #include "tape.hpp"
 #include "tracing.hpp"
 
@@ -12,7 +14,7 @@
 #include "window.hpp"
 #else
 struct Window {
-  explicit Window(ev::Bus& /*bus*/) {
+  Window(ev::Bus& /*bus*/, ev::Catalog& /*catalog*/) {
     throw std::runtime_error("--window needs a build with SDL2");
   }
   bool poll(bool /*raises*/) { return false; }
@@ -22,14 +24,24 @@ struct Window {
 
 namespace {
 
+/// What a mod can reach, and what the inspector and the timeline show with values.
+template <class... Events>
+void expose(ev::Catalog& catalog) {
+  (catalog.expose<Events>(), ...);
+}
+
 void play(const Flags& flags) {
   ev::Bus bus;
-  const Tracing tracing(bus, flags);
+  ev::Catalog catalog(bus);
+  expose<Key, Click, Tick, Blast, Damage, Died, Score, Objective, Reward, Defeat>(catalog);
+  const Tracing tracing(catalog, flags);
   Tape tape(bus, flags);
   Game game(bus);
+  std::optional<Mod> mod;
+  if (!flags.mod.empty()) mod.emplace(catalog, flags.mod);
   Autopilot autopilot(flags.seed);
   std::optional<Window> window;
-  if (flags.window) window.emplace(bus);
+  if (flags.window) window.emplace(bus, catalog);
 
   const bool live = flags.replay.empty();
   std::optional<Loader> loader;

@@ -1,6 +1,7 @@
 // --trace, --graph and --report.
 #pragma once
 
+#include <eventsys/catalog.hpp>
 #include <eventsys/trace.hpp>
 #include <fstream>
 #include <optional>
@@ -12,11 +13,11 @@
 
 class Tracing {
  public:
-  Tracing(ev::Bus& bus, const Flags& flags) {
+  Tracing(ev::Catalog& catalog, const Flags& flags) {
     add(flags.trace, &ev::Tracer::write_chrome_trace);
     add(flags.graph, &ev::Tracer::write_dot);
     add(flags.report, &ev::Tracer::write_report);
-    if (!outputs_.empty()) tracer_.emplace(bus);
+    if (!outputs_.empty()) tracer_.emplace(catalog);
   }
 
   void write_files() const {

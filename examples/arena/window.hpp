@@ -5,23 +5,28 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
 #include <stdexcept>
 #include <string_view>
 #include <thread>
 
 #include "game.hpp"
+#include "overlay.hpp"
 
 class Window : ev::Listener {
  public:
-  explicit Window(ev::Bus& bus) : bus_(bus) {
+  Window(ev::Bus& bus, ev::Catalog& catalog) : bus_(bus) {
     if (SDL_CreateWindowAndRenderer(field_width, field_height, 0, &window_, &renderer_) != 0) {
       throw std::runtime_error(std::string("cannot open a window: ") + SDL_GetError());
     }
-    SDL_SetWindowTitle(window_, "arena: click to blast, P to pause, H for the HUD");
+    SDL_SetWindowTitle(window_,
+                       "arena: click to blast, P to pause, H for the HUD, F1 for the inspector");
+    overlay_.emplace(catalog, window_, renderer_);
     bus.subscribe<Blast>(this, &Window::flash);
   }
 
   ~Window() {
+    overlay_.reset();
     SDL_DestroyRenderer(renderer_);
     SDL_DestroyWindow(window_);
     SDL_Quit();
@@ -31,6 +36,8 @@ class Window : ev::Listener {
   bool poll(bool raises) {
     for (SDL_Event event; SDL_PollEvent(&event) != 0;) {
       const SDL_Keycode key = event.type == SDL_KEYDOWN ? event.key.keysym.sym : SDLK_UNKNOWN;
+      if (key == SDLK_F1) overlay_->toggle();
+      if (overlay_->takes(event)) continue;
       if (event.type == SDL_QUIT || key == SDLK_ESCAPE) return false;
       if (!raises) continue;
       if (key == SDLK_p) bus_.raise(Key::pause);
@@ -58,6 +65,7 @@ class Window : ev::Listener {
     if (game.menu.is_open() || !game.player) {
       write(game.player ? "paused" : "loading", {field_width / 2 - 120, field_height / 2 - 25}, 10);
     }
+    overlay_->draw();
     SDL_RenderPresent(renderer_);
 
     const auto frame = std::chrono::duration_cast<Clock::duration>(Frames(1));
@@ -68,7 +76,7 @@ class Window : ev::Listener {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void flash(const Blast& blast) { flash_ = blast; }
+  void flash(const Blast& blast) { flash_ = {blast.at, std::clamp(blast.radius, 0, field_width)}; }
 
   void fill(std::uint32_t colour, SDL_Rect area) {
     SDL_SetRenderDrawColor(renderer_, Uint8(colour >> 16), Uint8(colour >> 8), Uint8(colour), 255);
@@ -118,6 +126,7 @@ class Window : ev::Listener {
   ev::Bus& bus_;
   SDL_Window* window_ = nullptr;
   SDL_Renderer* renderer_ = nullptr;
+  std::optional<Overlay> overlay_;
   Blast flash_ = {};
   Clock::time_point next_frame_;
 };
