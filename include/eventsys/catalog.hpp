@@ -130,6 +130,7 @@ class Catalog {
     F handler;
 
     Flow operator()(const detail::CatalogState::AnyEvent& payload) {
+      if (!state->serves(*entry)) return Flow::pass;
       detail::Snapshot snapshot;
       entry->read(&payload, snapshot, detail::whole_snapshot);
       if (snapshot.is_cut()) return report(state, entry->too_deep()), Flow::pass;

@@ -19,6 +19,7 @@ namespace ev {
 
 /// One mod's view of a catalog. A script's mistake in a call is a Lua error. An error in its
 /// handler goes to the bus's error handler, and if that returns, the other listeners still run.
+/// Scripts' handlers may run 32 deep; a raise beyond that is refused as a cycle.
 ///
 /// Use it on the bus's thread. It may end before or after the catalog, the bus and the Lua state.
 class LuaHost {

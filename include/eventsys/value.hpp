@@ -33,6 +33,8 @@ class Value {
   template <class T, typename std::enable_if<std::is_enum<T>::value, int>::type = 0>
   Value(T choice) noexcept : Value(static_cast<typename std::underlying_type<T>::type>(choice)) {}
   Value(double number) noexcept : kind_(Kind::real), real_(number) {}
+  /// It equals the same number as a double, but is written with fewer digits.
+  Value(float number) noexcept : kind_(Kind::real), is_float_(true), real_(number) {}
   Value(std::string text) noexcept : kind_(Kind::text), text_(std::move(text)) {}
   /// Null gives no value.
   Value(const char* text) : Value(text != nullptr ? Value(std::string(text)) : Value()) {}
@@ -105,7 +107,7 @@ class Value {
       case Kind::integer:
         return is_negative_ ? detail::signed_decimal(as_int()) : detail::decimal(bits_);
       case Kind::real:
-        return detail::real_text(real_);
+        return detail::real_text(real_, is_float_);
       case Kind::text:
         return detail::quote(detail::text_of(text_));
       default:
@@ -152,6 +154,7 @@ class Value {
 
   Kind kind_ = Kind::none;
   bool is_negative_ = false;
+  bool is_float_ = false;
   std::uint64_t bits_ = 0;
   double real_ = 0;
   std::string text_;
@@ -163,6 +166,7 @@ namespace detail {
 
 struct ValueAccess {
   static bool is_negative(const Value& integer) noexcept { return integer.is_negative_; }
+  static bool is_float(const Value& real) noexcept { return real.is_float_; }
   static std::uint64_t bits(const Value& integer) noexcept { return integer.bits_; }
   static std::string label(const Value& key) { return key.as_label(); }
   static std::string summary(const Value& value) { return value.summary(); }

@@ -91,6 +91,23 @@ TEST_F(Exposure, TheCatalogMayEndInsideItsOwnRaise) {
   EXPECT_EQ(bus.subscriptions().size(), 1U);
 }
 
+TEST_F(Exposure, CallsNoListenerByNameOnceItIsUndone) {
+  const ev::Connection exposure = catalog.expose<Renamed>();
+  for (int count = 0; count < 2; ++count) {
+    const std::shared_ptr<void> farewell(nullptr, [this](void*) { bus.raise(Renamed{}); });
+    catalog.subscribe("world.Reset", [this, farewell] { log += 'n'; });
+  }
+  exposure.disconnect();
+  EXPECT_EQ(log, "");
+
+  std::unique_ptr<ev::Catalog> brief(new ev::Catalog(bus));
+  brief->expose<Damage>();
+  const ev::Connection retention = bus.retain<Damage>(ev::per_key);
+  for (const int key : {1, 2}) bus.at(key).raise(Damage());
+  brief->subscribe("Damage", [&] { brief.reset(), log += 'c'; }, {}, ev::catch_up);
+  EXPECT_EQ(log, "c");
+}
+
 TEST(Catalogs, MayOutliveTheirBusAndLeaveNothingBehind) {
   const std::ptrdiff_t before = heap::live_bytes();
   {
@@ -121,13 +138,14 @@ TEST_F(Exposure, APluginUndoesItsOwnAndCanBeLoadedAgain) {
     catalog.raise("Quake", Value::map({{"centre", Value::map({{"y", 2}})}}));
     catalog.raise("plugin.Note", Value::map({}));
     EXPECT_EQ(catalog.events().size(), 8U);
+    catalog.post("Damage", Value::map({}));
     plugin.call(stop, bus);
     plugin.unload();
     EXPECT_FALSE(Library::is_loaded(PLUGIN));
 
     EXPECT_FALSE(by_name.connected());
     EXPECT_EQ(catalog.events().size(), 6U);
-    catalog.raise("Damage", Value::map({}));
+    bus.drain();
     EXPECT_EQ(take_log(), R"({centre: {x: 0, y: 2}}{amount: 1, source: ""})");
   }
   const std::string timeline = written(tracer, &ev::Tracer::write_chrome_trace);

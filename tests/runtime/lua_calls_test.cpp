@@ -69,6 +69,20 @@ TEST_F(Script, PassesEveryTypeAndKeyOnUnchanged) {
   EXPECT_EQ(heard[0], heard[1]);
 }
 
+TEST_F(Script, UsesAnUnsignedIdAsAKey) {
+  RUN_LUA(R"(
+    events.on('Attack', function(e)
+      events.on('Damage', function() say('heard') end, {key = e.attacker})
+      events.raise('Damage', {}, e.attacker)
+    end))");
+  Attack attack;
+  attack.attacker = 0xF000000000000001;
+  log_fields("Damage", attack.attacker);
+  bus.raise(attack);
+  EXPECT_EQ(said(), "heard ");
+  EXPECT_NE(log, "");
+}
+
 TEST_F(Script, DeclaresEventsThatCppHearsByName) {
   RUN_LUA(R"(
     events.declare('mod.Storm', {'wind', 'path'})

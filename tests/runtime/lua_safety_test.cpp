@@ -18,6 +18,13 @@ TEST_F(Host, ReportsAHandlersErrorWithItsLineAndGoesOn) {
   EXPECT_EQ(log, "t");
   bus.raise<Chat>(1, "");
   EXPECT_TRUE(errors.one_with("at mod.lua:1 failed: its error is a table"));
+  RUN_LUA(R"(
+    events.on('Attack', function() error(setmetatable({}, {__tostring = function() return 'told' end})) end)
+    events.on('Priced', function() error(42, 0) end)
+    events.raise('Attack'))");
+  EXPECT_TRUE(errors.one_with("failed: told"));
+  RUN_LUA("events.raise('Priced')");
+  EXPECT_TRUE(errors.one_with("failed: 42"));
   RUN_LUA("coroutine.wrap(function() events.raise('Tree') end)()");
   EXPECT_TRUE(errors.one_with("yield"));
   EXPECT_EQ(lua_gettop(lua), 0);
@@ -26,10 +33,59 @@ TEST_F(Host, ReportsAHandlersErrorWithItsLineAndGoesOn) {
 TEST_F(Host, EndsACycleOfScriptsWithTheBussOwnError) {
   RUN_LUA(R"(
     calls = 0
-    events.on('Damage', function() calls = calls + 1 events.raise('Damage') events.raise('Damage') end))");
+    events.on('Damage', function()
+      calls = calls + 1
+      for branch = 1, 2 do pcall(pcall, pcall, events.raise, 'Damage') end
+    end))");
   bus.raise(Damage());
   EXPECT_TRUE(errors.one_with("Damage"));
-  EXPECT_EQ(lua.run("return calls < 100"), "true");
+  EXPECT_EQ(lua.run("return calls"), "32");
+}
+
+TEST_F(Host, SurvivesCallsFromACoroutineWhileTheMainStackOverflows) {
+  RUN_LUA(R"(
+    events.on('Chat', function() end)
+    local step = coroutine.wrap(function()
+      while true do
+        pcall(function() events.on('Tree', print):off() events.raise('Chat') end)
+        coroutine.yield()
+      end
+    end)
+    local deepest = 0
+    local function dive(depth, from)
+      deepest = depth
+      if depth > from then step() end
+      return 1 + dive(depth + 1, from)
+    end
+    pcall(dive, 0, math.huge)
+    say(select(2, pcall(dive, 0, deepest - 100)):match('stack overflow')))");
+  EXPECT_EQ(said(), "stack overflow ");
+  EXPECT_EQ(bus.subscriptions().size(), 1U);
+}
+
+TEST_F(Host, KeepsOneDeclarationHoweverOftenItIsRepeated) {
+  RUN_LUA("events.declare('mod.Storm', {'wind'}) events.declare('mod.Storm', {'wind'})");
+  const std::ptrdiff_t before = heap::live_bytes();
+  RUN_LUA("for i = 1, 1000 do events.declare('mod.Storm', {'wind'}) end");
+  EXPECT_LT(heap::live_bytes() - before, 1000);
+}
+
+TEST_F(Host, StopsCatchingUpOnceItIsDestroyed) {
+  std::function<void()> unload = [this] { host.reset(); };
+  lua.define("unload", unload);
+  const ev::Connection retention = bus.retain<Damage>(ev::per_key);
+  for (const int key : {1, 2}) bus.at(key).raise(Damage());
+  RUN_LUA("events.on('Damage', function() unload() say('heard') end, {catch_up = true})");
+  EXPECT_EQ(said(), "heard ");
+}
+
+// It may have been made by a plugin, whose code is then unloaded.
+TEST_F(Host, LeavesNoFinalizerInTheState) {
+  const char* const has_one =
+      "return debug.getmetatable((select(2, debug.getupvalue(events.on, 1)))) ~= nil";
+  EXPECT_EQ(lua.run(has_one), "true");
+  host.reset();
+  EXPECT_EQ(lua.run(has_one), "false");
 }
 
 TEST_F(Host, EndsItsSubscriptionsAndDeclarationsSoThatAModCanBeReloaded) {
@@ -105,7 +161,7 @@ TEST(Hosts, MayLoseTheirCatalogAndBusInsideAHandler) {
   std::function<void()> quit = [&] { bus.reset(), catalog.reset(); };
   lua.define("quit", quit);
   RUN_LUA("events.on('Attack', function(e) quit() e.amount = 1 end) events.raise('Attack', {})");
-  EXPECT_HOLDS(lua.run("events.raise('Attack')"), "no event is exposed as Attack.");
+  EXPECT_HOLDS(lua.run("events.raise('Attack')"), "the bus of Attack was destroyed.");
 }
 
 // A longjmp across a C++ frame would leak what that holds, or leave the bus inside a raise.

@@ -19,7 +19,7 @@ TEST(Values, HoldEachKindExactly) {
 }
 
 TEST(Values, ArePrintedOnOneLineWithTheFewestDigits) {
-  EXPECT_EQ(Value::list({0.1, double{0.1F}, 1e100, -7, false, Value()}).to_string(),
+  EXPECT_EQ(Value::list({0.1, 0.1F, 1e100, -7, false, Value()}).to_string(),
             "[0.1, 0.1, 1e+100, -7, false, nil]");
   EXPECT_EQ(Value::map({{"a", "x\n\"y\""}, {2, Value::list({})}}).to_string(),
             R"({a: "x\x0a\"y\"", 2: []})");
@@ -47,3 +47,9 @@ TEST(Values, RefuseWhatTheyDoNotHold) {
 #endif
 
 }  // namespace
+
+TEST(ValueText, KeepsEveryDigitOfADoubleThatAFloatCouldHold) {
+  EXPECT_EQ(Value(4294967296.0).to_string(), "4294967296");
+  EXPECT_EQ(Value(100.00390625).to_string(), "100.00390625");
+  EXPECT_EQ(Value(100.00390625F), Value(100.00390625));
+}

@@ -18,7 +18,7 @@ namespace {
 template <class T>
 std::string encode(const T& value, const ev::WireLimits& limits = {}) {
   ev::detail::Writer writer(limits);
-  ev::detail::encode(writer, ev::detail::field_of(value));
+  ev::detail::encode(writer, ev::detail::field_of<ev::detail::Usage::read>(value));
   return writer.bytes().copy();
 }
 
@@ -28,7 +28,7 @@ T decode(const std::string& bytes, const ev::WireLimits& limits = {}) {
   reader.load_message(ev::detail::text_of(bytes), bytes.size());
   reader.require_whole();
   T value{};
-  ev::detail::decode(reader, ev::detail::field_of(value));
+  ev::detail::decode(reader, ev::detail::field_of<ev::detail::Usage::write>(value));
   return value;
 }
 

@@ -13,6 +13,21 @@
 
 using namespace std::string_literals;
 
+class Sealed {
+ public:
+  int level() const { return level_; }
+  const int serial = 4;
+
+ private:
+  int level_ = 3;
+};
+EVENTSYS_FIELDS_OF(Sealed, it.level(), it.serial);
+
+struct Shipped {
+  std::vector<Sealed> crates;
+};
+EVENTSYS_FIELDS_OF(Shipped, it.crates);
+
 namespace {
 
 const Sample sample = {Team::blue, -0.F,       0.1, UINT64_MAX, -300,
@@ -125,6 +140,16 @@ TEST(Record, WritableParametersAreRecordedAsTheyWereRaised) {
 }
 
 /// A Ping leads to Pongs by every route, some through the untracked Key.
+TEST(Record, TakesFieldsThatCanOnlyBeRead) {
+  ev::Bus bus;
+  std::ostringstream out;
+  ev::Recorder recorder(bus, out);
+  recorder.track<Shipped>();
+  bus.raise(Shipped{std::vector<Sealed>(1)});
+  recorder.close();
+  EXPECT_NE(printed(out.str()).find("[[3, 4]]"), std::string::npos) << printed(out.str());
+}
+
 struct Game {
   explicit Game(ev::Bus& game_bus) : bus(game_bus) {
     bus.subscribe<Ping>([this](const Ping&) {

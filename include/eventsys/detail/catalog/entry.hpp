@@ -40,7 +40,8 @@ class CatalogEntry : NonCopyable {
   bool is_declared() const noexcept { return declared_.text != nullptr; }
   const Names& declared_fields() const noexcept { return declared_fields_; }
 
-  /// Each exposure or declaration is a source, and the newest serves. A declaration's is blank.
+  /// Each exposure or declaration is a source, and a declaration's is blank. The oldest serves,
+  /// since a host outlasts its plugins.
   void add_source(const ErasedEvent& source) { sources_.push_back(&source); }
   void remove_source(const ErasedEvent& source) noexcept {
     sources_.erase(std::find(sources_.begin(), sources_.end(), &source));
@@ -139,7 +140,7 @@ class CatalogEntry : NonCopyable {
   std::size_t holders = 1;
 
  private:
-  const ErasedEvent& source() const noexcept { return *sources_.back(); }
+  const ErasedEvent& source() const noexcept { return *sources_.front(); }
 
   static bool is_shallow(const Value& value, std::size_t depth_left) noexcept {
     if (value.kind() < Value::Kind::list) return true;

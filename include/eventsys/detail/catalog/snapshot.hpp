@@ -18,6 +18,7 @@ namespace detail {
 struct Cell {
   Value::Kind kind;
   bool is_negative;
+  bool is_float;
   const std::string* name;  // Of a struct's field.
   std::size_t size;         // In bytes, items or entries.
   union {
@@ -76,7 +77,7 @@ class Snapshot {
       const std::uint64_t bits = load_integer(field);
       add_integer(bits, field.shape->has(Shape::is_signed) && bits > INT64_MAX, name);
     } else if (kind == FieldKind::real) {
-      add_cell(Value::Kind::real, name).real = load_real(field);
+      add_real(load_real(field), is_float(field), name);
     } else if (kind == FieldKind::boolean) {
       add_cell(Value::Kind::boolean, name).bits = load_as<bool>(field);
     } else {
@@ -87,7 +88,8 @@ class Snapshot {
   void add(const Value& value, std::size_t depth = 0) {
     const Value::Kind kind = value.kind();
     if (kind == Value::Kind::text) return add_text(detail::text_of(value.as_text()), nullptr);
-    if (kind == Value::Kind::real) return void(add_cell(kind, nullptr).real = value.as_real());
+    if (kind == Value::Kind::real)
+      return add_real(value.as_real(), ValueAccess::is_float(value), nullptr);
     if (kind == Value::Kind::integer) {
       return add_integer(ValueAccess::bits(value), ValueAccess::is_negative(value), nullptr);
     }
@@ -117,6 +119,12 @@ class Snapshot {
     Cell& cell = add_cell(Value::Kind::integer, name);
     cell.bits = bits;
     cell.is_negative = is_negative;
+  }
+
+  EVENTSYS_INLINE void add_real(double number, bool is_single, const std::string* name) {
+    Cell& cell = add_cell(Value::Kind::real, name);
+    cell.real = number;
+    cell.is_float = is_single;
   }
 
   void add_text(Text text, const std::string* name) {
@@ -153,7 +161,7 @@ class Snapshot {
       const std::size_t count = shape.count(field.address);
       if (count == (is_variant ? no_choice : 0)) return void(add_cell(Value::Kind::none, name));
       shape.read(field.address, [&](const Parts& held) {
-        const Field choice[] = {field_of(count), *held.fields};
+        const Field choice[] = {field_of<Usage::read>(count), *held.fields};
         is_variant ? add(Parts{choice, 2, nullptr}, name, depth) : add(*held.fields, name, depth);
         return true;
       });
@@ -182,7 +190,7 @@ class Snapshot {
       case Value::Kind::integer:
         return integer_value(cell.bits, cell.is_negative);
       case Value::Kind::real:
-        return cell.real;
+        return cell.is_float ? Value(static_cast<float>(cell.real)) : Value(cell.real);
       case Value::Kind::text:
         return text_of(cell).copy();
       case Value::Kind::list: {

@@ -71,6 +71,11 @@ class CatalogState : NonCopyable {
       return name_of(*event.type) + " cannot be exposed: another event has the name " + name +
              ". Rename one with EVENTSYS_WIRE_NAME, or build every module against one declaration.";
     }
+    const CatalogEntry* const same = find(identify(*event.type));
+    if (same != nullptr && same->name != name) {
+      return name_of(*event.type) + " cannot be exposed as " + name + ": it is exposed as " +
+             same->name + ". Build every module against one declaration.";
+    }
     if (is_open()) undo = add_source(entry_for(name, identify(*event.type)), event, *event.type);
     return "";
   }
@@ -106,6 +111,7 @@ class CatalogState : NonCopyable {
   std::string look_up(const std::string& name, Shared<CatalogEntry>& entry) const {
     entry = Shared<CatalogEntry>::again(find(name));
     if (entry.get() != nullptr) return "";
+    if (!bus.is_open()) return "the bus of " + show_name(text_of(name)) + " was destroyed.";
     Nearest nearest(name);
     for (const Shared<CatalogEntry>& each : entries()) nearest.consider(each->name);
     return nearest.error("no event is exposed as");
@@ -142,6 +148,12 @@ class CatalogState : NonCopyable {
   /// What a handler that is subscribed by name takes. Its address is the payload.
   struct AnyEvent {};
 
+  /// Whether the event's listeners by name may run. They end one by one, and the destructor of one
+  /// may raise the event.
+  bool serves(const CatalogEntry& entry) const noexcept {
+    return !is_closed_ && (entry.is_exposed() || entry.is_declared());
+  }
+
   template <class F>
   Connection subscribe(CatalogEntry& entry, F handler, const Terms& terms) const {
     if (!bus.is_open()) return Connection();
@@ -150,7 +162,7 @@ class CatalogState : NonCopyable {
                 callable_request<AnyEvent>(std::move(handler), KindOf<F>(), terms)));
     entry.by_name.own(connection);
     // A handler that caught up may have undone the exposure.
-    if (!is_open() || !(entry.is_exposed() || entry.is_declared())) connection.disconnect();
+    if (!bus.is_open() || !serves(entry)) connection.disconnect();
     return connection;
   }
 
@@ -212,6 +224,8 @@ class CatalogState : NonCopyable {
     const std::uint64_t hash = text_of(name).hash();
     Shared<CatalogEntry>* known = by_id_.find(id);
     if (known == nullptr) known = &by_id_.add(id, Shared<CatalogEntry>(new CatalogEntry(name, id)));
+    // A plugin may come back with another wire name.
+    if ((*known)->name != name) *known = Shared<CatalogEntry>(new CatalogEntry(name, id));
     Shared<CatalogEntry>* const named = by_name_.find(hash);
     return (named != nullptr ? *named : by_name_.add(hash)) = *known;
   }

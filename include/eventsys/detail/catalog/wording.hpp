@@ -3,29 +3,23 @@
 
 #include <algorithm>
 #include <clocale>
-#include <cmath>
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "../fields/text.hpp"
-#include "../support/finite.hpp"
 
 namespace ev {
 namespace detail {
 
 struct ValueAccess;
 
-/// With no more digits than it needs, as a float if it is one, and with a point in any locale.
-inline std::string real_text(double number) {
-  const bool is_single = is_finite_at<double>(&number) &&
-                         std::fabs(number) <= double{(std::numeric_limits<float>::max)()} &&
-                         double{static_cast<float>(number)} == number;
+/// With no more digits than a float or a double needs, and with a point in any locale.
+inline std::string real_text(double number, bool is_single) {
   char digits[48];
   for (int count = is_single ? 6 : 15; count <= 17; ++count) {
     std::snprintf(digits, sizeof digits, "%.*g", count, number);

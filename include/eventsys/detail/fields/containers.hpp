@@ -26,13 +26,19 @@ struct IsByte : Flag<std::is_same<T, char>::value || std::is_same<T, unsigned ch
 
 template <class T, class Item, std::size_t Count>
 struct DescribeArray : Verdict<flaw_of<Item>()> {
-  static bool read(const void* object, Visit visit) {
+  template <class Use>
+  static bool pass(const void* object, Use use) {
     for (const Item& item : *static_cast<const T*>(object)) {
-      if (!ShowFields{visit, nullptr}(item)) return false;
+      if (!use(item)) return false;
     }
     return true;
   }
-  static bool write(void* object, std::size_t, Visit visit) { return read(object, visit); }
+  static bool read(const void* object, Visit visit) {
+    return pass(object, ShowFields{visit, nullptr});
+  }
+  static bool write(void* object, std::size_t, Visit visit) {
+    return pass(object, LendFields{visit, nullptr});
+  }
   static constexpr Shape shape() {
     return shape_with_parts<DescribeArray>(FieldKind::array, Count,
                                            IsByte<Item>::value ? unsigned{Shape::holds_bytes} : 0U);
@@ -75,7 +81,7 @@ template <class First, class Second>
 struct Describe<std::pair<First, Second>> : DescribeTuple<std::pair<First, Second>, First, Second> {
 };
 
-/// What a container is filled with, and how one of those is shown.
+/// What a container is filled with, and how one of those is passed on.
 template <class Value>
 struct ItemOf : Verdict<flaw_of<Value>()> {
   using Type = Value;
@@ -84,7 +90,10 @@ struct ItemOf : Verdict<flaw_of<Value>()> {
   static constexpr unsigned flags(int) {
     return 0;
   }
-  static bool show(Visit visit, const Value& item) { return ShowFields{visit, nullptr}(item); }
+  template <class Use>
+  static bool pass(Use use, const Value& item) {
+    return use(item);
+  }
 };
 
 template <class Key, class Value>
@@ -103,9 +112,9 @@ struct ItemOf<std::pair<const Key, Value>> : Verdict<flaw_of<Key, Value>()> {
   static constexpr unsigned flags(long) {
     return 0;
   }
-  template <class Pair>
-  static bool show(Visit visit, const Pair& entry) {
-    return ShowFields{visit, nullptr}(entry.first, entry.second);
+  template <class Use, class Pair>
+  static bool pass(Use use, const Pair& entry) {
+    return use(entry.first, entry.second);
   }
 };
 
@@ -137,7 +146,7 @@ struct DescribeContainer : Verdict<Items::flaw()> {
   }
   static bool read(const void* object, Visit visit) {
     for (const auto& item : *static_cast<const T*>(object)) {
-      if (!Items::show(visit, item)) return false;
+      if (!Items::pass(ShowFields{visit, nullptr}, item)) return false;
     }
     return true;
   }
@@ -146,7 +155,7 @@ struct DescribeContainer : Verdict<Items::flaw()> {
     items.reserve(wanted);
     while (items.size() < wanted) {
       Item item = Item();
-      if (!Items::show(visit, item)) return false;
+      if (!Items::pass(LendFields{visit, nullptr}, item)) return false;
       items.push_back(std::move(item));
     }
     assign(*static_cast<T*>(object), items);
@@ -219,7 +228,7 @@ struct Describe<std::optional<T>> : Verdict<flaw_of<T>()> {
   static bool write(void* object, std::size_t wanted, Visit visit) {
     std::optional<T>& value = *static_cast<std::optional<T>*>(object);
     value.reset();
-    return wanted == 0 || ShowFields{visit, nullptr}(value.emplace());
+    return wanted == 0 || LendFields{visit, nullptr}(value.emplace());
   }
   static constexpr Shape shape() {
     return shape_with_parts<Describe>(FieldKind::optional, 1, 0, &count);
@@ -242,7 +251,7 @@ struct Describe<std::variant<Choices...>> : Verdict<flaw_of<Choices...>()> {
   }
   static bool write(void* object, std::size_t choice, Visit visit) {
     choose(*static_cast<Variant*>(object), choice, IndicesOf<Choices...>());
-    return read(object, visit);
+    return std::visit(LendFields{visit, nullptr}, *static_cast<const Variant*>(object));
   }
   static constexpr Shape shape() {
     return shape_with_parts<Describe>(FieldKind::variant, sizeof...(Choices), 0, &count);

@@ -1,6 +1,7 @@
 // The Shapes of numbers and users' structs. fields/containers.hpp has the rest.
 //
-// Describe<T> offers `shape()`, and `flaw()` for why it has none.
+// Describe<T> offers `shape()`, and `flaw()` for why it has none. One with parts also has `write`,
+// which is compiled only where it is needed: a struct that is only recorded may list getters.
 #pragma once
 
 #include <chrono>
@@ -48,7 +49,7 @@ constexpr Shape number_shape(FieldKind kind, std::size_t size, unsigned flags,
       nullptr};
 }
 
-/// `Walk` has `read` and `write`, as in Shape.
+/// `Walk` has `read`, as in Shape.
 template <class Walk>
 constexpr Shape shape_with_parts(FieldKind kind, std::size_t size, unsigned flags = 0,
                                  std::size_t (*count)(const void*) = nullptr,
@@ -56,7 +57,7 @@ constexpr Shape shape_with_parts(FieldKind kind, std::size_t size, unsigned flag
   return Shape{kind,        static_cast<std::uint8_t>(flags),
                size,        overhead,
                name,        count,
-               &Walk::read, &Walk::write,
+               &Walk::read, nullptr,
                nullptr,     nullptr};
 }
 
@@ -84,32 +85,50 @@ constexpr Flaw flaw_of() {
   return first_flaw(Describe<T>::flaw()...);
 }
 
-template <class T>
+enum class Usage { read, write };
+
+template <class Description, Usage For, class = void>
+struct ShapeFor {
+  static constexpr Shape shape() { return Description::shape(); }
+};
+template <class Description>
+struct ShapeFor<Description, Usage::write, If<sizeof(&Description::write) != 0>> {
+  static constexpr Shape shape(Shape of = Description::shape()) {
+    return Shape{of.kind, of.flags, of.size, of.overhead,
+                 of.name, of.count, of.read, &Description::write,
+                 nullptr, nullptr};
+  }
+};
+
+template <class T, Usage For>
 struct EVENTSYS_PER_MODULE ShapeOf {
   static const Shape value;
 };
-template <class T>
-const Shape ShapeOf<T>::value = Describe<T>::shape();
+template <class T, Usage For>
+const Shape ShapeOf<T, For>::value = ShapeFor<Describe<T>, For>::shape();
 
-template <class T>
+template <Usage For, class T>
 Field field_of(const T& object) noexcept {
-  return Field{const_cast<char*>(&reinterpret_cast<const char&>(object)), &ShapeOf<T>::value};
+  return Field{const_cast<char*>(&reinterpret_cast<const char&>(object)), &ShapeOf<T, For>::value};
 }
 
-/// Shows its arguments to a Visit, for reading.
-struct ShowFields {
+/// Passes its arguments to a Visit.
+template <Usage For>
+struct PassFields {
   Visit visit;
   const char* names;
 
   template <class... T>
   bool operator()(const T&... objects) const {
     static_cast<void>(Travels<flaw_of<T...>()>());
-    const Field fields[] = {detail::field_of(objects)..., Field()};
+    const Field fields[] = {detail::field_of<For>(objects)..., Field()};
     return visit(Parts{fields, sizeof...(T), names});
   }
 };
+using ShowFields = PassFields<Usage::read>;
+using LendFields = PassFields<Usage::write>;
 
-/// The same for writing.
+/// LendFields, for what a user has listed.
 struct OfferFields {
   Visit visit;
   const char* names;
@@ -118,7 +137,7 @@ struct OfferFields {
   bool operator()(T&... objects) const {
     static_assert(AllOf<!std::is_const<T>::value...>::value,
                   "eventsys: a field that is listed cannot be const");
-    return ShowFields{visit, names}(objects...);
+    return LendFields{visit, names}(objects...);
   }
 };
 

@@ -28,7 +28,7 @@ template <class E, bool IsStruct =
                        std::is_void<typename Form<E>::Signature>::value && !std::is_enum<E>::value>
 struct Arguments {
   using Show = ShowFields;
-  using Offer = ShowFields;
+  using Offer = LendFields;
 };
 
 template <class E>
@@ -37,14 +37,16 @@ struct Arguments<E, true> {
     Visit visit;
     const char* names;
     bool operator()(const E& event) const {
-      return ShapeOf<E>::value.read(field_of(event).address, visit);
+      const Field whole = field_of<Usage::read>(event);
+      return whole.shape->read(whole.address, visit);
     }
   };
   struct Offer {
     Visit visit;
     const char* names;
     bool operator()(const E& event) const {
-      return ShapeOf<E>::value.write(field_of(event).address, 0, visit);
+      const Field whole = field_of<Usage::write>(event);
+      return whole.shape->write(whole.address, 0, visit);
     }
   };
 };

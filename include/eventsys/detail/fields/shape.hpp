@@ -74,7 +74,7 @@ struct Shape {
   /// Shows the parts, for reading. False if `visit` was.
   bool (*read)(const void* object, Visit visit);
   /// Shows the parts, for writing. A container, optional or variant is first made anew, with
-  /// default parts and `count` as its count. False if `visit` was.
+  /// default parts and `count` as its count. False if `visit` was. Null in a shape for reading.
   bool (*write)(void* object, std::size_t count, Visit visit);
 
   Text (*text)(const void* object);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <locale>
 #include <sstream>
 #include <string>
@@ -23,6 +24,10 @@ bool reads_as(const std::string& typed, Number& number) {
 
 /// What is no number stays text, for the catalog to refuse.
 inline Value typed_number(const std::string& typed) {
+  // A field may start as one of these, and streams do not read them.
+  if (typed == "inf" || typed == "-inf" || typed == "nan" || typed == "-nan") {
+    return std::strtod(typed.c_str(), nullptr);
+  }
   std::int64_t negative = 0;
   std::uint64_t natural = 0;
   double real = 0;

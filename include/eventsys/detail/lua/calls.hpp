@@ -25,6 +25,23 @@ struct ListenOptions {
   EVENTSYS_FIELDS(key, priority, once, catch_up, before_keys);
 };
 
+/// A key is 64 bits, with or without a sign.
+inline Value signed_key(const Value& key) {
+  const Value integer = as_integer(key);
+  if (integer.kind() != Value::Kind::integer) return key;
+  return static_cast<std::int64_t>(ValueAccess::bits(integer));
+}
+
+inline Value with_signed_key(const Value& options) {
+  if (options.kind() != Value::Kind::map) return options;
+  std::vector<std::pair<Value, Value>> entries;
+  for (const Value& name : options.keys()) {
+    const Value& given = options[entries.size()];
+    entries.emplace_back(name, name == "key" ? signed_key(given) : given);
+  }
+  return Value::map(std::move(entries));
+}
+
 inline int call_off(lua_State* state);
 
 /// The C++ side of one call from a script. Each function returns how many results are on the stack,
@@ -41,8 +58,8 @@ class ScriptCall : NonCopyable {
 
   int on() {
     ListenOptions options = {};
-    if (!takes(3) || !event() || !is(2, LUA_TFUNCTION, "the handler") ||
-        !table_into(3, "the options", field_of(options))) {
+    if (!takes(3) || !event() || !is(2, LUA_TFUNCTION, "the handler") || !table(3, "the options") ||
+        !assign("the options", field_of<Usage::write>(options), with_signed_key(pulled_))) {
       return refuse();
     }
     const std::vector<Value>& given = pulled_.keys();
@@ -105,13 +122,17 @@ class ScriptCall : NonCopyable {
   int declare() {
     Names fields;
     Connection undo;
-    if (!takes(2) || !is(1, LUA_TSTRING, "the event's name") ||
-        !table_into(2, "the fields", field_of(fields)) ||
+    if (!takes(2) || !is(1, LUA_TSTRING, "the event's name") || !table(2, "the fields") ||
+        !assign("the fields", field_of<Usage::write>(fields), pulled_) ||
         !passes(
             catalog_.declare(text_at(state_, 1).copy(), std::move(fields), this_module(), undo))) {
       return refuse();
     }
+    // One is enough, however often a script repeats it.
+    const std::uint64_t id = CatalogEntry::declared_id(text_at(state_, 1).copy());
+    if (host_->declarations.find(id) != nullptr) return undo.disconnect(), 0;
     keep(undo);
+    host_->declarations.add(id, undo);
     return 0;
   }
 
@@ -207,20 +228,18 @@ class ScriptCall : NonCopyable {
     return is(index, LUA_TTABLE, what) && pull(index, what);
   }
 
-  bool assign(const std::string& what, const Field& field) {
+  bool assign(const std::string& what, const Field& field, const Value& value) {
     FieldNames names;
     Assignment assignment(names, what, Assignment::Missing::keeps_its_value);
-    return assignment.to_field(field, pulled_) || passes(assignment.error());
-  }
-
-  bool table_into(int index, const std::string& what, const Field& field) {
-    return table(index, what) && assign(what, field);
+    return assignment.to_field(field, value) || passes(assignment.error());
   }
 
   bool optional_key(int index, EventKey& key) {
     if (lua_isnil(state_, index)) return true;
     std::int64_t number = 0;
-    if (!pull(index, "the key") || !assign("the key", field_of(number))) return false;
+    if (!pull(index, "the key") ||
+        !assign("the key", field_of<Usage::write>(number), signed_key(pulled_)))
+      return false;
     return key = number, true;
   }
 

@@ -40,7 +40,7 @@ class ScriptDepth : NonCopyable {
   }
 
  private:
-  enum : std::size_t { half = 24 };
+  enum : std::size_t { half = 16 };
 
   EVENTSYS_COLD void lower_limit() noexcept {
     Core& core = *catalog_.bus.core();
@@ -80,6 +80,7 @@ class Handler : NonCopyable {
 
   Flow call(const void* payload) {
     Host& host = *host_;
+    if (EVENTSYS_UNLIKELY(!host.is_open || !host.catalog->serves(*entry_))) return Flow::pass;
     lua_State* const state = host.state;
     const EventKey key = current_key(*core_);
     const ScriptDepth depth(*host.catalog);
@@ -87,7 +88,7 @@ class Handler : NonCopyable {
     if (EVENTSYS_UNLIKELY(fields == nullptr)) fields.reset(new Snapshot());
     entry_->read(payload, *fields, whole_snapshot);
     if (EVENTSYS_UNLIKELY(fields->is_cut())) return fail(entry_->too_deep());
-    if (EVENTSYS_UNLIKELY(lua_checkstack(state, 2) == 0)) return fail("Lua's stack is full.");
+    if (EVENTSYS_UNLIKELY(!make_room(state))) return fail("Lua's stack is full.");
 
     Call call = {function_, fields.get(), key, state, entry_->is_writable(), false};
     const bool succeeded = host.protect(state, &run, &call, 0, call.is_writable ? 2 : 0);
@@ -152,10 +153,17 @@ class Handler : NonCopyable {
 
   std::string take_error() const {
     const StackScope scope(host_->state, lua_gettop(host_->state) - 1);
+    const Job to_text = [](lua_State* state, void*) {
+      if (luaL_callmeta(state, 1, "__tostring") == 0) lua_tostring(state, 1);  // Converts a number.
+      return 1;
+    };
+    if (lua_type(host_->state, -1) != LUA_TSTRING)
+      host_->protect(host_->state, to_text, nullptr, 1, 1);
     return error_at_top(host_->state);
   }
 
   EVENTSYS_COLD Flow fail(const std::string& why) const {
+    if (!host_->catalog->bus.is_open()) return Flow::pass;  // Its error handler went with it.
     // The failure of a handler further in says where it happened already.
     const std::size_t inner = why.find(handler_failure);
     host_->catalog->bus.report(inner != std::string::npos

@@ -37,6 +37,21 @@ inline int run_job(lua_State* state) {
   return bridge.job(state, bridge.context);
 }
 
+/// Makes room for two values. False if the stack is full.
+EVENTSYS_INLINE bool make_room(lua_State* state) noexcept {
+#if LUA_VERSION_NUM >= 504
+  return lua_checkstack(state, 2) != 0;
+#else
+  // LuaJIT's lua_checkstack raises an error where it should fail. A stack grows as values are
+  // pushed, so it can only be full while a script runs on it.
+  lua_Debug running;
+  if (lua_getstack(state, 0, &running) == 0) return true;
+  if (lua_cpcall(state, [](lua_State*) { return 0; }, nullptr) == 0) return true;
+  lua_pop(state, 1);
+  return false;
+#endif
+}
+
 class Host : NonCopyable {
  public:
   Host(Shared<CatalogState> events, lua_State* lua) noexcept
@@ -46,6 +61,9 @@ class Host : NonCopyable {
     bridge->host = nullptr;
     tidy(
         [](lua_State* lua, void* self) {
+          // The finalizer's code may be in a plugin that is about to be unloaded.
+          lua_pushnil(lua);
+          lua_setmetatable(lua, lua_upvalueindex(1));
           return luaL_unref(lua, LUA_REGISTRYINDEX, static_cast<Host*>(self)->runner), 0;
         },
         this);
@@ -70,7 +88,7 @@ class Host : NonCopyable {
 
   /// For a job whose failure leaves no more than garbage.
   void tidy(Job job, void* context) const noexcept {
-    if (bridge == nullptr || lua_checkstack(state, 2) == 0) return;
+    if (bridge == nullptr || !make_room(state)) return;
     if (!protect(state, job, context, 0, 0)) lua_pop(state, 1);
   }
 
@@ -86,7 +104,8 @@ class Host : NonCopyable {
   int runner = LUA_NOREF;    // `run_job`, in the registry.
   bool is_open = true;
   Listener owned;
-  Registry<Connection> handlers;  // By number.
+  Registry<Connection> handlers;      // By number.
+  Registry<Connection> declarations;  // By the event's id.
   std::uint64_t last_handler = 0;
   std::unique_ptr<Snapshot> spare_snapshot;
   std::size_t holders = 1;

@@ -64,7 +64,7 @@ inline int install(lua_State* state) {
 inline std::string set_up(Host& host) {
   lua_State* const state = host.state;
   if (state == nullptr) return "its lua_State is null";
-  if (lua_checkstack(state, 2) == 0) return "Lua's stack is full";
+  if (!make_room(state)) return "Lua's stack is full";
   const StackScope scope(state, lua_gettop(state));
 #if LUA_VERSION_NUM >= 504
   lua_pushcfunction(state, &install);
