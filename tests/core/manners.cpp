@@ -5,6 +5,7 @@
 // These must come second.
 #include <eventsys.h>
 
+#include <eventsys/catalog.hpp>
 #include <eventsys/mailbox.hpp>
 #include <eventsys/plugin.hpp>
 #include <eventsys/testing.hpp>

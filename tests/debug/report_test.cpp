@@ -241,7 +241,7 @@ struct Beacon {
 };
 
 template <class Light, int Count>
-struct Row {
+struct Garland {
   void blink() {}
 };
 
@@ -253,8 +253,8 @@ TEST(NamesInTheReport, AreThoseOfTheClassAndOfAMethodThatIsBoundAtCompileTime) {
   const ev::Tracer tracer(bus);
   EXPECT_HOLDS(report_of(tracer), ".cpp:" + std::to_string(line) + " (Beacon");
 #if EVENTSYS_HAS_AUTO_PARAMETERS
-  Row<Beacon, 6> row;
-  bus.subscribe<Pong, &Row<Beacon, 6>::blink>(&row);
-  EXPECT_HOLDS(report_of(tracer), " (Row<Beacon, 6>::blink)");
+  Garland<Beacon, 6> garland;
+  bus.subscribe<Pong, &Garland<Beacon, 6>::blink>(&garland);
+  EXPECT_HOLDS(report_of(tracer), " (Garland<Beacon, 6>::blink)");
 #endif
 }

@@ -7,6 +7,13 @@ foreach(component IN LISTS EVENTSYS_TEST_COMPONENTS)
     file(GLOB tests CONFIGURE_DEPENDS ${component}_*.cpp)
     list(APPEND sources ${tests})
     list(APPEND libraries eventsys::${component})
+    if(NOT MSVC)
+      add_test(NAME manners.${component}
+               COMMAND ${CMAKE_CXX_COMPILER} -std=c++11 -fno-exceptions -fno-rtti -fsyntax-only
+                       ${EVENTSYS_WARNINGS} -Werror ${user_flags}
+                       -include ${PROJECT_SOURCE_DIR}/tests/support/foreign_macros.hpp
+                       -include eventsys/${component}.hpp ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
+    endif()
   else()
     message(STATUS "Skipping the tests of eventsys::${component}: its library was not found")
   endif()
@@ -19,7 +26,8 @@ if(NOT EMSCRIPTEN)
 endif()
 
 eventsys_add_test(runtime UNITY STANDARDS ${newest_standard} SOURCES ${sources}
-                  LIBRARIES ${libraries} DEFINITIONS ${plugin})
+                  LIBRARIES ${libraries}
+                  DEFINITIONS ${plugin} LUA_MANUAL="${PROJECT_SOURCE_DIR}/docs/lua.md")
 if(plugin)
   add_dependencies(${runtime_targets} exposing_plugin)
 endif()

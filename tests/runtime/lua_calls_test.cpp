@@ -1,4 +1,7 @@
 // What scripts can do with `events`, and their mistakes.
+#include <fstream>
+#include <iterator>
+
 #include "scripted.hpp"
 
 namespace {
@@ -180,6 +183,36 @@ TEST_F(Script, MayCallFromACoroutineThatThenDies) {
     collectgarbage())");
   bus.raise(damage_of(2));
   EXPECT_EQ(said(), "1 no event 2 ");
+}
+
+namespace manual {
+struct Damage {
+  int amount;
+  EVENTSYS_FIELDS(amount);
+  EVENTSYS_WRITABLE;
+};
+}  // namespace manual
+
+TEST(ManualsScript, WeakensDamageAndBlocksTheSmallest) {
+  std::ifstream file(LUA_MANUAL);
+  const std::string page(std::istreambuf_iterator<char>(file), {});
+  const std::size_t start = page.find("```lua\n") + 7;
+
+  ev::Bus bus;
+  ev::Catalog catalog(bus);
+  catalog.expose<manual::Damage>();
+  LuaState lua;
+  const ev::LuaHost host(catalog, lua);
+  RUN_LUA(page.substr(start, page.find("```", start) - start));
+  std::string blocked;
+  catalog.subscribe("armour.Blocked", [&](const Value& all) { blocked += all.to_string(); }, 7);
+
+  manual::Damage heavy = {5}, light = {2};
+  EXPECT_FALSE(bus.at(7).raise(heavy));
+  EXPECT_EQ(heavy.amount, 3);
+  EXPECT_TRUE(bus.at(7).raise(light));
+  bus.drain();
+  EXPECT_EQ(blocked, "{amount: 2}");
 }
 
 TEST_F(Script, IsTracedByFileAndLine) {

@@ -22,7 +22,7 @@ void use(ev::Catalog& catalog) {
   catalog.expose<Unlisted>();
 #elif defined(POINTER)        // error: a pointer or view cannot leave the process
   catalog.expose<Pointing>();
-#elif defined(TYPED_HANDLER)  // error: eventsys:
+#elif defined(TYPED_HANDLER)  // error: the handler does not fit
   catalog.subscribe("Listed", [](const Listed&) {});
 #else
   catalog.expose<Listed>();

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <type_traits>
 
 #include "../typed/arguments.hpp"
@@ -109,7 +110,7 @@ const Shape ShapeOf<T, For>::value = ShapeFor<Describe<T>, For>::shape();
 
 template <Usage For, class T>
 Field field_of(const T& object) noexcept {
-  return Field{const_cast<char*>(&reinterpret_cast<const char&>(object)), &ShapeOf<T, For>::value};
+  return Field{const_cast<T*>(std::addressof(object)), &ShapeOf<T, For>::value};
 }
 
 /// Passes its arguments to a Visit.
