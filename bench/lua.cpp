@@ -72,7 +72,7 @@ void raise_all(benchmark::State& state, ev::Bus& bus, lua_State* lua, E event) {
 }
 
 template <class E>
-void add_row(const std::string& title, const std::string& name, E event) {
+void add_row(const std::string& title, const std::string& name, const E& event) {
   const auto hosted = [=](benchmark::State& state) {
     const Lua lua = lua_with_handler();
     ev::Bus bus;

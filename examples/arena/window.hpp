@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
-#include <optional>
+#include <memory>
 #include <stdexcept>
 #include <string_view>
 #include <thread>
@@ -21,7 +21,7 @@ class Window : ev::Listener {
     }
     SDL_SetWindowTitle(window_,
                        "arena: click to blast, P to pause, H for the HUD, F1 for the inspector");
-    overlay_.emplace(catalog, window_, renderer_);
+    overlay_ = std::make_unique<Overlay>(catalog, window_, renderer_);
     bus.subscribe<Blast>(this, &Window::flash);
   }
 
@@ -126,7 +126,7 @@ class Window : ev::Listener {
   ev::Bus& bus_;
   SDL_Window* window_ = nullptr;
   SDL_Renderer* renderer_ = nullptr;
-  std::optional<Overlay> overlay_;
+  std::unique_ptr<Overlay> overlay_;
   Blast flash_ = {};
   Clock::time_point next_frame_;
 };

@@ -93,6 +93,7 @@ class CatalogEntry : NonCopyable {
     if (!assignment.by_name(fields, declared_fields_.data(), given)) return assignment.error();
     if (!is_shallow(fields, deepest_value)) return too_deep();
     std::vector<std::pair<Value, Value>> all;
+    all.reserve(given.size());
     for (std::size_t at = 0; at < given.size(); ++at) {
       all.emplace_back(declared_fields_[at], given[at] != nullptr ? *given[at] : Value());
     }

@@ -22,7 +22,8 @@ inline Names split_arguments(const char* text) {
   int depth = 0;
   for (char before = ' '; *text != '\0'; before = *text++) {
     if (std::strchr("([{<", *text) != nullptr) ++depth;
-    if (std::strchr(")]}>", *text) != nullptr && !(before == '-' && *text == '>')) --depth;
+    const bool is_arrow = before == '-' && *text == '>';
+    if (std::strchr(")]}>", *text) != nullptr && !is_arrow) --depth;
     if (*text == ',' && depth == 0) {
       all.emplace_back();
     } else if (*text != ' ') {

@@ -93,7 +93,7 @@ class CatalogState : NonCopyable {
                wire_name_rule() + ".";
       }
       if (std::count(fields.begin(), fields.end(), field) != 1)
-        return name + " lists the field " + field + " twice.";
+        return name + " lists the field " + show_name(text_of(field)) + " twice.";
     }
     const CatalogEntry* const other = find(name);
     if (other != nullptr && !other->is_declared())
@@ -155,11 +155,11 @@ class CatalogState : NonCopyable {
   }
 
   template <class F>
-  Connection subscribe(CatalogEntry& entry, F handler, const Terms& terms) const {
+  Connection subscribe(CatalogEntry& entry, F&& handler, const Terms& terms) const {
     if (!bus.is_open()) return Connection();
     Connection connection = Access::make<Connection>(
         connect(*bus.core(), entry.type(),
-                callable_request<AnyEvent>(std::move(handler), KindOf<F>(), terms)));
+                callable_request<AnyEvent>(std::forward<F>(handler), KindOf<Bare<F>>(), terms)));
     entry.by_name.own(connection);
     // A handler that caught up may have undone the exposure.
     if (!bus.is_open() || !serves(entry)) connection.disconnect();

@@ -47,9 +47,9 @@ class Nearest {
 
   /// `start`, the unknown name and the nearest.
   std::string error(const std::string& start) const {
-    const std::string text = start + " " + show_name(text_of(unknown_)) + ".";
-    if (fewest_edits_ == SIZE_MAX) return text;
-    return text + " The nearest is " + show_name(text_of(best_)) + ".";
+    std::string text = start + " " + show_name(text_of(unknown_)) + ".";
+    if (fewest_edits_ != SIZE_MAX) text += " The nearest is " + show_name(text_of(best_)) + ".";
+    return text;
   }
 
  private:

@@ -209,6 +209,7 @@ class RaiseForm : NonCopyable {
     // What was typed stays when the catalog changes elsewhere.
     if (&entry == entry_.get() && are_alike(event, event_)) return;
     std::vector<Value> initial;
+    initial.reserve(event.fields.size());
     for (const FieldInfo& field : event.fields) initial.push_back(field.initial);
     if (!event.fields.empty() && !event.fields[0].name.empty()) event.kind = FieldKind::structure;
     entry_ = Shared<CatalogEntry>();

@@ -22,7 +22,7 @@ class HandlerName {
 
   /// Empty if nothing is known, as of a lambda.
   std::string text() const {
-    const std::string function = code_.get() != nullptr ? code_->function : method_;
+    std::string function = code_.get() != nullptr ? code_->function : method_;
     if (class_.empty()) return function;
     const std::string method = last_name(function);
     return method.empty() ? class_ : class_ + "::" + method;

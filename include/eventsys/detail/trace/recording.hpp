@@ -203,7 +203,7 @@ class Recording final : Observer, NonCopyable {
       const HandlerTotals* by = is_send ? nullptr : running();
       const EventTotals& event = totals_.count_edge(by, post.event, post.route);
       const Step step = {&event, by, post.key, post.route, post.sender};
-      posts_.add(post.id, Shared<Link>(new Link(link_for(step, post.caller, depth_))));
+      posts_.add(post.id, share(link_for(step, post.caller, depth_)));
 
       Slice& slice = add_mark(Kind::post, post.route);
       if (is_send) slice.start = slice.end = post.sent_at > started_ ? post.sent_at : started_;
@@ -270,10 +270,12 @@ class Recording final : Observer, NonCopyable {
     return first;
   }
 
+  static Shared<Link> share(Link link) { return Shared<Link>(new Link(std::move(link))); }
+
   Link link_for(const Step& step, const void* caller, std::size_t frames) {
     if (step.by == nullptr) return link_from_outside(step, caller, frames);
     Frame& outer = frames_[frames - 1];
-    if (outer.chain.get() == nullptr) outer.chain = Shared<Link>(new Link(cause_of(frames - 1)));
+    if (outer.chain.get() == nullptr) outer.chain = share(cause_of(frames - 1));
     make_room_in(outer.chain);
     return Link(step, outer.chain);
   }

@@ -71,14 +71,16 @@ class CatalogValues final : public FieldValues, Observer {
  private:
   using Kept = std::unique_ptr<typename State::Brief>;
 
+  typename State::Brief& room_at(std::size_t depth) {
+    if (open_.size() <= depth) open_.resize(depth + 1);
+    if (open_[depth] == nullptr) open_[depth].reset(new typename State::Brief());
+    return *open_[depth];
+  }
+
   void on_raise_begin(const RaiseInfo& raise) noexcept override {
     if (!recording_.is_running()) return;
     const std::size_t at = recording_.depth() - 1;
-    const bool is_kept = completes([&] {
-      if (open_.size() <= at) open_.resize(at + 1);
-      if (open_[at] == nullptr) open_[at].reset(new typename State::Brief());
-      catalog_->read_briefly(raise, *open_[at]);
-    });
+    const bool is_kept = completes([&] { catalog_->read_briefly(raise, room_at(at)); });
     if (!is_kept && at < open_.size()) open_[at].reset();
   }
 
