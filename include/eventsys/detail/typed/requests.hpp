@@ -87,22 +87,25 @@ EVENTSYS_INLINE Request method_request(T* object, const Method& method, const Te
   using Binding = MethodBinding<T, Method>;
   static_assert(!Fits<E, Binding>::value || sizeof(Own) <= sizeof(MethodBytes),
                 "eventsys: this member pointer is larger than the platform's largest");
+  // Taken first: after a call, g++ forgets the request's kind and emits the code for every kind.
+  const char* const name = spell<Bare<T>>();
   Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>,
                   SubscriptionKind::method, detail::is_null(method) ? nullptr : object,
                   detail::handles_of(Flag<__is_base_of(Listener, T)>(), object), terms);
   request.method = detail::bytes_of<Own>(method);
-  request.method_name = spell<Bare<T>>();
+  request.method_name = name;
   return request;
 }
 
 template <class E, class Method, Method Chosen, class T>
 EVENTSYS_INLINE Request fixed_method_request(T* object, const Terms& terms) {
   using Binding = FixedMethodBinding<T, Method, Chosen>;
+  const char* const name = spell<Binding>();
   Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>,
                   SubscriptionKind::fixed_method, Chosen == Method() ? nullptr : object,
                   detail::handles_of(Flag<__is_base_of(Listener, T)>(), object), terms);
   request.method = detail::bytes_of<OwnMethod<T, Method>>(Chosen);
-  request.method_name = spell<Binding>();
+  request.method_name = name;
   return request;
 }
 
