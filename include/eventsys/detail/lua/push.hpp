@@ -35,6 +35,9 @@ inline void push_integer(lua_State* state, std::uint64_t bits, bool is_negative)
   lua_pushstring(state, digits);
 }
 
+/// Lua 5.4 finds a C string by its address. LuaJIT would measure it each time.
+constexpr bool sets_by_address = LUA_VERSION_NUM >= 504;
+
 inline const Cell* push_table(lua_State* state, const Snapshot& snapshot, const Cell* head);
 
 /// Pushes the value that starts at `cell`, and returns the cell after it.
@@ -65,10 +68,11 @@ inline const Cell* push_table(lua_State* state, const Snapshot& snapshot, const 
   for (int position = 1; position <= size; ++position) {
     const std::string* const name = next->name;
     if (!is_list && name == nullptr) next = push(state, snapshot, next);
+    if (name != nullptr && !sets_by_address) lua_pushlstring(state, name->data(), name->size());
     next = push(state, snapshot, next);
     if (is_list) {
       lua_rawseti(state, -2, position);
-    } else if (name != nullptr) {
+    } else if (name != nullptr && sets_by_address) {
       lua_setfield(state, -2, name->c_str());
     } else {
       lua_rawset(state, -3);
