@@ -15,6 +15,8 @@
 #include <vector>
 
 #include "bus.hpp"
+#include "detail/fields/describe.hpp"
+// This comes after, so that the error for a type that cannot travel lists few includes.
 #include "detail/catalog/state.hpp"
 #include "fields.hpp"
 #include "value.hpp"

@@ -209,10 +209,11 @@ class GrowingLane : public Lane {
                                std::size_t cost) noexcept {
     writing_->commit(record, event);
     spent_ += cost;
-    if (EVENTSYS_LIKELY(!shared_->wakeups.is_wanted())) return;
-    const Shared<MailboxShare> shared = shared_;
+    Wakeups& wakeups = shared_->wakeups;
+    if (EVENTSYS_LIKELY(!wakeups.is_wanted())) return;
+    const Shared<MailboxShare> held = shared_;
     lock.unlock();
-    shared->wakeups.ring();
+    wakeups.ring();
   }
 
   bool post_full(const EventBuilder& event, EventKey key, bool must_fit, const void* caller) {

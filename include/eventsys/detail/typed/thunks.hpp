@@ -45,7 +45,9 @@ struct MethodBinding {
   }
 
   void* object;
-  OwnMethod<T, Method> method;
+  union {  // So that a lambda in a method's place gives one error, not two.
+    OwnMethod<T, Method> method;
+  };
 };
 
 /// A static method needs its object only to be found and ended by it.
