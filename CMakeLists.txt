@@ -16,7 +16,7 @@ target_compile_features(eventsys INTERFACE cxx_std_11)
 target_include_directories(eventsys INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 
 include(cmake/components.cmake)
-foreach(component IN ITEMS wire nats lua inspector)
+foreach(component IN ITEMS wire nats enet lua inspector)
   eventsys_add_component(${component})
 endforeach()
 

@@ -61,6 +61,11 @@ if(TARGET eventsys::nats AND NATS_SERVER)
   target_compile_definitions(modules PRIVATE NATS_SERVER="${NATS_SERVER}")
 endif()
 
+if(TARGET eventsys::enet)
+  target_link_libraries(modules PRIVATE eventsys::enet)
+  target_compile_definitions(modules PRIVATE BENCH_ENET)
+endif()
+
 if(TARGET eventsys::inspector)
   target_link_libraries(modules PRIVATE eventsys::inspector)
   target_compile_definitions(modules PRIVATE BENCH_INSPECTOR)

@@ -106,8 +106,27 @@ function(eventsys_find_imgui result)
   set(${result} eventsys_IMGUI PARENT_SCOPE)
 endfunction()
 
-# Defines eventsys::wire, nats, lua or inspector, if its dependency is found. A game that builds its
-# own Lua or Dear ImGui names that target in EVENTSYS_LUA_TARGET or EVENTSYS_IMGUI_TARGET.
+# Sets `result` to a target for ENet, or to nothing. Debian's has no CMake package.
+function(eventsys_find_enet result)
+  set(${result} "" PARENT_SCOPE)
+  find_path(EVENTSYS_ENET_INCLUDE_DIR enet/enet.h)
+  if(NOT EVENTSYS_ENET_INCLUDE_DIR)
+    return()
+  endif()
+  find_library(EVENTSYS_ENET_LIBRARY enet HINTS ${EVENTSYS_ENET_INCLUDE_DIR}/../lib)
+  if(NOT EVENTSYS_ENET_LIBRARY)
+    return()
+  endif()
+  add_library(eventsys_ENET INTERFACE IMPORTED GLOBAL)
+  target_include_directories(eventsys_ENET INTERFACE ${EVENTSYS_ENET_INCLUDE_DIR})
+  target_link_libraries(eventsys_ENET INTERFACE ${EVENTSYS_ENET_LIBRARY}
+                                                "$<$<PLATFORM_ID:Windows>:ws2_32;winmm>")
+  set(${result} eventsys_ENET PARENT_SCOPE)
+endfunction()
+
+# Defines eventsys::wire, nats, enet, lua or inspector, if its dependency is found. A game that
+# builds its own ENet, Lua or Dear ImGui names that target in EVENTSYS_ENET_TARGET,
+# EVENTSYS_LUA_TARGET or EVENTSYS_IMGUI_TARGET.
 function(eventsys_add_component component)
   if(TARGET eventsys::${component})
     return()
@@ -133,6 +152,17 @@ function(eventsys_add_component component)
     target_include_directories(eventsys::nats INTERFACE ${EVENTSYS_NATS_INCLUDE_DIR})
     target_link_libraries(eventsys::nats INTERFACE eventsys::wire ${nats_libraries}
                                                    ${CMAKE_THREAD_LIBS_INIT})
+  elseif(component STREQUAL "enet")
+    eventsys_add_component(wire)
+    set(enet ${EVENTSYS_ENET_TARGET})
+    if(TARGET eventsys::wire AND NOT enet)
+      eventsys_find_enet(enet)
+    endif()
+    if(NOT (TARGET eventsys::wire AND enet))
+      return()
+    endif()
+    add_library(eventsys::enet INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(eventsys::enet INTERFACE eventsys::wire ${enet})
   elseif(component STREQUAL "lua")
     set(dependency ${EVENTSYS_LUA_TARGET})
     if(NOT dependency AND NOT EVENTSYS_LUAJIT)

@@ -1,4 +1,4 @@
-# find_package(eventsys [COMPONENTS wire nats lua inspector])
+# find_package(eventsys [COMPONENTS wire nats enet lua inspector])
 include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/components.cmake)
 
@@ -9,8 +9,8 @@ foreach(eventsys_component IN LISTS eventsys_FIND_COMPONENTS)
   elseif(eventsys_FIND_REQUIRED_${eventsys_component})
     set(eventsys_FOUND FALSE)
     set(eventsys_NOT_FOUND_MESSAGE "The component \"${eventsys_component}\" is not available. \
-\"wire\" needs msgpack-cxx, \"nats\" nats.c too, \"lua\" Lua 5.4 or LuaJIT, and \"inspector\" \
-Dear ImGui; there are no others.")
+\"wire\" needs msgpack-cxx, \"nats\" nats.c too, \"enet\" ENet too, \"lua\" Lua 5.4 or LuaJIT, and \
+\"inspector\" Dear ImGui; there are no others.")
   endif()
 endforeach()
 unset(eventsys_component)

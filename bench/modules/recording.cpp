@@ -11,13 +11,26 @@ DECLARE_EVENT_TRAIT(KeyPressed, int, int);
 constexpr int per_frame = 100;
 constexpr int frames = 100;
 
-void raise_frames(ev::Bus& bus, ev::Recorder& recorder) {
+enum class Kind { plain, exact_raises, exact_posts };
+
+void record_frames(ev::Bus& bus, std::ostream& out, Kind kind) {
+  ev::Recorder recorder =
+      kind == Kind::plain ? ev::Recorder(bus, out) : ev::Recorder(bus, out, ev::exact);
+  recorder.track<KeyPressed>();
   for (int frame = 0; frame < frames; ++frame) {
-    for (int event = 0; event < per_frame; ++event) bus.raise<KeyPressed>(frame * event, -event);
+    for (int event = 0; event < per_frame; ++event) {
+      if (kind == Kind::exact_posts) {
+        bus.post<KeyPressed>(frame * event, -event);
+      } else {
+        bus.raise<KeyPressed>(frame * event, -event);
+      }
+    }
+    bus.drain();
     recorder.next_frame();
   }
 }
 
+template <Kind Of>
 void record(benchmark::State& state) {
   ev::Bus bus;
   int sum = 0;
@@ -25,39 +38,39 @@ void record(benchmark::State& state) {
   std::ostringstream out;
   for ([[maybe_unused]] auto iteration : state) {
     out.seekp(0);
-    ev::Recorder recorder(bus, out);
-    recorder.track<KeyPressed>();
-    raise_frames(bus, recorder);
+    record_frames(bus, out, Of);
     benchmark::DoNotOptimize(sum);
     sum = 0;
   }
 }
 
+template <Kind Of>
 void replay(benchmark::State& state) {
   ev::Bus bus;
   std::stringstream file;
-  {
-    ev::Recorder recorder(bus, file);
-    recorder.track<KeyPressed>();
-    raise_frames(bus, recorder);
-  }
+  record_frames(bus, file, Of);
   int heard = 0;
   bus.subscribe<KeyPressed>([&heard](int, int) { ++heard; });
   for ([[maybe_unused]] auto iteration : state) {
     heard = 0;
     ev::Replayer replayer(bus, file.seekg(0));
     replayer.track<KeyPressed>();
-    while (replayer.play_frame()) {
-    }
+    while (replayer.play_frame()) bus.drain();
     if (heard != frames * per_frame) return state.SkipWithError("events were lost");
   }
 }
 
 const bench::Section rows(60, [] {
-  bench::work("Raise and record a small event, into memory", frames * per_frame)
-      .ours(record)
+  const auto row = [](const char* title) -> bench::Work& {
+    return bench::work(title, frames * per_frame);
+  };
+  row("Raise and record a small event, exactly").ours(record<Kind::exact_raises>).at_most_ns(100);
+  row("Post, drain and record a small event, exactly")
+      .ours(record<Kind::exact_posts>)
       .at_most_ns(100);
-  bench::work("Replay a small event, from memory", frames * per_frame).ours(replay);
+  row("Raise and record a small event, in format 1").ours(record<Kind::plain>).at_most_ns(100);
+  row("Replay a small event, exactly").ours(replay<Kind::exact_raises>);
+  row("Replay a small event, from format 1").ours(replay<Kind::plain>);
 });
 
 }  // namespace

@@ -62,7 +62,7 @@ void play(const Flags& flags) {
       autopilot.play(bus, frame);
     }
     game.update();
-    tape.end_frame();
+    tape.end_frame(game.state_hash());
     if (window) window->draw(game);
   }
 

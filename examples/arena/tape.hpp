@@ -1,6 +1,7 @@
 // --record and --replay.
 #pragma once
 
+#include <cstdint>
 #include <eventsys/bus.hpp>
 #include <fstream>
 #include <optional>
@@ -15,15 +16,20 @@
 class Tape {
  public:
   Tape(ev::Bus& bus, const Flags& flags) {
-    if (!flags.record.empty()) track(recorder_.emplace(bus, open(flags.record, std::ios::out)));
+    if (!flags.record.empty())
+      track(recorder_.emplace(bus, open(flags.record, std::ios::out), ev::exact));
     if (!flags.replay.empty()) track(replayer_.emplace(bus, open(flags.replay, std::ios::in)));
   }
 
   /// Raises the next recorded frame. False at the end.
   bool play_frame() { return replayer_ && replayer_->play_frame(); }
 
-  void end_frame() {
-    if (recorder_) recorder_->next_frame();
+  /// A replay fails in the first frame whose state differs from the recorded one.
+  void end_frame(std::uint64_t state_hash) {
+    if (replayer_) replayer_->check(state_hash);
+    if (!recorder_) return;
+    recorder_->check(state_hash);
+    recorder_->next_frame();
   }
 
   /// False if the replayed file turned out to be cut.
@@ -60,7 +66,7 @@ struct Tape {
     throw std::runtime_error("--record and --replay need a build with msgpack-cxx");
   }
   bool play_frame() { return false; }
-  void end_frame() {}
+  void end_frame(std::uint64_t /*state_hash*/) {}
   bool close() { return true; }
 };
 

@@ -17,19 +17,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <type_traits>
 #include <utility>
+#include <vector>
 
+#include "audience.hpp"
 #include "bus.hpp"
-#include "detail/link/typed.hpp"
+#include "call.hpp"
+#include "peer.hpp"
+#include "peer_transport.hpp"
 #include "reply.hpp"
 #include "transport.hpp"
 #include "wire.hpp"
-
-#if defined(__cpp_impl_coroutine)
-#include <coroutine>
-
-#include "detail/coro/task_state.hpp"
-#endif
 
 namespace ev {
 
@@ -39,66 +39,20 @@ struct LinkOptions {
   std::size_t inbox_bytes = detail::default_inbox_bytes;
   /// For `forward`, and for calls that set none.
   std::chrono::milliseconds call_timeout{5000};
-};
-
-/// A call that is yet to be sent, from `Link::call`. Send it with `then`, or in C++20 with
-/// `co_await`, which gives the `Reply<E>`. Destroying a waiting coroutine discards the reply.
-template <class E>
-class EVENTSYS_MUST_USE Call {
- public:
-  /// Raises it at this key on the serving bus.
-  Call at(EventKey key) && {
-    key_ = key;
-    return std::move(*this);
-  }
-
-  /// Replaces `LinkOptions::call_timeout`.
-  Call timeout(std::chrono::milliseconds wait) && {
-    timeout_ = wait;
-    return std::move(*this);
-  }
-
-  /// Sends the call. `callback` may be move-only, and gets the `Reply<E>` exactly once: in a later
-  /// poll, or when the link is closed or destroyed.
-  template <class Callback>
-  void then(Callback&& callback) && {
-    const std::shared_ptr<detail::LinkState> link = std::move(link_);
-    if (!link) return;
-    if (detail::is_null(static_cast<const typename std::decay<Callback>::type&>(callback))) {
-      return link->bus.report("a null callback cannot end a call of " + event_->name + ".");
-    }
-    link->start_call(*event_, detail::make_call<E>(key_, timeout_, std::move(values_),
-                                                   std::forward<Callback>(callback)));
-  }
-
-  Call(Call&&) = default;
-  Call& operator=(Call&&) = default;
-
- private:
-  friend class Link;
-  using Values = typename detail::Wire<E>::Values;
-
-  Call(std::shared_ptr<detail::LinkState> link, Values&& values)
-      : timeout_(link->call_timeout), event_(link->entry<E>()), values_(std::move(values)) {
-    if (event_ != nullptr) link_ = std::move(link);
-  }
-
-  std::chrono::milliseconds timeout_;
-  const detail::LinkEntry* event_;
-  Values values_;
-  std::shared_ptr<detail::LinkState> link_;  // Null once sent, or after an error at set-up.
-  EventKey key_;
+  /// For each of a server's peers, in place of `inbox_bytes`. A client keeps only to the send
+  /// backlog.
+  PeerLimits peer_limits{};
 };
 
 /// Like its bus, a link is for one thread at a time. The link, the bus and the transport may be
-/// destroyed in any order, also by a handler or callback. Naming an event again does nothing, and
-/// nor does naming one to a closed link.
+/// destroyed in any order, also by a handler or callback. Naming an event again does nothing but
+/// set a new audience, delivery or guard. Naming one to a closed link does nothing.
 class Link {
  public:
   /// A transport serves one link in its life.
   Link(Bus& bus, Transport& transport, const LinkOptions& options = LinkOptions())
       : state_(new detail::LinkState(bus, transport, options.limits, options.inbox_bytes,
-                                     options.call_timeout)) {}
+                                     options.call_timeout, options.peer_limits)) {}
   Link(const Link&) = delete;
   Link& operator=(const Link&) = delete;
 
@@ -109,32 +63,61 @@ class Link {
   /// link. The link is a listener of this priority, so an earlier one can stop the event.
   template <class E>
   void share(int level = 0) {
-    using Event = detail::Bare<E>;
-    detail::LinkEntry* event = entry<Event>();
-    if (event != nullptr) {
-      subscribe<Event>(event->sharing, detail::Sharer<Event>{state_.get(), event}, level);
-    }
+    share_with<detail::Bare<E>>(nullptr, nullptr, level);
+  }
+
+  /// The same, reliably or not. Only a PeerTransport makes a difference between the two.
+  template <class E>
+  void share(Delivery delivery, int level = 0) {
+    share_with<detail::Bare<E>>(nullptr, &delivery, level);
+  }
+
+  /// The same, for some peers. If this link accepts `E` too, it relays each one from a peer to the
+  /// rest of the audience.
+  template <class E>
+  void share(Audience audience, Delivery delivery = Delivery::reliable, int level = 0) {
+    share_with<detail::Bare<E>>(&audience, &delivery, level);
+  }
+
+  /// For events that go to some peers only this once: `link.to(peer).send<E>(arguments...)`.
+  Recipients to(Audience audience, Delivery delivery = Delivery::reliable) {
+    return Recipients(state_, std::move(audience), delivery);
   }
 
   /// Raises on this bus each `E` that a peer shares.
   template <class E>
   void accept() {
-    detail::LinkEntry* event = entry<detail::Bare<E>>();
-    if (event != nullptr && event->accept == nullptr &&
-        state_->listen(MessageKind::event, event->event_address)) {
-      event->accept = &detail::Wire<detail::Bare<E>>::play;
-    }
+    listen<detail::Bare<E>>(MessageKind::event, &detail::accept_event<detail::Bare<E>>, nullptr,
+                            false);
+  }
+
+  /// The same, only if `allows(peer, key, parameters...)` is true. No listener or observer sees an
+  /// event that it refuses. It must be copyable, and may do all that a handler may.
+  template <class E, class Allows>
+  void accept(Allows allows) {
+    using Event = detail::Bare<E>;
+    using Fits =
+        detail::GuardFits<detail::IsGuard<Allows, typename detail::Wire<Event>::Values>::value>;
+    listen<Event>(MessageKind::event, &detail::accept_event<Event>,
+                  detail::make_guard<Event>(Fits(), std::move(allows)), true);
   }
 
   /// Answers calls of `E`: raises it on this bus, and sends back its `T&` parameters. An exception
   /// from a handler goes to the caller, not to `poll`.
   template <class E>
   void serve() {
-    detail::LinkEntry* event = entry<detail::Bare<E>>();
-    if (event != nullptr && event->serve == nullptr &&
-        state_->listen(MessageKind::call, event->call_address)) {
-      event->serve = &detail::serve_call<detail::Bare<E>>;
-    }
+    listen<detail::Bare<E>>(MessageKind::call, &detail::serve_call<detail::Bare<E>>, nullptr,
+                            false);
+  }
+
+  /// The same with a guard, as for `accept`. A call that it refuses ends as `dropped`.
+  template <class E, class Allows>
+  void serve(Allows allows) {
+    using Event = detail::Bare<E>;
+    using Fits =
+        detail::GuardFits<detail::IsGuard<Allows, typename detail::Wire<Event>::Values>::value>;
+    listen<Event>(MessageKind::call, &detail::serve_call<Event>,
+                  detail::make_guard<Event>(Fits(), std::move(allows)), true);
   }
 
   /// Prepares a call. Arguments are as for `Bus::raise` and are copied now; a `T&` parameter takes
@@ -164,11 +147,34 @@ class Link {
   /// Raises the events, serves the calls and runs the callbacks that are waiting, and returns how
   /// many. Last, it reports any new drops as one error, and a transport's failure as another. If a
   /// handler or callback throws, the rest wait for the next poll.
-  std::size_t poll() {
+  std::size_t poll() { return std::shared_ptr<detail::LinkState>(state_)->poll(); }
+
+  /// Sends what a PeerTransport is holding back, which otherwise waits for the next poll.
+  void flush() { state_->port.flush(); }
+
+  /// Who sent the event, call or reply that is being handled, also within the raises that its
+  /// handlers make. During PeerJoined and PeerLeft it is their peer, and otherwise `PeerId::none`.
+  PeerId current_peer() const noexcept { return state_->current_peer(); }
+
+  /// A server's admitted peers, oldest first. A client has `PeerId::server` until it loses that.
+  std::vector<PeerId> peers() const {
+    return is_open() && state_->port.has_peers() ? state_->roster.present() : std::vector<PeerId>();
+  }
+
+  /// Has `poll` ask `hook` about each client that connects to this server; without one, all get in.
+  /// Until then nothing is taken from the client or sent to it. If the hook throws, it is refused.
+  void admit(AdmissionHook hook) {
     const std::shared_ptr<detail::LinkState> state = state_;
-    const std::size_t handled = state->dispatch();
-    state->report_losses();
-    return handled;
+    if (!state->is_open()) return;
+    if (!hook) return state->bus.report("a null hook cannot admit peers.");
+    if (!state->port.is_server()) return state->bus.report("only a server's link admits peers.");
+    state->roster.hook = std::shared_ptr<const AdmissionHook>(new AdmissionHook(std::move(hook)));
+  }
+
+  /// Ends a peer's connection. Nothing more is taken from it, and a poll raises its PeerLeft. It
+  /// gets what was sent before, and up to 1,024 bytes of `why`. False if there is no such peer.
+  bool drop(PeerId peer, const std::string& why = "it was dropped") {
+    return is_open() && state_->roster.expel(peer, LeaveReason::dropped, why);
   }
 
   /// Blocks until `poll` has work or the link is closed. False if the time ran out first. NaN and
@@ -188,16 +194,46 @@ class Link {
   bool is_open() const noexcept { return state_->is_open(); }
 
   /// How many messages were lost here: for lack of room, as unreadable, or as unsendable.
-  std::uint64_t dropped() const noexcept { return state_->dropped(); }
+  std::uint64_t dropped() const noexcept { return state_->port.dropped(); }
 
   /// How many events and calls arrived that were not named, and replies that came too late.
-  std::uint64_t ignored() const noexcept { return state_->ignored; }
+  std::uint64_t ignored() const noexcept { return state_->receiver.ignored; }
+
+  /// How many events and calls a guard refused.
+  std::uint64_t refused() const noexcept { return state_->receiver.refused; }
 
  private:
   template <class E>
   detail::LinkEntry* entry() {
     const std::shared_ptr<detail::LinkState> state = state_;
     return state->is_open() ? state->entry<E>() : nullptr;
+  }
+
+  template <class E>
+  void share_with(Audience* audience, const Delivery* delivery, int level) {
+    const std::shared_ptr<detail::LinkState> state = state_;
+    detail::LinkEntry* event = entry<E>();
+    if (event == nullptr || (audience != nullptr && !state->is_valid(*audience, event->name)))
+      return;
+    const bool is_new = !event->sharing.connected();
+    std::shared_ptr<const Audience> other(audience != nullptr ? new Audience(std::move(*audience))
+                                                              : nullptr);
+    if (is_new || audience != nullptr) event->audience.swap(other);
+    if (is_new || delivery != nullptr)
+      event->delivery = delivery != nullptr ? *delivery : Delivery::reliable;
+    subscribe<E>(event->sharing, detail::Sharer<E>{state.get(), event}, level);
+  }
+
+  template <class E>
+  void listen(MessageKind kind, void (*handle)(detail::Receipt&), detail::Guard guard,
+              bool needs_guard) {
+    const std::shared_ptr<detail::LinkState> state = state_;
+    detail::LinkEntry* event = entry<E>();
+    if (event == nullptr) return;
+    if (needs_guard && !guard)
+      return state->bus.report("a null guard cannot check " + event->name + ".");
+    state->listen(kind, kind == MessageKind::call ? event->calls : event->events, handle,
+                  std::move(guard));
   }
 
   template <class E, class Handler>
@@ -210,46 +246,5 @@ class Link {
 
   std::shared_ptr<detail::LinkState> state_;
 };
-
-#if defined(__cpp_impl_coroutine)
-namespace detail {
-
-template <class E>
-class CallAwaiter : NonCopyable {
- public:
-  explicit CallAwaiter(Call<E>&& call) : call_(std::move(call)) {}
-  ~CallAwaiter() { *self_ = nullptr; }
-
-  bool await_ready() const noexcept { return false; }
-
-  template <class Promise>
-  bool await_suspend(std::coroutine_handle<Promise> coroutine) {
-    std::move(call_).then([self = self_](Reply<E>&& reply) {
-      if (*self == nullptr) return;
-      (*self)->reply_ = std::move(reply);
-      (*self)->ended_ = true;
-      resume((*self)->sleeper_);
-    });
-    sleeper_ = sleeper_of(coroutine);
-    return !ended_;  // A call whose link is gone ends at once.
-  }
-
-  Reply<E> await_resume() { return std::move(reply_); }
-
- private:
-  Call<E> call_;
-  Reply<E> reply_;
-  bool ended_ = false;
-  Sleeper sleeper_;
-  std::shared_ptr<CallAwaiter*> self_{new CallAwaiter*(this)};
-};
-
-}  // namespace detail
-
-template <class E>
-detail::CallAwaiter<E> operator co_await(Call<E>&& call) {
-  return detail::CallAwaiter<E>(std::move(call));
-}
-#endif
 
 }  // namespace ev

@@ -1,14 +1,14 @@
 // Records chosen events to a stream, and plays them back frame by frame.
 //
 //   std::ofstream out("bug.rec", std::ios::binary);
-//   ev::Recorder recorder(bus, out);
+//   ev::Recorder recorder(bus, out, ev::exact);
 //   recorder.track<Key>();
-//   while (running) { read_input(); update(); recorder.next_frame(); }
+//   while (running) { read_input(); update(); recorder.check(hash()); recorder.next_frame(); }
 //
 //   std::ifstream in("bug.rec", std::ios::binary);
 //   ev::Replayer replayer(bus, in);
 //   replayer.track<Key>();
-//   while (replayer.play_frame()) update();
+//   while (replayer.play_frame()) { update(); replayer.check(hash()); }
 //
 // wire.hpp says what an event needs. Errors go to the bus's error handler.
 #pragma once
@@ -21,24 +21,35 @@
 #include <string>
 
 #include "bus.hpp"
+#include "detail/record/player.hpp"
 #include "detail/record/print.hpp"
 #include "detail/record/writer.hpp"
 #include "wire.hpp"
 
 namespace ev {
 
-/// Writes each tracked event as it is raised, before any listener can stop or change it. What a
-/// tracked event's handlers raise, post or schedule is left out, because a replay repeats it.
+/// For a Recorder whose replay does not drift, and whose file shows any damage.
+struct Exact {
+  // Not `{}`, which as a Recorder's third argument stands for WireLimits.
+  explicit constexpr Exact(detail::RecordingFormat) {}
+};
+constexpr Exact exact{detail::RecordingFormat::exact};
+
+/// Writes each tracked event before any listener can stop or change it. What a tracked event's
+/// handlers raise, post or schedule is left out, because a replay repeats it.
 /// The stream must outlive the recorder; the bus need not.
 class Recorder {
  public:
-  /// Writes the header. A file must be open in binary mode.
+  /// Records raises as raises and posts as posts, each with its place among the frame's drains and
+  /// advances. Writes the header. A file must be open in binary mode.
+  Recorder(Bus& bus, std::ostream& out, Exact, const WireLimits& limits = WireLimits())
+      : Recorder(detail::RecordingFormat::exact, bus, out, limits) {}
+
+  /// Records every event as a raise, when it is delivered, and without checksums. What a post
+  /// causes may then be replayed a frame early.
   Recorder(Bus& bus, std::ostream& out, const WireLimits& limits = WireLimits())
-      : bus_(bus),
-        writer_(out, limits),
-        watching_(detail::observe(*bus_.core(), writer_, detail::Interest::raises)) {
-    flush();
-  }
+      : Recorder(detail::RecordingFormat::plain, bus, out, limits) {}
+
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
 
@@ -46,7 +57,7 @@ class Recorder {
   ~Recorder() {
     if (!end()) return;
     detail::if_memory_allows([this] {
-      const std::string fault = writer_.take_fault();
+      const std::string fault = writer_.file.take_fault();
       if (!fault.empty() && fault != reported_) std::fprintf(stderr, "%s\n", Error(fault).what());
     });
   }
@@ -59,6 +70,14 @@ class Recorder {
     if (entry != nullptr) entry->write = &detail::Wire<detail::Bare<E>>::write_payload;
   }
 
+  /// Stores a hash of the program's state, for `Replayer::check`. It needs `ev::exact`. Where a
+  /// macro is named `check`, as in Unreal, write `(recorder.check)(hash)`.
+  void(check)(std::uint64_t state_hash) {
+    if (!open_) return bus_.report("check was called on a closed Recorder. Make a new one.");
+    if (writer_.file.is_exact()) return writer_.add_hash(state_hash);
+    bus_.report("this recording has no place for a state hash. Make the Recorder with ev::exact.");
+  }
+
   /// Ends the frame, even an empty one, and flushes.
   void next_frame() {
     if (!open_) return bus_.report("next_frame was called on a closed Recorder. Make a new one.");
@@ -69,7 +88,7 @@ class Recorder {
   /// Flushes the stream, and reports a failed write or an event that was past the limits.
   void flush() {
     if (!open_) return;
-    writer_.flush();
+    writer_.file.flush();
     report_fault();
   }
 
@@ -79,17 +98,26 @@ class Recorder {
   }
 
  private:
+  Recorder(detail::RecordingFormat format, Bus& bus, std::ostream& out, const WireLimits& limits)
+      : bus_(bus),
+        writer_(*bus_.core(), out, format, limits),
+        watching_(detail::observe(
+            *bus_.core(), writer_,
+            writer_.file.is_exact() ? detail::Interest::loop : detail::Interest::raises)) {
+    flush();
+  }
+
   bool end() noexcept {
     if (!open_) return false;
     open_ = false;
     watching_.disconnect();
-    writer_.end_recording();
-    writer_.flush();
+    writer_.file.end_recording();
+    writer_.file.flush();
     return true;
   }
 
   void report_fault() {
-    reported_ = writer_.take_fault();
+    reported_ = writer_.file.take_fault();
     if (!reported_.empty()) bus_.report(reported_);
   }
 
@@ -100,113 +128,55 @@ class Recorder {
   bool open_ = true;
 };
 
-/// Raises the tracked events of a recording, in memory that does not grow with its length.
-/// The stream must outlive the replayer; the bus need not. A handler may destroy the bus or the
-/// replayer.
+/// Plays the tracked events of a recording of either format, in memory that does not grow with its
+/// length. The stream must outlive the replayer; the bus need not. A handler may destroy the bus or
+/// the replayer.
 class Replayer {
  public:
   /// Reads the header. An unreadable stream, another kind of file and a newer version are errors.
   Replayer(Bus& bus, std::istream& in, const WireLimits& limits = WireLimits())
-      : state_(new State(bus, in, limits)) {
-    try {
-      state_->file.read_header();
-    } catch (const detail::WireFault& fault) {
-      state_->bus.report(fault.what());
-    }
+      : player_(new detail::RecordingPlayer(bus, in, limits)) {
+    player_->open();
   }
   Replayer(const Replayer&) = delete;
   Replayer& operator=(const Replayer&) = delete;
-  ~Replayer() { state_->abandoned = true; }
+  ~Replayer() { player_->abandon(); }
 
-  /// Raises `E` when the recording holds it. May be repeated.
+  /// Plays `E` when the recording holds it. May be repeated.
   template <class E>
   void track() {
     static_cast<void>(detail::CanTravel<E>());
-    auto* entry = state_->tracked.add<detail::Bare<E>>(state_->bus);
-    if (entry != nullptr) entry->play = &detail::Wire<detail::Bare<E>>::play;
+    auto* entry = player_->tracked.add<detail::Bare<E>>(player_->bus);
+    if (entry != nullptr) entry->play = &detail::play_recorded<detail::Bare<E>>;
   }
 
-  /// Raises the next frame's events. False if no frame was left. Events after the last whole frame
+  /// Plays the next frame's events. False if no frame was left. Events after the last whole frame
   /// count as one more frame.
+  ///
+  /// In an exact recording, input that came later in its frame waits until the loop is there: it is
+  /// played by the drain, advance or poll that brought or preceded it.
   ///
   /// An event that does not fit its declaration is an error, and is passed over. After that, or an
   /// exception from a handler, the next call goes on with the same frame.
-  bool play_frame() {
-    const std::shared_ptr<State> state = state_;
-    return state->play_frame();
+  bool play_frame() { return std::shared_ptr<detail::RecordingPlayer>(player_)->play_frame(); }
+
+  /// Compares with the hash that `Recorder::check` stored at this place, if it stored one. The
+  /// first difference is an error that names its frame; later ones only follow from it.
+  void(check)(std::uint64_t state_hash) {
+    std::shared_ptr<detail::RecordingPlayer>(player_)->compare(state_hash);
   }
 
+  /// How many hashes `check` has had to compare with.
+  std::uint64_t checked() const noexcept { return player_->checked; }
+
   /// How many events were passed over because they are not tracked.
-  std::uint64_t skipped() const noexcept { return state_->skipped; }
+  std::uint64_t skipped() const noexcept { return player_->skipped; }
 
   /// Whether playing reached a cut: the file ends before its recorder closed it.
-  bool truncated() const noexcept { return state_->file.truncated(); }
+  bool truncated() const noexcept { return player_->file.truncated(); }
 
  private:
-  struct Tracked {
-    void (*play)(detail::Reader&, KeyedBus);
-  };
-
-  struct State {
-    State(Bus& target, std::istream& in, const WireLimits& limits)
-        : bus(target), file(in, limits) {}
-
-    bool play_frame() {
-      if (!bus.is_open()) return false;
-      if (playing) {
-        bus.report(
-            "play_frame was called by a handler of the frame that it plays. Call it from the main "
-            "loop.");
-        return false;
-      }
-      if (!detail::may_deliver(*bus.core(), "play_frame")) return false;
-      playing = true;
-      const auto stop = detail::finally([this] { playing = false; });
-      using Next = detail::RecordingReader::Next;
-      Next next = Next::event;
-      while (!abandoned && bus.is_open() && (next = read()) == Next::event) {
-        in_frame = true;
-        play_event();
-      }
-      const bool played = in_frame || next == Next::frame_end;
-      in_frame = false;
-      return played;
-    }
-
-    detail::RecordingReader::Next read() {
-      try {
-        return file.next();
-      } catch (const detail::WireFault& fault) {
-        bus.report(fault.what());
-        return detail::RecordingReader::Next::end;
-      }
-    }
-
-    void play_event() {
-      const auto* entry = tracked.find(file.name());
-      if (entry == nullptr) {
-        ++skipped;
-        return;
-      }
-      try {
-        entry->play(file.arguments(), bus.at(file.key()));
-      } catch (const detail::WireFault& fault) {
-        bus.report(entry->name + " in frame " + detail::decimal(file.frames()) +
-                   " of the recording does not fit this build's event: " + fault.what() +
-                   ". Replay it with the declaration that recorded it.");
-      }
-    }
-
-    detail::WeakBus bus;
-    detail::RecordingReader file;
-    detail::NamedEvents<Tracked> tracked;
-    std::uint64_t skipped = 0;
-    bool in_frame = false;
-    bool playing = false;
-    bool abandoned = false;
-  };
-
-  std::shared_ptr<State> state_;
+  std::shared_ptr<detail::RecordingPlayer> player_;
 };
 
 /// Prints any recording, an event a line, with no need of its declarations. False if it is cut.
@@ -221,13 +191,9 @@ inline bool print_recording(std::istream& in, std::ostream& out,
     for (Next next = file.next(); next != Next::end; next = file.next()) {
       const std::uint64_t frame = file.frames() - (next == Next::frame_end ? 1 : 0);
       if (frame == headed) out << "frame " << detail::decimal(headed++) << '\n';
-      if (next == Next::frame_end) continue;
-      std::string line = "  " + detail::show_name(file.name()) + ' ';
-      if (file.key().has_value()) {
-        line += "at " + detail::signed_decimal(static_cast<std::int64_t>(file.key().value())) + ' ';
-      }
-      detail::show_value(file.arguments(), line);
-      out << line << '\n';
+      if (next == Next::event) out << "  " << detail::show_event(file) << '\n';
+      if (next == Next::moment) out << "  " << detail::show_moment(file.moment()) << '\n';
+      if (next == Next::hash) out << "  check " << detail::show_hash(file.hash()) << '\n';
     }
   } catch (const detail::WireFault& fault) {
     throw Error(fault.what());

@@ -31,7 +31,7 @@ add_custom_command(
           ${CMAKE_CURRENT_SOURCE_DIR}/main.cpp -o ${fuzzer})
 add_custom_target(fuzzers ALL DEPENDS ${fuzzer})
 
-foreach(name IN ITEMS recording link)
+foreach(name IN ITEMS recording link peer)
   # New inputs go to the first directory; the golden files are the seeds.
   file(MAKE_DIRECTORY ${fuzzer}_${name})
   add_test(NAME fuzz.${name}

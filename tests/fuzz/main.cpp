@@ -1,8 +1,9 @@
-// Both libFuzzer targets in one program: fuzzer --recording|--link [libFuzzer's arguments]
+// All libFuzzer targets in one program: fuzzer --recording|--link|--peer [libFuzzer's arguments]
 #include <cstdio>
 #include <string>
 
 #include "link.hpp"
+#include "peer.hpp"
 #include "recording.hpp"
 
 namespace {
@@ -14,9 +15,10 @@ extern "C" int LLVMFuzzerInitialize(int* argc, char*** argv) {
   const std::string name = *argc > 1 ? (*argv)[1] : "";
   target = name == "--recording" ? fuzz_recording::run
            : name == "--link"    ? fuzz_link::run
+           : name == "--peer"    ? fuzz_peer::run
                                  : nullptr;
   if (target != nullptr) return 0;
-  std::fputs("The first argument must be --recording or --link.\n", stderr);
+  std::fputs("The first argument must be --recording, --link or --peer.\n", stderr);
   std::exit(2);
 }
 

@@ -24,13 +24,23 @@ inline std::string record_again(const std::string& bytes, const ev::ErrorHandler
   replayer.track<Sample>();
   recorder.track<Key>();
   recorder.track<Sample>();
-  while (replayer.play_frame()) recorder.next_frame();
+  while (replayer.play_frame()) {
+    bus.drain();
+    replayer.check(0);
+    recorder.next_frame();
+  }
   recorder.close();
   return out.str();
 }
 
-inline void run(const std::uint8_t* data, std::size_t size) {
-  const std::string bytes(data, data + size);
+/// An exact recording of one piece. No mutation would get past the checksums.
+inline std::string as_piece(const std::string& records) {
+  char head[ev::detail::PieceHead::encoded_size];
+  ev::detail::PieceChain().add(ev::detail::text_of(records)).write(head);
+  return ev::detail::recording_magic() + '\x02' + std::string(head, sizeof head) + records;
+}
+
+inline void try_file(const std::string& bytes) {
   const std::string clean = record_again(bytes, [](const ev::Error&) {});
   // Fields that were missing are written out, which may pass a limit.
   bool fits = true;
@@ -50,6 +60,14 @@ inline void run(const std::uint8_t* data, std::size_t size) {
   for (const char c : text.str()) {
     if (static_cast<unsigned char>(c) < ' ' && c != '\n') std::abort();
   }
+}
+
+inline void run(const std::uint8_t* data, std::size_t size) {
+  const std::string bytes(data, data + size);
+  try_file(bytes);
+  // From where the golden file's first records begin.
+  const std::size_t records = as_piece("").size();
+  if (size > records) try_file(as_piece(bytes.substr(records)));
 }
 
 }  // namespace fuzz_recording

@@ -5,15 +5,16 @@ cmake_minimum_required(VERSION 3.21)
 set(layers
     "."
     "^eventsys/(connection|listener|endpoint|bus)\\.hpp$|/detail/(extension|named_caller|weak_bus|typed/(requests|overloads|weak_requests))\\.hpp$"
-    "^eventsys\\.h$|^eventsys/(timers|mailbox|coro|trace|testing|plugin|fields)\\.hpp$|/detail/(timers|mailbox|coro|trace|module|fields)/|^(mutex|thread|condition_variable|coroutine)$"
+    "^eventsys\\.h$|^eventsys/(timers|mailbox|coro|trace|testing|plugin|fields|peer|audience)\\.hpp$|/detail/(timers|mailbox|coro|trace|module|fields)/|^(mutex|thread|condition_variable|coroutine)$"
     "^eventsys/(catalog|value)\\.hpp$|/detail/catalog/"
-    "^eventsys/(wire|record|link|reply|transport)\\.hpp$|/detail/(wire|record|link)/|^msgpack"
+    "^eventsys/(wire|record|link|reply|call|inbox|transport|peer_transport)\\.hpp$|/detail/(wire|record|link)/|^msgpack"
     "^eventsys/nats\\.hpp$|/detail/nats/|^nats"
+    "^eventsys/enet\\.hpp$|/detail/enet/|^enet"
     "^eventsys/lua\\.hpp$|/detail/lua/|^lua"
     "^eventsys/inspector\\.hpp$|/detail/inspector/|^imgui")
 
 # These reach the core through detail/extension.hpp alone.
-set(opt_in "^eventsys/(detail/)?(timers|mailbox|coro|trace|testing|wire|record|link|nats|fields|catalog|lua|inspector)[/.]")
+set(opt_in "^eventsys/(detail/)?(timers|mailbox|coro|trace|testing|wire|record|link|nats|enet|fields|catalog|lua|inspector)[/.]")
 
 function(layer_of name result)
   set(number 0)

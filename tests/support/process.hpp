@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdio>
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -23,15 +25,22 @@ class Process {
       argv.push_back(const_cast<char*>(argument.c_str()));
     }
     argv.push_back(nullptr);
-    id_ = ::fork();
-    if (id_ < 0) throw std::runtime_error("cannot start " + arguments[0]);
-    if (id_ != 0) return;
-#if defined(__linux__)
-    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-#endif
+    if (!start()) return;
     ::execv(argv[0], argv.data());
     ::_exit(127);
   }
+
+  /// Runs `work` in a copy of this process. Its result is the exit status.
+  explicit Process(const std::function<int()>& work) {
+    if (!start()) return;
+    try {
+      ::_exit(work());
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "%s\n", error.what());
+      ::_exit(126);
+    }
+  }
+
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() {
@@ -50,7 +59,23 @@ class Process {
     return status_;
   }
 
+  /// Whether it has ended, so that `wait` will not block.
+  bool has_ended() {
+    if (id_ != 0 && ::waitpid(id_, &status_, WNOHANG) == id_) id_ = 0;
+    return id_ == 0;
+  }
+
  private:
+  /// True in the child.
+  bool start() {
+    id_ = ::fork();
+    if (id_ < 0) throw std::runtime_error("cannot start a process");
+#if defined(__linux__)
+    if (id_ == 0) ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+    return id_ == 0;
+  }
+
   pid_t id_ = 0;
   int status_ = 0;
 };

@@ -8,6 +8,9 @@
 #else
 #include <eventsys/link.hpp>
 #endif
+#if defined(WITH_ENET)
+#include <eventsys/enet.hpp>
+#endif
 
 static_assert(min(1, 2) + max(3, 4) == 5, "the macros are still the user's");
 #if !defined(nil) || !defined(check)
@@ -47,7 +50,17 @@ void use(ev::Link& link, ev::Recorder& recorder, ev::Replayer& replayer) {
   };
 #elif defined(ARGUMENT_COUNT)    // error: Incorrect arguments number
   static_cast<void>(link.call<Asked>(1, 2));
+#elif defined(GUARD)             // error: a guard takes an ev::PeerId
+  link.accept<Base>([](const Base&) { return true; });
 #else
+  (recorder.check)(1);
+  (replayer.check)(1);
+  replayer.track<Aimed>();
+  replayer.track<Shot>();
+  link.accept<Bare>([](ev::PeerId, ev::EventKey) { return true; });
+  link.serve<Aimed>([](ev::PeerId, ev::EventKey, const Shot&, double) { return true; });
+  link.share<Base>([](ev::PeerId, ev::EventKey) { return true; }, ev::Delivery::unreliable);
+  link.to(ev::Audience::others()).at(1).send(Base());
   recorder.track<Base>();
   replayer.track<Bare>();
   link.share<Shot>();

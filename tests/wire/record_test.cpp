@@ -325,7 +325,7 @@ TEST(Record, BadFilesAreClearErrors) {
   const std::string ping = "\x93\xa4Ping\xc0\x91\x01";
   const std::string cases[][3] = {
       {"GIF89a", "", "not an eventsys recording"},
-      {header().replace(20, 1, "\x02") + ping, "", "has version 2, but this build reads up to 1"},
+      {header().replace(20, 1, "\x03") + ping, "", "has version 3, but this build reads up to 2"},
       {header() + ping + "\x05" + ping, "1 |",
        "at byte 30, expected the end of frame 0 but found 5"},
       {header() + "\x93\xa4Ping\xc0\xc1" + ping, "",

@@ -13,6 +13,7 @@
 //   may_deliver                   checks the nesting limit before events are spent
 //   deliver_record                raises a Record whose `event` is a Channel
 //   announce_post, announce_post_end, announce_drain      tell the observers
+//   announce_point, LoopObserver  the places in a frame loop at which a replay can raise
 //   connect, deliver_by_type, post_checked      subscribe, raise and post by an EventType
 //   for_each_listener, ListenerInfo             an event's listeners, and what observers are told
 //   OrderingObserver              takes over the order within each list
@@ -99,6 +100,11 @@ inline const ListenerInfo& listener_of(const SubscriptionInfo& subscription) noe
   return static_cast<const ListenerInfo&>(subscription);
 }
 
+/// `post` is as an observer gets it.
+inline const PostDetails& details_of(const PostInfo& post) noexcept {
+  return static_cast<const PostDetails&>(post);
+}
+
 inline bool is_expired(const ListenerInfo& listener) noexcept {
   return listener.record->is_expired();
 }
@@ -140,12 +146,12 @@ EVENTSYS_INLINE void deliver_payload(Core& core, EventType& type, EventKey key, 
   }
 }
 
-/// A word that all objects of an opt-in part share on one bus, in whichever module they are. It
-/// starts at 0. `name` is any number of that part's own. Only the first call for it can throw, and
+/// Words that all objects of an opt-in part share on one bus, in whichever module they are. They
+/// start at 0. `name` is any number of that part's own. Only the first call for it can throw, and
 /// the reference lasts until the next such call.
-inline std::size_t& shared_word(Core& core, std::uint64_t name) {
-  std::size_t* const word = core.shared_words.find(name);
-  return word != nullptr ? *word : core.shared_words.insert(name);
+inline SharedWords& shared_words(Core& core, std::uint64_t name) {
+  SharedWords* const words = core.shared_words.find(name);
+  return words != nullptr ? *words : core.shared_words.insert(name);
 }
 
 }  // namespace detail

@@ -17,16 +17,17 @@ class NamedCaller : NonCopyable {
   /// The name must outlive it. An empty one does nothing.
   NamedCaller(Core& core, const std::string& name)
       : core_(!name.empty() && depth_of(core) == 0 ? &core : nullptr) {
-    if (core_ != nullptr) shared_word(core, word) = reinterpret_cast<std::uintptr_t>(&name);
+    if (core_ != nullptr) shared_words(core, word).first = reinterpret_cast<std::uintptr_t>(&name);
   }
   ~NamedCaller() {
-    if (core_ != nullptr) shared_word(*core_, word) = 0;
+    if (core_ != nullptr) shared_words(*core_, word).first = 0;
   }
 
   /// Null if there is none.
   static const std::string* current(Core& core) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it was made from this pointer.
-    return reinterpret_cast<const std::string*>(shared_word(core, word));
+    return reinterpret_cast<const std::string*>(
+        static_cast<std::uintptr_t>(shared_words(core, word).first));
   }
 
  private:

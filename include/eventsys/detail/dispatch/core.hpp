@@ -36,6 +36,10 @@ struct ErrorRoute {
   std::atomic<bool> reporting_second_thread;
 };
 
+struct SharedWords {
+  std::uint64_t first, second, third;
+};
+
 struct Core : EventSource {
   explicit Core(const Resource& resource) noexcept
       : EventSource(&memory),
@@ -62,7 +66,7 @@ struct Core : EventSource {
   PostQueue queue;
   Observers observers;
   ErrorRoute errors = {};
-  Table<std::size_t> shared_words;  // See extension.hpp.
+  Table<SharedWords> shared_words;  // See extension.hpp.
   Memory memory;
   Nesting nesting;
   StoreList schedules = {};

@@ -121,8 +121,17 @@ inline bool walk_observed(Core& core, ObservedRaise& raise, const ListRef& ref, 
   return false;
 }
 
+/// What each PostInfo that an observer gets is a part of.
+struct PostDetails : PostInfo {
+  PostDetails(const PostInfo& info, const void* queued = nullptr, bool latest = false) noexcept
+      : PostInfo(info), payload(queued), is_latest(latest) {}
+
+  const void* payload;  // As in RaiseInfo. Only for the queue.
+  bool is_latest;
+};
+
 /// Returns the post's id, or 0 if nobody observes. `post` needs no id or event.
-inline std::uint64_t announce_post(Core& core, const Channel& channel, PostInfo post) noexcept {
+inline std::uint64_t announce_post(Core& core, const Channel& channel, PostDetails post) noexcept {
   if (!core.observers.any()) return 0;
   post.id = core.observers.next_post_id();
   post.event = channel.info();
@@ -136,6 +145,37 @@ EVENTSYS_NOINLINE inline void announce_post_end(Core& core, std::uint64_t post) 
 
 EVENTSYS_NOINLINE inline void announce_drain(Core& core, Route route) noexcept {
   core.observers.notify(core.pool.clock(), [route](Observer& each) { each.on_drain(route); });
+}
+
+/// A place in a frame loop.
+enum class LoopPoint {
+  before_drain,    // Of the queue. What is posted here is part of it.
+  before_advance,  // The clock has yet to move.
+  advancing,       // It has moved.
+  before_timer,
+  after_phase,  // A drain or an advance is over.
+  mailbox_drain,
+  link_poll
+};
+
+/// An observer that follows the frame loop.
+class LoopObserver : public Observer {
+ public:
+  /// Unlike the other calls, this may do all that a handler may.
+  virtual void on_loop_point(LoopPoint point) = 0;
+};
+
+EVENTSYS_COLD inline void tell_loop_observers(Core& core, LoopPoint point) {
+  core.observers.notify_with(Interest::loop, core.pool.clock(), [point](Observer& each) {
+    static_cast<LoopObserver&>(each).on_loop_point(point);
+  });
+}
+
+/// The caller holds the core.
+EVENTSYS_INLINE void announce_point(Core& core, LoopPoint point) {
+  if (EVENTSYS_UNLIKELY(core.observers.interest() >= Interest::loop)) {
+    tell_loop_observers(core, point);
+  }
 }
 
 }  // namespace detail

@@ -16,6 +16,7 @@ namespace detail {
 enum class Interest {
   none,
   raises,
+  loop,  // It is a LoopObserver.
   handlers,
   ordering  // It is an OrderingObserver.
 };
@@ -63,6 +64,16 @@ class Observers : NonCopyable {
       tell(*entries_[at].observer);
       const bool unmoved = at < entries_.size() && entries_[at].serial == told;
       at = EVENTSYS_LIKELY(unmoved) ? at + 1 : first_after(told);
+    }
+  }
+
+  /// The same for those with one interest. `tell` may run users' code.
+  template <class Tell>
+  void notify_with(Interest wanted, Serial until, Tell tell) const {
+    for (std::size_t at = 0; at < entries_.size() && entries_[at].serial <= until;) {
+      const Entry entry = entries_[at];
+      if (entry.interest == wanted) tell(*entry.observer);
+      at = first_after(entry.serial);
     }
   }
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "../../error.hpp"
+#include "../../peer.hpp"
 #include "../fields/text.hpp"
 #include "../support/memory.hpp"
 
@@ -17,15 +18,46 @@ namespace detail {
 
 constexpr std::size_t default_inbox_bytes = std::size_t{16} << 20;
 
+enum class ArrivalKind : std::uint8_t {
+  message,
+  unserved,  // Word that nobody serves a call.
+  joined,    // Its bytes are the offer. Those of the rest say why, for people.
+  left,      // The transport has ended the connection.
+  expelled,  // The inbox has, and the transport is yet to know.
+  refused    // The transport has ended one that never joined.
+};
+
 struct Arrival {
-  Text bytes;  // Only the start, if the message is too large.
+  ArrivalKind kind;
+  LeaveReason reason;
+  std::uint64_t id;  // The call if it is unserved, else the peer.
+  Text bytes;        // Only the start, if the message is too large.
   std::size_t size;
   Text address;
   Text reply_to;
-  std::uint64_t unserved_call;  // Nonzero if this is no message, but word that nobody serves.
+
+  /// What a Backlog holds of it besides its texts.
+  struct Head {
+    ArrivalKind kind;
+    LeaveReason reason;
+    std::uint64_t id;
+    std::size_t size;
+    std::size_t text_sizes[3];
+  };
+
+  static Arrival of(ArrivalKind kind, PeerId peer, Text bytes) noexcept {
+    return Arrival{kind,       LeaveReason::closed, static_cast<std::uint64_t>(peer),
+                   bytes,      bytes.size,          Text{"", 0},
+                   Text{"", 0}};
+  }
+
+  PeerId peer() const noexcept { return static_cast<PeerId>(id); }
+  bool ends_peer() const noexcept {
+    return kind == ArrivalKind::left || kind == ArrivalKind::expelled;
+  }
 
   std::size_t footprint() const noexcept {
-    return sizeof(Arrival) + bytes.size + address.size + reply_to.size;
+    return sizeof(Head) + bytes.size + address.size + reply_to.size;
   }
 };
 
@@ -48,7 +80,12 @@ class Backlog {
     if (end > room) return false;
     if (end > memory_.size()) if_memory_allows([&] { grow(end < room / 2 ? end * 2 : room); });
     if (end > memory_.size()) return false;
-    put(&arrival, sizeof arrival);
+    const Arrival::Head head = {arrival.kind,
+                                arrival.reason,
+                                arrival.id,
+                                arrival.size,
+                                {arrival.bytes.size, arrival.address.size, arrival.reply_to.size}};
+    put(&head, sizeof head);
     put(arrival.bytes.data, arrival.bytes.size);
     put(arrival.address.data, arrival.address.size);
     put(arrival.reply_to.data, arrival.reply_to.size);
@@ -58,13 +95,16 @@ class Backlog {
 
   /// The oldest. Its texts are valid until `take_from`.
   Arrival pop() noexcept {
-    Arrival arrival = {};
-    std::memcpy(&arrival, get(sizeof arrival), sizeof arrival);
-    arrival.bytes.data = get(arrival.bytes.size);
-    arrival.address.data = get(arrival.address.size);
-    arrival.reply_to.data = get(arrival.reply_to.size);
+    Arrival::Head head = {};
+    std::memcpy(&head, get(sizeof head).data, sizeof head);
     --count_;
-    return arrival;
+    return Arrival{head.kind,
+                   head.reason,
+                   head.id,
+                   get(head.text_sizes[0]),
+                   head.size,
+                   get(head.text_sizes[1]),
+                   get(head.text_sizes[2])};
   }
 
   /// Trades this one's memory, which must be spent, for all that `other` holds.
@@ -82,7 +122,9 @@ class Backlog {
     if (size != 0) std::memcpy(memory_.data() + written_, data, size);
     written_ += size;
   }
-  const char* get(std::size_t size) noexcept { return memory_.data() + (read_ += size) - size; }
+  Text get(std::size_t size) noexcept {
+    return Text{memory_.data() + (read_ += size) - size, size};
+  }
 
   std::vector<char> memory_;
   std::size_t read_ = 0;
@@ -109,6 +151,12 @@ class Drops {
       }
       if (causes_.size() < 8) causes_.push_back(Cause{std::move(reason), count});
     });
+  }
+
+  /// Counts one that is made known in another way.
+  void add_unreported() noexcept {
+    ++total_;
+    ++reported_;
   }
 
   std::uint64_t total() const noexcept { return total_; }

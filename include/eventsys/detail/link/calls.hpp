@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "../../peer.hpp"
 #include "../../reply.hpp"
 #include "../timers/ticks.hpp"
 
@@ -30,6 +31,7 @@ class PendingCall : NonCopyable {
 
   std::string name;
   EventKey key;
+  PeerId peer = PeerId::none;  // Once it is sent: the only one that may answer.
   std::chrono::milliseconds timeout{0};
   bool blocks = false;  // A forwarded raise waits for it, so its end runs no code of a user.
 
@@ -83,6 +85,22 @@ class PendingCalls {
                                                                : nullptr;
   }
 
+  /// The oldest call to `peer` whose id is above `id`, which is set to its own.
+  Owned take_next_to(PeerId peer, std::uint64_t& id) noexcept {
+    for (auto at = by_id_.upper_bound(id); at != by_id_.end(); ++at) {
+      if (at->second->peer == peer) return take(id = at->first);
+    }
+    return nullptr;
+  }
+
+  /// Any call to `peer` that a forwarded raise waits for.
+  Owned take_blocking_to(PeerId peer) noexcept {
+    for (const auto& each : by_id_) {
+      if (each.second->blocks && each.second->peer == peer) return take(each.first);
+    }
+    return nullptr;
+  }
+
   LinkClock::time_point next_deadline() const noexcept {
     return by_deadline_.empty() ? (LinkClock::time_point::max)() : by_deadline_.begin()->first;
   }
@@ -98,6 +116,8 @@ class PendingCalls {
 inline void fail_call(PendingCall& call, CallStatus status, const std::string& why) {
   call.end(status, "eventsys: the call of " + call.name + " failed: " + why + ".");
 }
+
+inline std::string peer_has_left(const std::string& why) { return "its peer has left: " + why; }
 
 /// Ends a call whose deadline has come.
 inline void expire(PendingCall& call) {

@@ -3,8 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <string>
 
+#include "../../audience.hpp"
 #include "../extension.hpp"
 #include "backlog.hpp"
 #include "format.hpp"
@@ -12,44 +15,37 @@
 namespace ev {
 namespace detail {
 
+class Receipt;
+
+/// `values` is the event's `Wire::Values`.
+using Guard = std::function<bool(PeerId, EventKey, const void* values)>;
+
+/// What a link does with the events, or with the calls, of one name.
+struct Reception {
+  void (*handle)(Receipt&);
+  std::shared_ptr<const Guard> guard;  // Shared, since it may replace itself.
+  std::string address;
+};
+
 /// What a link does with one event.
 struct LinkUse {
-  void (*accept)(Reader&, KeyedBus);
-  void (*serve)(Reader&, KeyedBus, Writer& reply, std::uint64_t call);
+  Reception events;
+  Reception calls;
   Connection sharing;
   Connection forwarding;
-  std::string event_address;
-  std::string call_address;
+  std::shared_ptr<const Audience> audience;  // Null for everyone.
+  Delivery delivery;
 };
 using LinkEntry = NamedEvents<LinkUse>::Entry;
-
-/// The depth of the raise under way that came in over any link of this bus, or 0.
-inline std::size_t& imported_depth(Core& core) {
-  return shared_word(core, 0x6C696E6B /* "link" */);
-}
-
-/// Marks the next raise as one that came in over a link, so that no link sends it out again.
-class Importing : NonCopyable {
- public:
-  explicit Importing(Core& core) noexcept : hold_(core), core_(core), outer_(imported_depth(core)) {
-    imported_depth(core) = depth_of(core) + 1;
-  }
-  ~Importing() { imported_depth(core_) = outer_; }
-
- private:
-  Hold hold_;
-  Core& core_;
-  std::size_t outer_;
-};
 
 /// What kind of message this is. One that cannot be read counts as an event until it is handled.
 inline Head head_of(const Arrival& arrival, Reader& reader) {
   Head head;
-  if (arrival.unserved_call != 0) {
+  if (arrival.kind == ArrivalKind::unserved) {
     head.type = MessageType::failure;
-    head.call = arrival.unserved_call;
-    return head;
+    head.call = arrival.id;
   }
+  if (arrival.kind != ArrivalKind::message) return head;
   try {
     reader.load_message(arrival.bytes, arrival.size);
     head.read(reader);
@@ -63,10 +59,10 @@ inline Head head_of(const Arrival& arrival, Reader& reader) {
 inline void check_address(Text address, const Head& head, const LinkEntry* event) {
   const bool fits =
       address.size == 0 ||
-      (head.is_answer()
-           ? address.is("reply")
-           : event != nullptr && address.is(head.type == MessageType::call ? event->call_address
-                                                                           : event->event_address));
+      (head.is_answer() ? address.is("reply")
+                        : event != nullptr &&
+                              address.is(head.type == MessageType::call ? event->calls.address
+                                                                        : event->events.address));
   if (!fits) throw WireFault("it was sent to the address " + show_name(address));
 }
 

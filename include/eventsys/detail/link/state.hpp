@@ -1,5 +1,5 @@
-// A link without its templates. Whoever calls in holds it by a shared_ptr, because any handler or
-// callback may destroy the Link, the transport or the bus.
+// A link without its templates: its life, its polls and its waits. Whoever calls in holds it by a
+// shared_ptr, because any handler or callback may destroy the Link, the transport or the bus.
 #pragma once
 
 #include <chrono>
@@ -7,89 +7,97 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <utility>
 
-#include "../../transport.hpp"
-#include "calls.hpp"
-#include "events.hpp"
+#include "receiver.hpp"
 #include "unhandled.hpp"
 
 namespace ev {
 namespace detail {
 
-class LinkState : NonCopyable {
+class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
  public:
   LinkState(Bus& target, Transport& transport, const WireLimits& limits, std::size_t inbox_bytes,
-            std::chrono::milliseconds timeout)
-      : bus(target),
+            std::chrono::milliseconds timeout, const PeerLimits& peer_limits)
+      : port(target, transport, limits.bytes, inbox_bytes, peer_limits),
+        bus(port.bus),
+        roster(port, calls, peer_limits),
+        outbox(port, roster, limits),
+        receiver(port, roster, outbox, calls, limits),
         call_timeout(timeout),
-        inbox_(transport.inbox_),
-        writer_(limits),
-        reader_(limits),
-        unhandled_(inbox_bytes) {
-    if (inbox_->has_link_) {
-      inbox_.reset(new Inbox);
-      closed_ = true;
-      bus.report("this transport already had a Link. Give each link a transport of its own.");
-      return;
-    }
-    imported_depth(*bus.core());  // Its first use allocates.
-    inbox_->has_link_ = true;
-    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-    inbox_->room_ = inbox_bytes;
-    inbox_->largest_ = limits.bytes;
-  }
+        unhandled_(inbox_bytes) {}
 
-  const WeakBus bus;
+  Port port;
+  const WeakBus& bus;
+  PendingCalls calls;
+  Roster roster;
+  Outbox outbox;
+  Receiver receiver;
   const std::chrono::milliseconds call_timeout;
   Listener subscriptions;
-  std::uint64_t ignored = 0;
 
-  bool is_open() const noexcept { return !closed_ && bus.is_open(); }
+  bool is_open() const noexcept { return port.is_open(); }
 
-  std::uint64_t dropped() const noexcept {
-    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-    return inbox_->drops_.total();
+  PeerId current_peer() const noexcept {
+    if (!bus.is_open()) return PeerId::none;
+    const Handling handling = Handling::of(*bus.core());
+    return handling.is_by(port.id()) ? handling.peer : PeerId::none;
   }
 
   /// The event's entry. Null after reporting an error.
   template <class E>
   LinkEntry* entry() {
     static_cast<void>(CanTravel<E>());
-    LinkEntry* found = events_.add<E>(bus);
-    if (found != nullptr && found->call_address.empty()) {
-      found->event_address = "event." + found->name;
-      found->call_address = "call." + found->name;
+    LinkEntry* found = receiver.events.add<E>(bus);
+    if (found != nullptr && found->calls.address.empty()) {
+      found->events.address = "event." + found->name;
+      found->calls.address = "call." + found->name;
     }
     return found;
   }
 
-  /// False after reporting an error.
-  bool listen(MessageKind kind, const std::string& address) {
+  /// Begins to take events or calls. A guard replaces any earlier one; none leaves that in place.
+  void listen(MessageKind kind, Reception& reception, void (*handle)(Receipt&), Guard guard) {
+    if (guard) reception.guard = std::shared_ptr<const Guard>(new Guard(std::move(guard)));
+    if (reception.handle != nullptr) return;
     try {
-      if (Transport* open = transport()) open->listen(kind, address.c_str());
-      return true;
+      port.listen(kind, reception.address);
+      reception.handle = handle;
     } catch (const std::exception& error) {
-      bus.report("a link cannot listen for " + address + ": " + error.what() + ".");
-      return false;
+      bus.report("a link cannot listen for " + reception.address + ": " + error.what() + ".");
     }
   }
 
-  /// For a handler: gives the key of its raise, and false if that came in over a link.
-  bool is_local_raise(EventKey& key) const noexcept {
-    if (!is_open()) return false;
-    key = current_key(*bus.core());
-    return depth_of(*bus.core()) != imported_depth(*bus.core());
+  /// False after reporting an error.
+  bool is_valid(const Audience& audience, const std::string& event) const {
+    if (!Outbox::is_null(audience)) return true;
+    bus.report("a null predicate cannot choose the audience of " + event + ".");
+    return false;
   }
 
+  /// For a handler of the event.
   template <class WriteArguments>
-  void share(const LinkEntry& event, EventKey key, WriteArguments write_arguments) {
-    send(MessageKind::event, event.name, event.event_address, 0, [&] {
-      write_head(writer_, MessageType::event, 0, event.name, key);
-      write_arguments(writer_);
-    });
+  void share(const LinkEntry& event, WriteArguments write_arguments) {
+    if (!is_open()) return;
+    Core& core = *bus.core();
+    const Handling handling = Handling::of(core);
+    const bool is_imported = handling.is_imported_raise(core);
+    if (!event.audience) {
+      if (is_imported) return;
+      return outbox.send_event(event, current_key(core), roster.present(), event.delivery,
+                               write_arguments);
+    }
+    if (is_imported && !handling.is_by(port.id())) return;
+    const std::shared_ptr<LinkState> held = shared_from_this();
+    const std::shared_ptr<const Audience> audience = event.audience;
+    outbox.send_event(event, current_key(core), *audience, is_imported, event.delivery,
+                      write_arguments);
+  }
+
+  /// For a handler: false if its raise came in over a link.
+  bool is_local_raise() const noexcept {
+    return is_open() && !Handling::of(*bus.core()).is_imported_raise(*bus.core());
   }
 
   /// Returns its id, or 0 if it ended at once.
@@ -101,13 +109,9 @@ class LinkState : NonCopyable {
     if (life_ != Life::running) return 0;
 
     const std::uint64_t id = ++last_call_;
-    call->why = send(MessageKind::call, event.name, event.call_address, id, [&] {
-      write_head(writer_, MessageType::call, id, event.name, call->key);
-      call->write_arguments(writer_);
-    });
-    if (!call->why.empty()) call->fate = CallStatus::dropped;
+    send_call(event, id, *call);
     call->deadline = call->why.empty() ? deadline_after(ticks_of(call->timeout)) : LinkClock::now();
-    calls_.add(id, std::move(call));
+    calls.add(id, std::move(call));
     return id;
   }
 
@@ -115,7 +119,7 @@ class LinkState : NonCopyable {
   void call_and_wait(const LinkEntry& event, PendingCalls::Owned call) {
     call->blocks = true;
     const std::uint64_t id = start_call(event, std::move(call));
-    while (const PendingCall* pending = calls_.find(id)) {
+    while (const PendingCall* pending = calls.find(id)) {
       // Each handler that a poll ran here might wait in its turn, without end.
       if (dispatches_ != 0) {
         wait_inside_handler(id);
@@ -126,65 +130,37 @@ class LinkState : NonCopyable {
     }
   }
 
-  /// A poll without its report of losses.
-  std::size_t dispatch() {
-    if (is_open() && !may_deliver(*bus.core(), "Link::poll")) return 0;
-    ++dispatches_;
-    const auto finish = finally([this] { --dispatches_; });
-    // Read first, so that a reply which has come by this time beats its deadline.
-    const LinkClock::time_point now = LinkClock::now();
-    const std::uint64_t last_call = last_call_;
-    pump(LinkClock::duration(0));
-
-    std::size_t handled = 0;
-    while (is_open() && !unhandled_.batch.empty()) handled += handle_taken();  // After a throw.
-    const bool peer_closed = is_open() && take_batch();
-    handled += handle_taken();
-
-    if (peer_closed || !is_open()) return handled + close();
-    for (; const PendingCalls::Owned call = calls_.take_due(now, last_call); ++handled)
-      expire(*call);
+  std::size_t poll() {
+    if (is_open()) {
+      const Hold hold(*bus.core());
+      announce_point(*bus.core(), LoopPoint::link_poll);
+    }
+    const std::size_t handled = dispatch();
+    report(&Port::take_drops);
+    report(&Port::take_failure);
     return handled;
   }
 
-  void report_losses() {
-    std::unique_lock<std::mutex> lock(inbox_->mutex_);
-    if (inbox_->drops_.unreported() && can_report()) {
-      const std::string report = inbox_->drops_.take_report();
-      lock.unlock();
-      bus.report(report);
-      lock.lock();
-    }
-    if (inbox_->has_failure_to_report_ && closed_ && can_report()) {
-      inbox_->has_failure_to_report_ = false;
-      lock.unlock();
-      bus.report("a link has closed for good: " + inbox_->why_closed_ + ".");
-    }
-  }
-
   /// Blocks until a poll has work or `until` has come.
-  bool wait(LinkClock::time_point until) {
+  bool wait(LinkClock::time_point until) const {
     for (bool pumped = false;; pumped = true) {
       const LinkClock::time_point now = LinkClock::now();
-      const LinkClock::time_point due = calls_.next_deadline();
-      if (transport() == nullptr || unhandled_.count() != 0 || due <= now || has_news())
+      const LinkClock::time_point due = calls.next_deadline();
+      if (!port.has_transport() || unhandled_.count() != 0 || due <= now ||
+          roster.has_departures() || port.has_news()) {
         return true;
+      }
       if (until <= now && pumped) return false;
-      pump(until <= now ? LinkClock::duration(0) : (due < until ? due : until) - now);
+      port.pump(until <= now ? LinkClock::duration(0) : (due < until ? due : until) - now);
     }
   }
 
   /// Returns how many calls it ended. If a callback throws, the next close or poll ends the rest.
   std::size_t close() {
-    if (!closed_) {
-      closed_ = true;
-      inbox_->close(bus.is_open() ? "it was closed" : "its bus is gone");
-      if (inbox_->transport_ != nullptr) inbox_->transport_->close();
-      subscriptions.disconnect_all();
-    }
+    if (port.close()) subscriptions.disconnect_all();
     const std::uint64_t last_call = last_call_;
     std::size_t ended = 0;
-    for (; const PendingCalls::Owned call = calls_.take_oldest(last_call); ++ended) {
+    for (; const PendingCalls::Owned call = calls.take_oldest(last_call); ++ended) {
       end_as_closed(*call);
     }
     return ended;
@@ -200,61 +176,68 @@ class LinkState : NonCopyable {
  private:
   enum class Life { running, ending, over };
 
-  Transport* transport() const noexcept { return is_open() ? inbox_->transport_ : nullptr; }
+  void report(std::string (Port::*take)() const) const {
+    if (!bus.is_open() || life_ != Life::running) return;
+    const std::string error = (port.*take)();
+    if (!error.empty()) bus.report(error);
+  }
 
-  bool can_report() const noexcept { return bus.is_open() && life_ == Life::running; }
+  /// If it cannot be sent, sets how it is to end.
+  void send_call(const LinkEntry& event, std::uint64_t id, PendingCall& call) {
+    if (call.peer == PeerId::none && port.has_peers()) {
+      call.peer = port.is_server() ? current_peer() : PeerId::server;
+    }
+    if (!roster.has(call.peer)) {
+      const bool is_named = call.peer != PeerId::none;
+      call.fate = is_named ? CallStatus::link_closed : CallStatus::nobody_serving;
+      call.why = is_named ? "its peer is not connected" : "a server must name the peer, with to()";
+      return;
+    }
+    const std::string unsent =
+        outbox.send_to_one(MessageKind::call, event.calls.address, id, call.peer, [&] {
+          write_head(outbox.writer, MessageType::call, id, event.name, call.key);
+          call.write_arguments(outbox.writer);
+        });
+    if (unsent.empty()) return;
+    call.fate = CallStatus::dropped;
+    port.drop(call.why = event.name + unsent);
+  }
 
-  void pump(LinkClock::duration most) const {
-    if (Transport* open = transport()) open->pump(most);
+  /// A poll without its report of losses.
+  std::size_t dispatch() {
+    if (is_open() && !may_deliver(*bus.core(), "Link::poll")) return 0;
+    ++dispatches_;
+    const auto finish = finally([this] { --dispatches_; });
+    // Read first, so that a reply which has come by this time beats its deadline.
+    const LinkClock::time_point now = LinkClock::now();
+    const std::uint64_t last_call = last_call_;
+    port.pump(LinkClock::duration(0));
+    roster.expel_stalled();
+
+    std::size_t handled = 0;
+    while (is_open() && !unhandled_.batch.empty()) handled += handle_taken();  // After a throw.
+    const bool was_last_batch = is_open() && port.take_arrivals(unhandled_.batch);
+    handled += handle_taken();
+
+    if (was_last_batch || roster.has_lost_server() || !is_open()) return handled + close();
+    for (; const PendingCalls::Owned call = calls.take_due(now, last_call); ++handled)
+      expire(*call);
+    port.flush();
+    return handled;
   }
 
   void end_as_closed(PendingCall& call) const {
-    fail_call(call, CallStatus::link_closed, "the link is not open: " + inbox_->why_closed_);
-  }
-
-  bool has_news() const {
-    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-    return inbox_->has_news();
-  }
-
-  std::string drop(std::string reason) {
-    inbox_->drop(1, reason);
-    return reason;
-  }
-
-  /// Sends what `write` writes. If that fails, it counts a drop and returns the reason.
-  template <class Write>
-  std::string send(MessageKind kind, const std::string& name, const std::string& address,
-                   std::uint64_t call, Write write) {
-    try {
-      if (Transport* open = transport()) {
-        write();
-        open->send(
-            Outgoing{writer_.bytes().data, writer_.bytes().size, kind, address.c_str(), call});
-      }
-      return std::string();
-    } catch (const std::exception& error) {
-      return drop((kind == MessageKind::reply ? "the reply to " : "") + name +
-                  " could not be sent: " + error.what());
-    }
-  }
-
-  /// Moves what has arrived to the batch, which must be spent. True if no more will arrive.
-  bool take_batch() {
-    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-    unhandled_.batch.take_from(inbox_->waiting_);
-    inbox_->drops_.unseen = false;
-    return inbox_->closed_;
+    fail_call(call, CallStatus::link_closed, "the link is not open: " + port.why_closed());
   }
 
   /// Leaves what handlers' waits take meanwhile, so that a poll ends.
   std::size_t handle_taken() {
     std::size_t handled = 0;
-    for (std::size_t left = unhandled_.count(); left != 0 && unhandled_.count() != 0 && is_open();
-         --left) {
-      if (handle(unhandled_.pop())) ++handled;
+    for (std::size_t left = unhandled_.count();; --left) {
+      if (roster.has_departures()) handled += roster.announce_departures();
+      if (left == 0 || unhandled_.count() == 0 || !is_open()) return handled;
+      if (receiver.handle(unhandled_.pop())) ++handled;
     }
-    return handled;
   }
 
   /// One step towards the end of a blocking call. Other handlers and callbacks wait their turn, but
@@ -262,19 +245,20 @@ class LinkState : NonCopyable {
   void wait_inside_handler(std::uint64_t id) {
     if (!is_open()) return static_cast<void>(close());
     const LinkClock::time_point now = LinkClock::now();
-    pump(LinkClock::duration(0));
+    port.pump(LinkClock::duration(0));
     sift_batch();
-    const bool peer_closed = take_batch();
+    const bool was_last_batch = port.take_arrivals(unhandled_.batch);
     sift_batch();
 
-    const PendingCall* const call = calls_.find(id);
+    const PendingCall* const call = calls.find(id);
     if (call == nullptr || !is_open()) return;
-    if (peer_closed) return end_as_closed(*calls_.take(id));
-    if (call->deadline <= now) return expire(*calls_.take(id));
+    if (was_last_batch) return end_as_closed(*calls.take(id));
+    if (call->deadline <= now) return expire(*calls.take(id));
+    if (!roster.has(call->peer)) return end_blocking_calls_to(call->peer, "it was dropped");
     if (unhandled_.has_call_aside() && depth_of(*bus.core()) < nesting_limit_of(*bus.core()) / 2) {
-      handle(unhandled_.pop());
-    } else if (!has_news()) {
-      pump(call->deadline - now);
+      receiver.handle(unhandled_.pop());
+    } else if (!port.has_news()) {
+      port.pump(call->deadline - now);
     }
   }
 
@@ -282,101 +266,28 @@ class LinkState : NonCopyable {
   void sift_batch() {
     while (!unhandled_.batch.empty()) {
       const Arrival arrival = unhandled_.batch.pop();
-      const Head head = head_of(arrival, reader_);
-      const PendingCall* const call = head.is_answer() ? calls_.find(head.call) : nullptr;
+      const Head head = head_of(arrival, receiver.reader);
+      const PendingCall* const call = head.is_answer() ? calls.find(head.call) : nullptr;
+      if (arrival.ends_peer()) end_blocking_calls_to(arrival.peer(), printable(arrival.bytes));
+      // A call may not overtake its peer's admission.
+      const bool goes_first = head.type == MessageType::call && roster.has(arrival.peer());
       if (call != nullptr && call->blocks) {
-        handle(arrival);
-      } else if (!unhandled_.set_aside(arrival, head.type == MessageType::call)) {
-        drop(inbox_was_full(inbox_->room_));
+        receiver.handle(arrival);
+      } else if (!unhandled_.set_aside(arrival, goes_first)) {
+        receiver.blame(arrival.peer(), LeaveReason::flooding, inbox_was_full(port.room()));
       }
     }
   }
 
-  // Once users' code has run, a nested poll may have reused the arrival's and the reader's memory.
-  bool handle(const Arrival& arrival) {
-    if (arrival.unserved_call != 0) {
-      const PendingCalls::Owned call = calls_.take(arrival.unserved_call);
-      if (call) fail_call(*call, CallStatus::nobody_serving, "nobody serves it");
-      return call != nullptr;
-    }
-    Head head;
-    try {
-      reader_.load_message(arrival.bytes, arrival.size);
-      head.read(reader_);
-      const LinkEntry* event = head.is_answer() ? nullptr : events_.find(head.name);
-      check_address(arrival.address, head, event);
-      if (head.is_answer()) return end_call(head);
-      if (head.type == MessageType::call) return serve(head, event, arrival.reply_to.copy());
-      if (event == nullptr || event->accept == nullptr) return ignore();
-      const Importing importing(*bus.core());
-      event->accept(reader_, bus.at(head.key));
-      return true;
-    } catch (const WireFault& fault) {
-      drop(head.describe() + " could not be read: " + fault.what());
-      return false;
+  void end_blocking_calls_to(PeerId peer, const std::string& why) {
+    while (const PendingCalls::Owned call = calls.take_blocking_to(peer)) {
+      fail_call(*call, CallStatus::link_closed, peer_has_left(why));
     }
   }
 
-  bool ignore() noexcept {
-    ++ignored;
-    return false;
-  }
-
-  bool end_call(const Head& head) {
-    const PendingCalls::Owned call = calls_.take(head.call);
-    if (!call) return ignore();
-    CallStatus status = CallStatus::replied;
-    std::string why;
-    try {
-      reader_.require_whole();
-      if (head.type == MessageType::reply) {
-        call->read_results(reader_);
-      } else {
-        status = read_failure(reader_, why);
-      }
-    } catch (const std::exception& error) {
-      status = CallStatus::dropped;
-      why = drop("the reply to " + call->name + " could not be read: " + error.what());
-    }
-    status == CallStatus::replied ? call->end(status, why) : fail_call(*call, status, why);
-    return true;
-  }
-
-  bool serve(const Head& head, const LinkEntry* event, const std::string& reply_to) {
-    const std::string name = show_name(head.name);
-    const auto refuse = [&](Failure failure, const std::string& text) {
-      send(MessageKind::reply, name, reply_to, 0,
-           [&] { write_failure(writer_, head.call, failure, text_of(text)); });
-    };
-    if (event == nullptr || event->serve == nullptr) {
-      refuse(Failure::nobody_serving, "");
-      return ignore();
-    }
-    try {
-      const Importing importing(*bus.core());
-      event->serve(reader_, bus.at(head.key), writer_, head.call);
-      const std::string unsent = send(MessageKind::reply, name, reply_to, 0, [] {});
-      if (!unsent.empty()) refuse(Failure::dropped, unsent);
-    } catch (const WireFault& fault) {
-      refuse(Failure::dropped, drop("a call of " + name + " could not be served: " + fault.what()));
-      return false;
-    } catch (const std::exception& error) {
-      refuse(Failure::exception, error.what());
-    } catch (...) {
-      refuse(Failure::exception, "something that is not a std::exception");
-    }
-    return true;
-  }
-
-  std::shared_ptr<Inbox> inbox_;
-  NamedEvents<LinkUse> events_;
-  Writer writer_;
-  Reader reader_;
   Unhandled unhandled_;
-  PendingCalls calls_;
   std::uint64_t last_call_ = 0;
   std::size_t dispatches_ = 0;  // Under way.
-  bool closed_ = false;
   Life life_ = Life::running;
 };
 

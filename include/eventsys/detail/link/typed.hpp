@@ -29,13 +29,64 @@ template <class E>
 using Results = typename WritableIndices<typename Wire<E>::Signature>::Type;
 
 template <class E>
-void serve_call(Reader& reader, KeyedBus bus, Writer& reply, std::uint64_t call) {
+void accept_event(Receipt& receipt) {
   typename Wire<E>::Values values;
-  const bool stopped = Wire<E>::read_and_raise(reader, bus, values);
-  write_head(reply, MessageType::reply, call);
-  reply.boolean(stopped);
-  spread_over(ShowFields{EncodeArray{reply}, nullptr}, values, Results<E>());
+  Wire<E>::read(receipt.reader, values);
+  if (receipt.let_in(&values)) Wire<E>::raise(receipt.bus(), values);
 }
+
+template <class E>
+void serve_call(Receipt& receipt) {
+  typename Wire<E>::Values values;
+  Wire<E>::read(receipt.reader, values);
+  if (!receipt.let_in(&values)) return;
+  const bool stopped = Wire<E>::raise(receipt.bus(), values);
+  write_head(receipt.reply, MessageType::reply, receipt.call);
+  receipt.reply.boolean(stopped);
+  spread_over(ShowFields{EncodeArray{receipt.reply}, nullptr}, values, Results<E>());
+}
+
+template <class Allows, class Values, class = void>
+struct IsGuard : std::false_type {};
+template <class Allows, class... Values>
+struct IsGuard<
+    Allows, std::tuple<Values...>,
+    typename std::enable_if<std::is_convertible<
+        decltype(std::declval<Allows&>()(PeerId(), EventKey(), std::declval<const Values&>()...)),
+        bool>::value>::type> : std::true_type {};
+
+template <bool Fits>
+struct GuardFits : Flag<Fits> {
+  static_assert(
+      Fits,
+      "eventsys: a guard takes an ev::PeerId, an ev::EventKey and the event's parameters, "
+      "by const reference or by value, and returns a bool");
+};
+
+template <class E, class Allows>
+struct TypedGuard {
+  Allows allows;
+
+  bool operator()(PeerId peer, EventKey key, const void* values) {
+    return ask(peer, key, *static_cast<const typename Wire<E>::Values*>(values),
+               typename Wire<E>::Each());
+  }
+
+  template <std::size_t... I>
+  bool ask(PeerId peer, EventKey key, const typename Wire<E>::Values& values, Indices<I...>) {
+    static_cast<void>(values);
+    return allows(peer, key, std::get<I>(values)...);
+  }
+};
+
+/// Empty if `allows` is null.
+template <class E, class Allows>
+Guard make_guard(std::true_type /*fits*/, Allows allows) {
+  if (detail::is_null(allows)) return nullptr;
+  return TypedGuard<E, Allows>{std::move(allows)};
+}
+template <class E, class Allows>
+Guard make_guard(std::false_type, const Allows&);
 
 template <class E, class Callback>
 class TypedCall final : public PendingCall {
@@ -65,10 +116,11 @@ class TypedCall final : public PendingCall {
 };
 
 template <class E, class Callback>
-PendingCalls::Owned make_call(EventKey key, std::chrono::milliseconds timeout,
+PendingCalls::Owned make_call(PeerId peer, EventKey key, std::chrono::milliseconds timeout,
                               typename Wire<E>::Values&& values, Callback&& callback) {
   PendingCalls::Owned call(new TypedCall<E, typename std::decay<Callback>::type>(
       std::move(values), std::forward<Callback>(callback)));
+  call->peer = peer;
   call->key = key;
   call->timeout = timeout;
   return call;
@@ -113,9 +165,7 @@ struct Sharer {
 
   template <class... Seen>
   void operator()(const Seen&... seen) const {
-    EventKey key;
-    if (!link->is_local_raise(key)) return;
-    link->share(*event, key, [&](Writer& writer) {
+    link->share(*event, [&](Writer& writer) {
       typename Arguments<E>::Show{EncodeArray{writer}, nullptr}(seen...);
     });
   }
@@ -130,16 +180,16 @@ struct Forwarder {
   template <class... Seen>
   Flow operator()(Seen&... seen) const {
     const std::shared_ptr<LinkState> link = weak_link.lock();
-    EventKey key;
-    if (!link->is_local_raise(key) || !may_deliver(*link->bus.core(), "Link::poll")) {
+    if (!link->is_local_raise() || !may_deliver(*link->bus.core(), "Link::poll")) {
       return Flow::pass;
     }
 
     // Shared, since the call outlives this frame if a handler throws during the wait.
     const std::shared_ptr<Reply<E>> awaited(new Reply<E>);
-    link->call_and_wait(*event,
-                        make_call<E>(key, link->call_timeout, typename Wire<E>::Values(seen...),
-                                     [awaited](Reply<E>&& ended) { *awaited = std::move(ended); }));
+    link->call_and_wait(
+        *event, make_call<E>(PeerId::none, current_key(*link->bus.core()), link->call_timeout,
+                             typename Wire<E>::Values(seen...),
+                             [awaited](Reply<E>&& ended) { *awaited = std::move(ended); }));
 
     Reply<E>& reply = *awaited;
     if (reply) {

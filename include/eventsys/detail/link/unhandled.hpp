@@ -20,10 +20,11 @@ class Unhandled {
   std::size_t count() const noexcept { return calls_.size() + others_.size() + batch.count(); }
   bool has_call_aside() const noexcept { return !calls_.empty(); }
 
-  /// False if there is no room. Like the inbox and its batch together, there is twice `room`.
+  /// False if there is no room. Like the inbox and its batch together, there is twice `room`. Word
+  /// of a peer's coming or going always has room.
   bool set_aside(const Arrival& arrival, bool is_call) noexcept {
     const std::size_t size = arrival.footprint();
-    if ((bytes_aside_ + size) / 2 > room_) return false;
+    if (arrival.kind == ArrivalKind::message && (bytes_aside_ + size) / 2 > room_) return false;
     std::list<Backlog> one;
     if_memory_allows([&] { one.emplace_back(); });
     if (one.empty() || !one.back().push(arrival, arrival.size, size)) return false;

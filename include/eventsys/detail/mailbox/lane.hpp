@@ -122,7 +122,8 @@ class Lane : NonCopyable {
       if (channel == nullptr) return;
       const SendInfo sent = record.has_disposal() ? send_info_of(record) : SendInfo{nullptr, 0};
       post = announce_post(
-          core, *channel, {0, {}, record.key(), Route::mailbox, sent.caller, sender, sent.sent_at});
+          core, *channel,
+          PostInfo{0, {}, record.key(), Route::mailbox, sent.caller, sender, sent.sent_at});
     }
     deliver_payload(core, type, record.key(), record.payload(), Route::mailbox, post);
   }

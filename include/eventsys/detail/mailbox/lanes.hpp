@@ -53,6 +53,8 @@ class Lanes : public Store {
       return 0;
     }
     EVENTSYS_CHECK_THREAD(*core, 0);
+    const Hold hold(*core);
+    announce_point(*core, LoopPoint::mailbox_drain);
     // A nested or failed drain has used up a wake-up and leaves mail behind.
     if (is_draining() || shared_->discarding != 0) {
       owes_wake_ = true;
@@ -61,7 +63,6 @@ class Lanes : public Store {
     shared_->wakeups.arm_hook();
     if (!may_deliver(*core, "drain")) return 0;
 
-    const Hold hold(*core);
     shared_->draining_thread.store(thread_token(), std::memory_order_relaxed);
     bool threw = true;
     const auto finish = finally([&] { end_drain(threw); });

@@ -82,8 +82,10 @@ EVENTSYS_NOINLINE std::size_t drain(Core& core, Budget budget) {
   PostQueue& queue = core.queue;
   if (queue.is_busy() || !may_deliver(core, "drain")) return 0;
   const Hold hold(core);
+  announce_point(core, LoopPoint::before_drain);
+  if (queue.is_busy()) return 0;  // Another fiber began meanwhile.
   queue.draining = true;
-  const auto over = finally([&queue] { queue.draining = false; });
+  auto over = finally([&queue] { queue.draining = false; });
   const std::uint64_t ordinary_end = queue.ordinary.pushed();
   const std::uint64_t latest_end = queue.latest.next_serial();
   if (core.observers.any()) announce_drain(core, Route::queue);
@@ -108,6 +110,9 @@ EVENTSYS_NOINLINE std::size_t drain(Core& core, Budget budget) {
   // Another fiber may be in the middle of a post, or of discarding one.
   if (!queue.is_being_changed()) queue.ordinary.rewind_if_empty();
   queue.renew_grant();
+  queue.draining = false;
+  over.dismiss();
+  announce_point(core, LoopPoint::after_phase);
   return delivered;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "../dispatch/deliver.hpp"
 
@@ -49,11 +50,11 @@ inline bool has_room(Core& core, const Channel& channel, std::size_t size) {
   return false;
 }
 
-inline void announce_queued(Core& core, const Channel& channel, Record& record,
+inline void announce_queued(Core& core, const Channel& channel, Record& record, bool is_latest,
                             const void* caller) noexcept {
   if (!record.has_disposal()) return;
-  record.disposal().post =
-      announce_post(core, channel, PostInfo{0, {}, record.key(), Route::queue, caller, 0, 0});
+  const PostInfo post = {0, {}, record.key(), Route::queue, caller, 0, 0};
+  record.disposal().post = announce_post(core, channel, {post, record.payload(), is_latest});
 }
 
 /// Appends a record to the granted bytes. Null if the payload's constructor destroyed the bus.
@@ -71,24 +72,23 @@ EVENTSYS_INLINE Record* append(Core& core, Channel& channel, const EventBuilder&
   return &record;
 }
 
-/// Posts after checking all that a grant stands for. Returns the payload, or null if it did not.
-EVENTSYS_NOINLINE inline void* post_checked(Core& core, EventBuilder event, EventKey key,
-                                            const void* caller) {
+/// Posts after checking all that a grant stands for.
+EVENTSYS_NOINLINE inline void post_checked(Core& core, EventBuilder event, EventKey key,
+                                           const void* caller) {
   Channel* const channel = open_channel_to_store(core, event);
-  if (channel == nullptr) return nullptr;
+  if (channel == nullptr) return;
   const bool is_signed = is_detachable(*event.type);
   const Record::Parts parts = Record::parts_for(
       key.has_value(), event.payload.destroy != nullptr || is_signed || core.observers.any());
   const std::size_t size = Record::size_for(event.payload, parts);
-  if (!has_room(core, *channel, size)) return nullptr;
+  if (!has_room(core, *channel, size)) return;
   core.queue.ordinary.reserve(size);
   const Hold hold(core);
   Record* const record = append(core, *channel, event, key, parts, size);
-  if (record == nullptr) return nullptr;
+  if (record == nullptr) return;
   if (is_signed) record->sign(*event.type);
   core.queue.renew_grant();
-  announce_queued(core, *channel, *record, caller);
-  return core.is_open() ? record->payload() : nullptr;
+  announce_queued(core, *channel, *record, false, caller);
 }
 
 // The return address of these two is in the user's code, because every caller up to there inlines.
@@ -98,9 +98,16 @@ EVENTSYS_NOINLINE inline void post_built_checked(Core& core, const EventBuilder&
   post_checked(core, event, key, EVENTSYS_RETURN_ADDRESS());
 }
 
-EVENTSYS_NOINLINE inline void* post_bytes_checked(Core& core, EventType& type, std::size_t size,
-                                                  EventKey key) {
-  return post_checked(core, blank_builder(type, size), key, EVENTSYS_RETURN_ADDRESS());
+EVENTSYS_NOINLINE inline void post_bytes_checked(Core& core, EventType& type, const void* bytes,
+                                                 std::size_t size, EventKey key) {
+  auto copy = [bytes, size](void* where) { std::memcpy(where, bytes, size); };
+  const EventBuilder event = {
+      &type,
+      {size, usual_alignment, nullptr},
+      [](void* where, void* context) { (*static_cast<decltype(copy)*>(context))(where); },
+      &copy,
+      false};
+  post_checked(core, event, key, EVENTSYS_RETURN_ADDRESS());
 }
 
 EVENTSYS_INLINE void post(Core& core, const EventBuilder& event, EventKey key) {
@@ -158,7 +165,7 @@ EVENTSYS_NOINLINE inline void post_latest(Core& core, const EventBuilder& event,
   if (replaced != nullptr) latest.unlink(*replaced);
   latest.link(post, core.queue.ordinary.pushed());
   core.queue.renew_grant();
-  announce_queued(core, *channel, record, EVENTSYS_RETURN_ADDRESS());
+  announce_queued(core, *channel, record, true, EVENTSYS_RETURN_ADDRESS());
   if (replaced != nullptr) drop_latest(core, *replaced);
 }
 

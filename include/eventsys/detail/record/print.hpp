@@ -1,4 +1,4 @@
-// A recorded value as text.
+// Records as text.
 #pragma once
 
 #include <cmath>
@@ -7,7 +7,7 @@
 #include <sstream>
 #include <string>
 
-#include "../wire/reader.hpp"
+#include "reader.hpp"
 
 namespace ev {
 namespace detail {
@@ -64,6 +64,33 @@ inline void show_value(Reader& reader, std::string& line) {
     default:
       line += token.describe();
   }
+}
+
+inline std::string show_event(RecordingReader& file) {
+  const char* const verbs[] = {"raise ", "post ", "post_latest ", "receive "};
+  const EventHead& event = file.event();
+  std::string line = file.is_exact() ? verbs[static_cast<int>(event.kind)] : "";
+  line += show_name(event.name) + ' ';
+  if (event.key.has_value()) {
+    line += "at " + signed_decimal(static_cast<std::int64_t>(event.key.value())) + ' ';
+  }
+  if (event.peer == PeerId::server) {
+    line += "from the server ";
+  } else if (event.peer != PeerId::none) {
+    line += "from peer " + decimal(static_cast<std::uint64_t>(event.peer)) + ' ';
+  }
+  show_value(file.arguments(), line);
+  return line;
+}
+
+inline std::string show_moment(const Moment& moment) {
+  const char* const progress[] = {"", ", other timers ", ", mailbox drains ", ", polls "};
+  std::string line =
+      "-- drains " + decimal(moment.drains) + ", advances " + decimal(moment.advances);
+  if (moment.source != Source::program) {
+    line += progress[static_cast<int>(moment.source)] + decimal(moment.progress);
+  }
+  return moment.depth != 0 ? line + ", depth " + decimal(moment.depth) : line;
 }
 
 }  // namespace detail

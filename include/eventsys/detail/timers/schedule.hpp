@@ -128,17 +128,24 @@ class Schedule : public Store {
       return 0;
     }
     if (firing_ == nullptr && !may_deliver(*bus, "advance")) return 0;
+    const Hold hold(*bus);
+    if (firing_ == nullptr) announce_point(*bus, LoopPoint::before_advance);
     now_ = now_ + step;
     if (firing_ != nullptr) return 0;
 
     // Timers made from here on are due no earlier than `until`, so they sort behind all that fire.
     const std::int64_t until = now();
     const std::uint64_t newest = last_serial_;
-    const Hold hold(*bus);
+    announce_point(*bus, LoopPoint::advancing);
     std::size_t fired = 0;
-    for (; core() != nullptr && next_due() <= until && heap_[0].serial <= newest; ++fired) {
+    for (;; ++fired) {
+      announce_point(*bus, LoopPoint::before_timer);
+      // Another fiber may have begun to fire at that point.
+      if (core() == nullptr || firing_ != nullptr) break;
+      if (next_due() > until || heap_[0].serial > newest) break;
       fire_next(*bus);
     }
+    announce_point(*bus, LoopPoint::after_phase);
     return fired;
   }
 

@@ -38,16 +38,14 @@ struct Wire : EventFields<E> {
     EventFields<E>::read(values, EncodeArray{writer});
   }
 
-  /// Reads all of `values`, and only then raises them. True if a listener stopped the raise.
-  static bool read_and_raise(Reader& reader, KeyedBus bus, Values& values) {
+  static void read(Reader& reader, Values& values) {
     reader.require_whole();
     EventFields<E>::write(values, DecodeArray{reader});
-    return spread_over(RaiseAt<E>{bus}, values, typename EventFields<E>::Each());
   }
 
-  static void play(Reader& reader, KeyedBus bus) {
-    Values values;
-    read_and_raise(reader, bus, values);
+  /// True if a listener stopped the raise.
+  static bool raise(KeyedBus bus, Values& values) {
+    return spread_over(RaiseAt<E>{bus}, values, typename EventFields<E>::Each());
   }
 };
 

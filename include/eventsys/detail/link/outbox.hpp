@@ -1,0 +1,123 @@
+// What a link sends: each message is encoded once, for whichever peers are to get it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "events.hpp"
+#include "roster.hpp"
+
+namespace ev {
+namespace detail {
+
+class Outbox : NonCopyable {
+ public:
+  Outbox(const Port& port, Roster& roster, const WireLimits& limits)
+      : writer(limits), port_(port), roster_(roster), one_(1) {}
+
+  Writer writer;
+
+  static bool is_null(const Audience& audience) noexcept {
+    return audience.kind_ == Audience::Kind::chosen && !audience.wants_;
+  }
+
+  template <class WriteArguments>
+  void send_event(const LinkEntry& event, EventKey key, const std::vector<PeerId>& peers,
+                  Delivery delivery, WriteArguments write_arguments) {
+    if (peers.empty()) return;
+    const std::string unsent =
+        send(MessageKind::event, event.events.address, 0, peers, delivery, [&] {
+          write_head(writer, MessageType::event, 0, event.name, key);
+          write_arguments(writer);
+        });
+    if (!unsent.empty()) port_.drop(event.name + unsent);
+  }
+
+  /// The same for an audience. An event that `is_relayed` never goes back to its sender.
+  template <class WriteArguments>
+  void send_event(const LinkEntry& event, EventKey key, const Audience& audience, bool is_relayed,
+                  Delivery delivery, WriteArguments write_arguments) {
+    // A predicate may send in its turn, so the list is taken out while it is in use.
+    std::vector<PeerId> peers = std::move(spare_list_);
+    choose(peers, audience, key, is_relayed);
+    send_event(event, key, peers, delivery, write_arguments);
+    spare_list_ = std::move(peers);
+  }
+
+  /// Sends what `write` writes. If that fails, it returns " could not be sent: " and the reason.
+  template <class Write>
+  std::string send_to_one(MessageKind kind, const std::string& address, std::uint64_t call,
+                          PeerId peer, Write write) {
+    one_[0] = peer;
+    return roster_.has(peer) ? send(kind, address, call, one_, Delivery::reliable, write)
+                             : std::string();
+  }
+
+ private:
+  void choose(std::vector<PeerId>& peers, const Audience& audience, EventKey key,
+              bool is_relayed) const {
+    using Kind = Audience::Kind;
+    const Handling handling = Handling::of(*port_.bus.core());
+    const bool has_sender = handling.is_by(port_.id());
+    peers.clear();
+    if (audience.kind_ == Kind::others || audience.kind_ == Kind::chosen) {
+      peers = roster_.present();
+    } else if (audience.kind_ == Kind::one || has_sender) {
+      peers.push_back(audience.kind_ == Kind::one ? audience.peer_ : handling.peer);
+    }
+    if (has_sender && (is_relayed || audience.kind_ == Kind::others)) {
+      keep_if(peers, [&](PeerId peer) { return peer != handling.peer; });
+    }
+    if (audience.kind_ == Kind::chosen) {
+      keep_if(peers, [&](PeerId peer) {
+        return port_.is_open() && roster_.has(peer) && audience.wants_(peer, key);
+      });
+    }
+    // One that was named may have left, and a predicate may drop one that it had chosen.
+    keep_if(peers, [this](PeerId peer) { return roster_.has(peer); });
+  }
+
+  template <class Keep>
+  static void keep_if(std::vector<PeerId>& peers, Keep keep) {
+    peers.erase(
+        std::remove_if(peers.begin(), peers.end(), [&keep](PeerId peer) { return !keep(peer); }),
+        peers.end());
+  }
+
+  template <class Write>
+  std::string send(MessageKind kind, const std::string& address, std::uint64_t call,
+                   const std::vector<PeerId>& peers, Delivery delivery, Write write) {
+    if (!port_.has_transport()) return std::string();
+    try {
+      write();
+      const Text bytes = writer.bytes();
+      port_.send(Outgoing{bytes.data, bytes.size, kind, address.c_str(), call}, peers, delivery);
+      note_sent(bytes.size);
+      return std::string();
+    } catch (const std::exception& error) {
+      return std::string(" could not be sent: ") + error.what();
+    }
+  }
+
+  // A poll looks at the backlogs too, but one poll may answer many calls with large replies.
+  void note_sent(std::size_t size) {
+    sent_since_look_ += size;
+    if (sent_since_look_ < (std::size_t{64} << 10)) return;
+    sent_since_look_ = 0;
+    roster_.expel_stalled();
+  }
+
+  const Port& port_;
+  Roster& roster_;
+  std::vector<PeerId> one_;
+  std::vector<PeerId> spare_list_;
+  std::size_t sent_since_look_ = 0;
+};
+
+}  // namespace detail
+}  // namespace ev

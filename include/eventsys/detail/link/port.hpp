@@ -1,0 +1,154 @@
+// A link's side of its transport and inbox. The transport or the bus may be gone at any call.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "../../peer_transport.hpp"
+#include "../weak_bus.hpp"
+#include "../wire/handling.hpp"
+
+namespace ev {
+namespace detail {
+
+class Port : NonCopyable {
+ public:
+  Port(Bus& target, Transport& transport, std::size_t largest, std::size_t room,
+       const PeerLimits& limits)
+      : bus(target), inbox_(transport.inbox_) {
+    Handling::of(*bus.core());  // The first use of these two allocates.
+    open_links(*bus.core());
+    if (inbox_->has_link_) {
+      inbox_.reset(new Inbox);
+      bus.report("this transport already had a Link. Give each link a transport of its own.");
+      return;
+    }
+    {
+      const std::lock_guard<std::mutex> lock(inbox_->mutex_);
+      inbox_->room_ = room;
+      inbox_->largest_ = largest;
+      inbox_->quotas_.set_limits(limits);
+    }
+    if (has_peers()) static_cast<PeerTransport&>(transport).start(limits);
+    inbox_->has_link_ = true;
+    ++open_links(*bus.core());
+    closed_ = false;
+  }
+  ~Port() { close(); }
+
+  const WeakBus bus;
+
+  /// Tells this link from others in a Handling.
+  std::uint64_t id() const noexcept { return reinterpret_cast<std::uintptr_t>(this); }
+
+  bool is_open() const noexcept { return !closed_ && bus.is_open(); }
+  bool has_transport() const noexcept { return transport() != nullptr; }
+  bool has_peers() const noexcept { return inbox_->has_peers_; }
+  bool is_server() const noexcept { return inbox_->is_server_; }
+
+  /// Once the inbox is closed.
+  const std::string& why_closed() const noexcept { return inbox_->why_closed_; }
+  void end_arrivals(const std::string& why) const noexcept { inbox_->close(why); }
+
+  /// False if it was closed already.
+  bool close() noexcept {
+    if (closed_) return false;
+    closed_ = true;
+    if (bus.is_open()) --open_links(*bus.core());
+    inbox_->change(
+        [this] { inbox_->end(bus.is_open() ? "it was closed" : "its bus is gone", false); });
+    if (inbox_->transport_ != nullptr) inbox_->transport_->close();
+    return true;
+  }
+
+  void listen(MessageKind kind, const std::string& address) const {
+    if (Transport* open = transport()) open->listen(kind, address.c_str());
+  }
+
+  void pump(std::chrono::nanoseconds most) const {
+    if (Transport* open = transport()) open->pump(most);
+  }
+
+  void send(const Outgoing& message, const std::vector<PeerId>& peers, Delivery delivery) const {
+    if (PeerTransport* open = peer_transport()) return open->send_to(message, peers, delivery);
+    if (Transport* open = transport()) open->send(message);
+  }
+
+  void flush() const {
+    if (PeerTransport* open = peer_transport()) open->flush();
+  }
+
+  void admit(PeerId peer) const {
+    if (PeerTransport* open = peer_transport()) open->admit(peer);
+  }
+
+  void disconnect(PeerId peer, LeaveReason reason, const std::string& why) const noexcept {
+    inbox_->change([&] { inbox_->quotas_.remove(peer); });
+    if (PeerTransport* open = peer_transport()) open->disconnect(peer, reason, why);
+  }
+
+  std::size_t send_backlog(PeerId peer) const noexcept {
+    const PeerTransport* open = peer_transport();
+    return open != nullptr ? open->send_backlog(peer) : 0;
+  }
+
+  bool has_news() const {
+    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
+    return inbox_->has_news();
+  }
+
+  /// Moves what has arrived to `batch`, which must be spent. True if no more will arrive.
+  bool take_arrivals(Backlog& batch) const {
+    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
+    batch.take_from(inbox_->waiting_);
+    inbox_->quotas_.renew();
+    inbox_->drops_.unseen = false;
+    return inbox_->closed_;
+  }
+
+  std::size_t room() const noexcept { return inbox_->room_; }
+
+  /// Counts a lost message, for the next report.
+  void drop(const std::string& reason) const noexcept { inbox_->drop(1, reason); }
+
+  /// Counts one that a client caused. An error for it would let any client end a server's loop.
+  void drop_unreported() const noexcept {
+    inbox_->change([this] { inbox_->drops_.add_unreported(); });
+  }
+
+  std::uint64_t dropped() const noexcept {
+    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
+    return inbox_->drops_.total();
+  }
+
+  // These two give the text of an error that is yet to be reported, or nothing.
+
+  std::string take_drops() const {
+    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
+    return inbox_->drops_.unreported() ? inbox_->drops_.take_report() : std::string();
+  }
+
+  std::string take_failure() const {
+    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
+    if (!closed_ || !inbox_->has_failure_to_report_) return std::string();
+    inbox_->has_failure_to_report_ = false;
+    return "a link has closed for good: " + inbox_->why_closed_ + ".";
+  }
+
+ private:
+  Transport* transport() const noexcept { return is_open() ? inbox_->transport_ : nullptr; }
+  PeerTransport* peer_transport() const noexcept {
+    return has_peers() ? static_cast<PeerTransport*>(transport()) : nullptr;
+  }
+
+  std::shared_ptr<Inbox> inbox_;
+  bool closed_ = true;
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,189 @@
+// What a link does with each message that arrives.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <string>
+
+#include "outbox.hpp"
+
+namespace ev {
+namespace detail {
+
+/// An event or a call on its way from a peer to the listeners.
+class Receipt : NonCopyable {
+ public:
+  Receipt(const Port& port, const Roster& roster, PeerId peer, const Head& head, Reader& from,
+          Writer& to)
+      : reader(from),
+        reply(to),
+        call(head.call),
+        port_(port),
+        roster_(roster),
+        peer_(peer),
+        key_(head.key),
+        handling_(*port.bus.core(), port.id(), peer) {}
+
+  Reader& reader;
+  Writer& reply;
+  const std::uint64_t call;
+
+  std::shared_ptr<const Guard> guard;
+  bool was_read = false;
+  bool was_let_in = false;
+
+  /// Asks the guard about the values that were read. If true, raise them at `bus()` at once.
+  bool let_in(const void* values) {
+    was_read = true;
+    if (guard && !((*guard)(peer_, key_, values) && port_.is_open() && roster_.has(peer_)))
+      return false;
+    handling_.import_next_raise();
+    return was_let_in = true;
+  }
+
+  KeyedBus bus() const noexcept { return port_.bus.at(key_); }
+
+ private:
+  const Port& port_;
+  const Roster& roster_;
+  const PeerId peer_;
+  const EventKey key_;
+  const HandlingScope handling_;
+};
+
+class Receiver : NonCopyable {
+ public:
+  Receiver(const Port& port, Roster& roster, Outbox& outbox, PendingCalls& calls,
+           const WireLimits& limits)
+      : reader(limits), port_(port), roster_(roster), outbox_(outbox), calls_(calls) {}
+
+  NamedEvents<LinkUse> events;
+  Reader reader;
+  std::uint64_t ignored = 0;
+  std::uint64_t refused = 0;
+
+  /// True if it raised an event or ended a call. Once users' code has run, a nested poll may have
+  /// reused the arrival's and the reader's memory.
+  bool handle(const Arrival& arrival) {
+    if (arrival.kind == ArrivalKind::unserved) {
+      const PendingCalls::Owned call = calls_.take(arrival.id);
+      if (call) fail_call(*call, CallStatus::nobody_serving, "nobody serves it");
+      return call != nullptr;
+    }
+    if (arrival.kind != ArrivalKind::message) return roster_.note(arrival);
+    const PeerId peer = arrival.peer();
+    if (!roster_.has(peer)) return false;
+    Head head;
+    try {
+      reader.load_message(arrival.bytes, arrival.size);
+      head.read(reader);
+      const LinkEntry* event = head.is_answer() ? nullptr : events.find(head.name);
+      check_address(arrival.address, head, event);
+      if (head.is_answer()) return end_call(peer, head);
+      if (head.type == MessageType::call) return serve(peer, head, event, arrival.reply_to.copy());
+      if (event != nullptr && event->events.handle != nullptr)
+        return accept(peer, head, event->events);
+      if (port_.is_server()) reader.require_whole();
+      return ignore();
+    } catch (const WireFault& fault) {
+      blame(peer, LeaveReason::bad_message,
+            head.describe() + " could not be read: " + fault.what());
+      return false;
+    }
+  }
+
+  /// Counts a message that was lost by its sender's fault. A server drops that peer.
+  void blame(PeerId peer, LeaveReason reason, const std::string& why) {
+    if (!port_.is_server()) return port_.drop(why);
+    port_.drop_unreported();
+    roster_.expel(peer, reason, why);
+  }
+
+ private:
+  bool ignore() noexcept {
+    ++ignored;
+    return false;
+  }
+
+  bool accept(PeerId peer, const Head& head, const Reception& reception) {
+    Receipt receipt(port_, roster_, peer, head, reader, outbox_.writer);
+    return pass_on(receipt, reception);
+  }
+
+  bool pass_on(Receipt& receipt, const Reception& reception) {
+    receipt.guard = reception.guard;
+    reception.handle(receipt);
+    if (!receipt.was_let_in) ++refused;
+    return receipt.was_let_in;
+  }
+
+  bool end_call(PeerId peer, const Head& head) {
+    const PendingCall* const pending = calls_.find(head.call);
+    if (pending == nullptr || pending->peer != peer) return ignore();
+    const PendingCalls::Owned call = calls_.take(head.call);
+    const HandlingScope handling(*port_.bus.core(), port_.id(), peer);
+    CallStatus status = CallStatus::replied;
+    std::string why;
+    try {
+      reader.require_whole();
+      if (head.type == MessageType::reply) {
+        call->read_results(reader);
+      } else {
+        status = read_failure(reader, why);
+      }
+    } catch (const std::exception& error) {
+      status = CallStatus::dropped;
+      why = "the reply to " + call->name + " could not be read: " + error.what();
+      blame(peer, LeaveReason::bad_message, why);
+    }
+    status == CallStatus::replied ? call->end(status, why) : fail_call(*call, status, why);
+    return true;
+  }
+
+  bool serve(PeerId peer, const Head& head, const LinkEntry* event, const std::string& reply_to) {
+    const std::string name = show_name(head.name);
+    const auto fail = [&](Failure failure, const std::string& text) {
+      const std::string unsent = outbox_.send_to_one(MessageKind::reply, reply_to, 0, peer, [&] {
+        write_failure(outbox_.writer, head.call, failure, text_of(text));
+      });
+      if (!unsent.empty()) lose_reply("the reply to " + name + unsent);
+    };
+    if (event == nullptr || event->calls.handle == nullptr) {
+      fail(Failure::nobody_serving, "");
+      return ignore();
+    }
+    Receipt receipt(port_, roster_, peer, head, reader, outbox_.writer);
+    try {
+      if (!pass_on(receipt, event->calls)) {
+        fail(Failure::dropped, "its guard refused it");
+        return false;
+      }
+      const std::string unsent = outbox_.send_to_one(MessageKind::reply, reply_to, 0, peer, [] {});
+      if (!unsent.empty()) fail(Failure::dropped, lose_reply("the reply to " + name + unsent));
+    } catch (const WireFault& fault) {
+      const std::string why = "a call of " + name + " could not be served: " + fault.what();
+      fail(Failure::dropped, receipt.was_read ? lose_reply(why) : why);
+      if (!receipt.was_read) blame(peer, LeaveReason::bad_message, why);
+      return false;
+    } catch (const std::exception& error) {
+      fail(Failure::exception, error.what());
+    } catch (...) {
+      fail(Failure::exception, "something that is not a std::exception");
+    }
+    return true;
+  }
+
+  std::string lose_reply(std::string why) const {
+    port_.is_server() ? port_.drop_unreported() : port_.drop(why);
+    return why;
+  }
+
+  const Port& port_;
+  Roster& roster_;
+  Outbox& outbox_;
+  PendingCalls& calls_;
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,100 @@
+// The numbered, checksummed pieces in which an exact recording is written.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "../wire/basics.hpp"
+#include "checksum.hpp"
+
+namespace ev {
+namespace detail {
+
+/// A recorder hands its records to the stream once they take this much.
+constexpr std::size_t piece_bytes = 4096;
+
+/// What precedes a piece's records. It is MessagePack of a fixed size with a checksum of its own,
+/// so that a damaged size is not mistaken for a cut.
+struct PieceHead {
+  enum : std::size_t { encoded_size = 29 };
+
+  std::uint64_t number;
+  std::uint64_t size;
+  std::uint32_t checksum;  // Of the records of this piece and all before it.
+
+  /// Writes `encoded_size` bytes.
+  void write(char* bytes) const noexcept {
+    bytes[0] = '\x94';
+    put(bytes + 1, number);
+    put(bytes + 10, size);
+    put(bytes + 19, checksum);
+    put(bytes + 24, crc32_of(Text{bytes, 24}));
+  }
+
+  /// Reads `encoded_size` bytes. False if they are damaged.
+  bool read(const char* bytes) noexcept {
+    number = get<std::uint64_t>(bytes + 1);
+    size = get<std::uint64_t>(bytes + 10);
+    checksum = get<std::uint32_t>(bytes + 19);
+    return bytes[24] == '\xce' && get<std::uint32_t>(bytes + 24) == crc32_of(Text{bytes, 24});
+  }
+
+ private:
+  template <class Number>
+  static void put(char* tag, Number value) noexcept {
+    *tag = sizeof value == 8 ? '\xcf' : '\xce';
+    for (std::size_t at = sizeof value; at != 0; --at, value >>= 8) {
+      tag[at] = static_cast<char>(value & 0xFF);
+    }
+  }
+
+  template <class Number>
+  static Number get(const char* tag) noexcept {
+    Number value = 0;
+    for (std::size_t at = 1; at <= sizeof value; ++at) {
+      value = value << 8 | static_cast<unsigned char>(tag[at]);
+    }
+    return value;
+  }
+};
+
+/// Where a writer or a reader stands among the pieces.
+class PieceChain {
+ public:
+  /// The head of the next piece, which holds these records.
+  PieceHead add(Text records) noexcept {
+    checksum_ = crc32_of(records, checksum_);
+    return PieceHead{count_++, records.size, checksum_};
+  }
+
+  /// The next piece's head. Throws a WireFault unless it is that.
+  PieceHead read_head(const char* bytes, const WireLimits& limits) const {
+    PieceHead head = {};
+    if (!head.read(bytes)) throw damage();
+    if (head.number != count_) {
+      throw WireFault(head.number < count_ ? "piece " + decimal(head.number) + " is repeated"
+                                           : "piece " + decimal(count_) + " is missing");
+    }
+    if (head.size > piece_bytes && head.size - piece_bytes > limits.bytes) {
+      throw WireFault(past_limit("bytes", limits.bytes));
+    }
+    return head;
+  }
+
+  /// Throws a WireFault unless these are the records that `head` was written for.
+  void read_records(const PieceHead& head, Text records) {
+    PieceChain longer = *this;
+    if (longer.add(records).checksum != head.checksum) throw damage();
+    *this = longer;
+  }
+
+ private:
+  WireFault damage() const { return WireFault("piece " + decimal(count_) + " fails its checksum"); }
+
+  std::uint64_t count_ = 0;
+  std::uint32_t checksum_ = 0;
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,52 @@
+// The part of a replayer that is made for each event type.
+#pragma once
+
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+#include "../wire/event.hpp"
+#include "format.hpp"
+
+namespace ev {
+namespace detail {
+
+template <class E, class... Values>
+void post_values(std::true_type /*can be posted*/, KeyedBus bus, RecordKind kind,
+                 Values&... values) {
+  if (kind == RecordKind::post) return bus.post<E>(std::move(values)...);
+  bus.post_latest<E>(std::move(values)...);
+}
+
+template <class E, class... Values>
+void post_values(std::false_type, KeyedBus, RecordKind, Values&...) {
+  throw WireFault("it was posted, which its declaration now forbids");
+}
+
+template <class E>
+struct PostAt {
+  KeyedBus bus;
+  RecordKind kind;
+
+  template <class... Values>
+  void operator()(Values&... values) const {
+    using CanPost = Flag<MakerOf<E, Values...>::for_post() == ArgumentError::none>;
+    detail::post_values<E>(CanPost(), bus, kind, values...);
+  }
+};
+
+/// Reads all of an event, and only then raises or posts it.
+template <class E>
+void play_recorded(Reader& reader, KeyedBus bus, RecordKind kind) {
+  typename Wire<E>::Values values;
+  Wire<E>::read(reader, values);
+  if (kind == RecordKind::post || kind == RecordKind::post_latest) {
+    spread_over(PostAt<E>{bus, kind}, values, typename Wire<E>::Each());
+  } else {
+    Wire<E>::raise(bus, values);
+  }
+}
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,187 @@
+// Where a transport leaves what arrives for its link. transport.hpp shows how.
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <string>
+
+#include "detail/link/backlog.hpp"
+#include "detail/link/quotas.hpp"
+#include "peer.hpp"
+
+namespace ev {
+
+class Inbox;
+class PeerTransport;
+class Transport;
+namespace detail {
+class Port;
+/// Closes, and has the link tell the bus's error handler why.
+inline void close_in_failure(Inbox& inbox, const std::string& reason) noexcept;
+}  // namespace detail
+
+/// Where a transport leaves what arrives, until the link is polled. Any thread may use it, also
+/// after the link and the transport are gone.
+class Inbox {
+ public:
+  /// Copies one whole message, or counts it as dropped if there is no room. If `address` is given,
+  /// the link checks that the message belongs there; for replies it is "reply".
+  void receive(const char* data, std::size_t size, const char* address = "",
+               const char* reply_to = "") noexcept {
+    detail::Arrival arrival = detail::Arrival::of(Kind::message, PeerId::none, {data, size});
+    arrival.address = detail::text_of(address);
+    arrival.reply_to = detail::text_of(reply_to);
+    change([&] { add(arrival); });
+  }
+
+  /// Ends the call that had this `Outgoing::call`, because nobody is there to serve it.
+  void nobody_serves(std::uint64_t call) noexcept {
+    detail::Arrival arrival = detail::Arrival::of(Kind::unserved, PeerId::none, {"", 0});
+    arrival.id = call;
+    if (call != 0) change([&] { add(arrival); });
+  }
+
+  /// Counts lost messages. The next poll reports them with `reason`.
+  void drop(std::uint64_t messages, const std::string& reason) noexcept {
+    change([&] { drops_.add(messages, [&] { return reason; }); });
+  }
+
+  /// Says that nothing more will arrive. The link closes once it has handled what did.
+  void close(const std::string& reason) noexcept {
+    change([&] { end(reason, false); });
+  }
+
+  // The next four are for a PeerTransport.
+
+  /// On a server: a client has connected, and its link is to admit or refuse it. On a client: the
+  /// server, `PeerId::server`, has admitted it.
+  void join(PeerId peer, const std::string& address, const std::string& offer = "") noexcept {
+    detail::Arrival arrival = detail::Arrival::of(Kind::joined, peer, detail::text_of(offer));
+    arrival.address = detail::text_of(address);
+    change([&] {
+      if (closed_ || (is_server_ && quotas_.has(peer))) return;
+      if (is_server_ && !quotas_.add(peer)) return end_for_lack_of_memory();
+      add_for_certain(arrival, is_server_ ? quotas_.limits().message_bytes : largest_);
+    });
+  }
+
+  /// Copies one whole message from a peer that has joined and not left; others are ignored. A
+  /// server's link drops a peer that goes past its PeerLimits.
+  void receive_from(PeerId peer, const char* data, std::size_t size) noexcept {
+    const detail::Arrival arrival = detail::Arrival::of(Kind::message, peer, {data, size});
+    change([&] {
+      if (!is_server_) return add(arrival);
+      const detail::Excess excess = quotas_.charge(arrival);
+      if (excess == detail::Excess::none) return add_for_certain(arrival, largest_);
+      if (excess != detail::Excess::unknown_peer) expel(peer, excess, size);
+    });
+  }
+
+  /// The connection has ended, other than by `PeerTransport::disconnect`.
+  void leave(PeerId peer, LeaveReason reason, const std::string& why) noexcept {
+    change([&] {
+      if (!is_server_ || quotas_.remove(peer)) add_end(Kind::left, peer, reason, why);
+    });
+  }
+
+  /// On a server: a connection has ended before it came to `join`.
+  void refuse(const std::string& address, LeaveReason reason, const std::string& why) noexcept {
+    change([&] { add_end(Kind::refused, PeerId::none, reason, why, detail::text_of(address)); });
+  }
+
+ private:
+  using Kind = detail::ArrivalKind;
+
+  friend class Transport;
+  friend class PeerTransport;
+  friend class detail::Port;
+  friend void detail::close_in_failure(Inbox&, const std::string&) noexcept;
+
+  Inbox() = default;
+
+  template <class Change>
+  void change(Change apply) noexcept {
+    std::unique_lock<std::mutex> lock(mutex_);
+    apply();
+    const bool wake = sleeping_;
+    sleeping_ = false;
+    lock.unlock();
+    if (wake) changed_.notify_one();
+  }
+
+  void wait(std::chrono::nanoseconds most) {
+    std::unique_lock<std::mutex> lock(mutex_);
+    sleeping_ = true;
+    changed_.wait_for(lock, most, [this] { return has_news(); });
+    sleeping_ = false;
+  }
+
+  // The rest run under the lock.
+
+  template <class Reason>
+  void end(const Reason& reason, bool is_failure) noexcept {
+    if (closed_) return;
+    closed_ = true;
+    has_failure_to_report_ = is_failure;
+    detail::if_memory_allows([&] { why_closed_ = reason; });
+  }
+
+  void end_for_lack_of_memory() noexcept { end("memory ran out", true); }
+
+  void add(const detail::Arrival& arrival) noexcept {
+    if (closed_ || waiting_.push(arrival, largest_, room_)) return;
+    drops_.add(1, [this] { return detail::inbox_was_full(room_); });
+  }
+
+  // Peers have quotas in place of a shared room, so that one cannot crowd out another.
+  void add_for_certain(const detail::Arrival& arrival, std::size_t largest) noexcept {
+    if (!closed_ && !waiting_.push(arrival, largest, SIZE_MAX)) end_for_lack_of_memory();
+  }
+
+  void add_end(Kind kind, PeerId peer, LeaveReason reason, const std::string& why,
+               detail::Text address = {"", 0}) noexcept {
+    detail::Arrival arrival = detail::Arrival::of(kind, peer, detail::text_of(why));
+    arrival.reason = reason;
+    arrival.address = address;
+    add_for_certain(arrival, SIZE_MAX);
+  }
+
+  EVENTSYS_COLD void expel(PeerId peer, detail::Excess excess, std::size_t size) noexcept {
+    std::string why;
+    detail::if_memory_allows([&] { why = quotas_.describe(excess, size); });
+    quotas_.remove(peer);
+    drops_.add_unreported();
+    const bool is_too_large = excess == detail::Excess::message_bytes;
+    add_end(Kind::expelled, peer, is_too_large ? LeaveReason::bad_message : LeaveReason::flooding,
+            why);
+  }
+
+  bool has_news() const noexcept { return !waiting_.empty() || drops_.unseen || closed_; }
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool sleeping_ = false;
+  detail::Backlog waiting_;
+  detail::Drops drops_;
+  std::size_t room_ = detail::default_inbox_bytes;
+  std::size_t largest_ = detail::default_inbox_bytes;
+  bool closed_ = false;
+  bool has_failure_to_report_ = false;
+  std::string why_closed_;
+  bool is_server_ = false;
+  detail::Quotas quotas_;
+
+  // Only for the link's thread.
+  Transport* transport_ = nullptr;
+  bool has_peers_ = false;  // It is a PeerTransport.
+  bool has_link_ = false;
+};
+
+inline void detail::close_in_failure(Inbox& inbox, const std::string& reason) noexcept {
+  inbox.change([&] { inbox.end(reason, true); });
+}
+
+}  // namespace ev

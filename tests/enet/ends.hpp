@@ -1,0 +1,127 @@
+// Servers and clients on loopback, and a client that speaks bare ENet.
+#pragma once
+
+#include <chrono>
+#include <eventsys/enet.hpp>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "support/wire_fixtures.hpp"
+
+namespace over_enet {
+
+using namespace std::chrono_literals;
+using ev::LeaveReason;
+
+/// Its bus keeps the default error handler, so any error fails the test.
+template <class Transport>
+struct End {
+  End(const auto& options, const ev::LinkOptions& link_options)
+      : transport(options), link(bus, transport, link_options) {
+    bus.subscribe<ev::PeerJoined>([this](const ev::PeerJoined& event) { joined.push_back(event); });
+    bus.subscribe<ev::PeerLeft>([this](const ev::PeerLeft& event) { left.push_back(event); });
+    bus.subscribe<ev::PeerRefused>(
+        [this](const ev::PeerRefused& event) { refused.push_back(event); });
+    bus.subscribe<Divide>(divide);
+    link.accept<Ping>();
+    link.accept<Pong>();
+    link.serve<Divide>();
+  }
+
+  void poll() { link.poll(); }
+
+  testing::AssertionResult one_left(LeaveReason reason, const std::string& detail) const {
+    if (left.size() != 1) return testing::AssertionFailure() << left.size() << " left";
+    if (left[0].reason != reason) return testing::AssertionFailure() << left[0].detail;
+    return holds(left[0].detail, detail);
+  }
+
+  ev::Bus bus;
+  Values<Ping> pings{bus};
+  Values<Pong> pongs{bus};
+  std::vector<ev::PeerJoined> joined;
+  std::vector<ev::PeerLeft> left;
+  std::vector<ev::PeerRefused> refused;
+  Replies replies;
+  Transport transport;
+  ev::Link link;
+};
+
+// Ends on one thread cannot confirm each other's goodbyes while they close, so they hardly linger.
+
+struct Server : End<ev::EnetServer> {
+  explicit Server(const ev::PeerLimits& limits = {}, std::chrono::milliseconds timeout = 60s,
+                  std::chrono::milliseconds linger = 50ms)
+      : End(ev::EnetServerOptions{.address = "127.0.0.1", .timeout = timeout, .linger = linger},
+            {.limits = {}, .call_timeout = 60s, .peer_limits = limits}) {}
+  std::uint16_t port() const { return transport.port(); }
+};
+
+struct Client : End<ev::EnetClient> {
+  explicit Client(std::uint16_t port, const std::string& offer = "",
+                  std::chrono::milliseconds timeout = 60s, std::chrono::milliseconds linger = 50ms)
+      : End(ev::EnetClientOptions{"127.0.0.1", port, offer, timeout, linger},
+            {.limits = {}, .call_timeout = 60s}) {}
+};
+
+class BareClient {
+ public:
+  explicit BareClient(std::uint16_t port, enet_uint32 protocol = 0x45560001,
+                      std::size_t channels = 2)
+      : host_(enet_host_create(nullptr, 1, channels, 0, 0), &enet_host_destroy) {
+    ENetAddress address = {0, port};
+    enet_address_set_host(&address, "127.0.0.1");
+    peer_ = enet_host_connect(host_.get(), &address, channels, protocol);
+  }
+
+  bool is_connected() const { return peer_->state == ENET_PEER_STATE_CONNECTED; }
+
+  void send(const std::string& packet) {
+    ASSERT_EQ(
+        enet_peer_send(peer_, 0,
+                       enet_packet_create(packet.data(), packet.size(), ENET_PACKET_FLAG_RELIABLE)),
+        0);
+  }
+
+  /// Sends bytes that are no ENet datagram.
+  void send_datagram(std::string bytes) {
+    const ENetBuffer buffer = {bytes.data(), bytes.size()};
+    enet_socket_send(host_->socket, &peer_->address, &buffer, 1);
+  }
+
+  void poll() {
+    for (ENetEvent event; enet_host_service(host_.get(), &event, 0) > 0;) {
+      if (event.type != ENET_EVENT_TYPE_RECEIVE) continue;
+      packets.emplace_back(reinterpret_cast<const char*>(event.packet->data),
+                           event.packet->dataLength);
+      enet_packet_destroy(event.packet);
+    }
+  }
+
+  std::vector<std::string> packets;
+
+ private:
+  std::unique_ptr<ENetHost, void (*)(ENetHost*)> host_;
+  ENetPeer* peer_;
+};
+
+/// Polls all `ends` until `is_done`. False after a minute.
+bool until(auto is_done, auto&... ends) {
+  const auto deadline = std::chrono::steady_clock::now() + 60s;
+  while (!is_done()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    (ends.poll(), ...);
+    std::this_thread::sleep_for(200us);
+  }
+  return true;
+}
+
+inline Ints up_to(int count) {
+  Ints all;
+  for (int value = 0; value < count; ++value) all.push_back(value);
+  return all;
+}
+
+}  // namespace over_enet

@@ -1,0 +1,75 @@
+// A bad network between one client and a server, both on loopback.
+#pragma once
+
+#include <enet/enet.h>
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <random>
+#include <stdexcept>
+#include <string>
+
+/// Loses a tenth of the datagrams, repeats a few, and delays each by 1 to 20 ms, which reorders
+/// them.
+class Relay {
+ public:
+  explicit Relay(std::uint16_t server_port)
+      : socket_(enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM)) {
+    enet_address_set_host(&own_, "127.0.0.1");
+    server_ = {own_.host, server_port};
+    if (enet_socket_bind(socket_, &own_) != 0 || enet_socket_get_address(socket_, &own_) != 0) {
+      throw std::runtime_error("the relay has no port");
+    }
+    enet_socket_set_option(socket_, ENET_SOCKOPT_NONBLOCK, 1);
+  }
+  Relay(const Relay&) = delete;
+  Relay& operator=(const Relay&) = delete;
+  ~Relay() { enet_socket_destroy(socket_); }
+
+  std::uint16_t port() const { return own_.port; }
+
+  void poll() {
+    const auto now = std::chrono::steady_clock::now();
+    char bytes[ENET_PROTOCOL_MAXIMUM_MTU];
+    ENetBuffer buffer = {bytes, sizeof bytes};
+    ENetAddress from = {};
+    for (int size = 0; (size = enet_socket_receive(socket_, &from, &buffer, 1)) > 0;) {
+      if (from.port != server_.port) client_ = from;
+      const Datagram datagram = {from.port == server_.port ? client_ : server_,
+                                 std::string(bytes, bytes + size), ++count_};
+      const auto luck = random_() % 100;
+      lost += luck < 10 ? 1 : 0;
+      for (int copies = luck < 10 ? 0 : luck < 13 ? 2 : 1; copies != 0; --copies) {
+        under_way_.emplace(now + std::chrono::milliseconds(1 + random_() % 20), datagram);
+      }
+    }
+    for (; !under_way_.empty() && under_way_.begin()->first <= now;
+         under_way_.erase(under_way_.begin())) {
+      Datagram& datagram = under_way_.begin()->second;
+      reordered += datagram.number < last_sent_ ? 1 : 0;
+      last_sent_ = datagram.number;
+      buffer = {datagram.bytes.data(), datagram.bytes.size()};
+      enet_socket_send(socket_, &datagram.to, &buffer, 1);
+    }
+  }
+
+  int lost = 0;
+  int reordered = 0;
+
+ private:
+  struct Datagram {
+    ENetAddress to;
+    std::string bytes;
+    int number;
+  };
+
+  ENetSocket socket_;
+  ENetAddress own_ = {};
+  ENetAddress server_ = {};
+  ENetAddress client_ = {};
+  std::mt19937 random_{1};
+  std::multimap<std::chrono::steady_clock::time_point, Datagram> under_way_;
+  int count_ = 0;
+  int last_sent_ = 0;
+};
