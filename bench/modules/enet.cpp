@@ -117,13 +117,15 @@ struct RawClient : msgpack::null_visitor {
       if (event.type != ENET_EVENT_TYPE_RECEIVE) continue;
       const Text body = {reinterpret_cast<const char*>(event.packet->data) + 1,
                          event.packet->dataLength - 1};
-      ev::detail::split_messages(body, [this](Text message) {
-        heard += !Parses || msgpack::parse(message.data, message.size, *this) ? 1 : 0;
-      });
+      ev::detail::split_messages(
+          body, [this](Text message) { heard += !Parses || parse(message) ? 1 : 0; });
       enet_packet_destroy(event.packet);
     }
   }
 
+  EVENTSYS_FLATTEN bool parse(Text message) {
+    return msgpack::parse(message.data, message.size, *this);
+  }
   bool visit_positive_integer(std::uint64_t number) { return sum += number, true; }
   bool visit_negative_integer(std::int64_t number) {
     return visit_positive_integer(static_cast<std::uint64_t>(number));
@@ -139,6 +141,7 @@ struct Game {
   Game() {
     while (clients.size() < client_count) clients.emplace_back(server.port());
     for (; server.clients() < client_count; server.poll()) poll_clients();
+    play_frame([this] { poll_clients(); });  // It touches new memory, which later frames reuse.
   }
 
   void poll_clients() {

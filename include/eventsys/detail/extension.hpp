@@ -146,13 +146,7 @@ EVENTSYS_INLINE void deliver_payload(Core& core, EventType& type, EventKey key, 
   }
 }
 
-/// Words that all objects of an opt-in part share on one bus, in whichever module they are. They
-/// start at 0. `name` is any number of that part's own. Only the first call for it can throw, and
-/// the reference lasts until the next such call.
-inline SharedWords& shared_words(Core& core, std::uint64_t name) {
-  SharedWords* const words = core.shared_words.find(name);
-  return words != nullptr ? *words : core.shared_words.insert(name);
-}
+inline SharedState& shared_state_of(Core& core) noexcept { return core.shared; }
 
 }  // namespace detail
 }  // namespace ev

@@ -1,8 +1,6 @@
 // Lets code that has no address to show, such as a script, tell a tracer who raises and posts.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <string>
 
 #include "extension.hpp"
@@ -17,21 +15,18 @@ class NamedCaller : NonCopyable {
   /// The name must outlive it. An empty one does nothing.
   NamedCaller(Core& core, const std::string& name)
       : core_(!name.empty() && depth_of(core) == 0 ? &core : nullptr) {
-    if (core_ != nullptr) shared_words(core, word).first = reinterpret_cast<std::uintptr_t>(&name);
+    if (core_ != nullptr) shared_state_of(core).caller_name = &name;
   }
   ~NamedCaller() {
-    if (core_ != nullptr) shared_words(*core_, word).first = 0;
+    if (core_ != nullptr) shared_state_of(*core_).caller_name = nullptr;
   }
 
   /// Null if there is none.
-  static const std::string* current(Core& core) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it was made from this pointer.
-    return reinterpret_cast<const std::string*>(
-        static_cast<std::uintptr_t>(shared_words(core, word).first));
+  static const std::string* current(Core& core) noexcept {
+    return static_cast<const std::string*>(shared_state_of(core).caller_name);
   }
 
  private:
-  enum : std::uint64_t { word = 0x43616C6C6572 };
   Core* const core_;
 };
 

@@ -36,8 +36,14 @@ struct ErrorRoute {
   std::atomic<bool> reporting_second_thread;
 };
 
-struct SharedWords {
-  std::uint64_t first, second, third;
+/// What all objects of an opt-in part share on one bus, in whichever module they are. The core only
+/// sets it to zero.
+struct SharedState {
+  std::uint64_t handling_link;  // These three are a Handling.
+  std::uint64_t handling_peer;
+  std::uint64_t handling_depth;
+  std::size_t open_links;
+  const void* caller_name;  // A NamedCaller's.
 };
 
 struct Core : EventSource {
@@ -46,7 +52,6 @@ struct Core : EventSource {
         events(&memory),
         queue(&memory),
         observers(&memory),
-        shared_words(&memory),
         memory{resource, sizeof(Core), true} {
     update_diversion();
   }
@@ -66,11 +71,11 @@ struct Core : EventSource {
   PostQueue queue;
   Observers observers;
   ErrorRoute errors = {};
-  Table<SharedWords> shared_words;  // See extension.hpp.
   Memory memory;
   Nesting nesting;
   StoreList schedules = {};
   StoreList mailboxes = {};
+  SharedState shared = {};
 };
 
 /// Null for a signal.

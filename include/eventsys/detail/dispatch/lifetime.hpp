@@ -37,7 +37,6 @@ EVENTSYS_NOINLINE inline void free_contents(EventSource& source) noexcept {
     core->queue.ordinary.shrink_to_fit();
     core->queue.latest.shrink_to_fit();
     core->events.clear();
-    core->shared_words.clear();
   }
 }
 

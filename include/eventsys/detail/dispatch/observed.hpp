@@ -131,7 +131,8 @@ struct PostDetails : PostInfo {
 };
 
 /// Returns the post's id, or 0 if nobody observes. `post` needs no id or event.
-inline std::uint64_t announce_post(Core& core, const Channel& channel, PostDetails post) noexcept {
+inline std::uint64_t announce_post(Core& core, const Channel& channel,
+                                   PostDetails&& post) noexcept {
   if (!core.observers.any()) return 0;
   post.id = core.observers.next_post_id();
   post.event = channel.info();

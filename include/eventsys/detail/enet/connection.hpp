@@ -19,6 +19,7 @@ namespace detail {
 /// The most that ENet sends in one datagram.
 constexpr std::size_t datagram_payload =
     ENET_HOST_DEFAULT_MTU - sizeof(ENetProtocolHeader) - sizeof(ENetProtocolSendFragment);
+constexpr std::size_t room_for_messages = datagram_payload - sizeof(PacketKind);
 
 /// ENet's packets point to it, so it stays in place until their host is destroyed.
 class EnetConnection : NonCopyable {
@@ -46,19 +47,15 @@ class EnetConnection : NonCopyable {
     return host + (':' + decimal(peer->address.port));
   }
 
-  /// Adds a message to those that will share a datagram.
-  void add(Text message, Delivery delivery) {
+  /// Adds whole messages, with their sizes, to those that will share a datagram.
+  void add(Text messages, Delivery delivery) {
     Batch& batch = batches_[channel_of(delivery)];
-    const std::size_t most = 1 + longest_size_prefix + message.size;
-    if (EVENTSYS_UNLIKELY(most > datagram_payload - batch.size)) {
-      flush(delivery);
-      if (most > datagram_payload) return send_alone(message, delivery);
+    if (messages.size > room_for_messages - batch.size) flush(delivery);
+    if (messages.size > room_for_messages) {
+      return send_or_hold(text_of(packet_of(PacketKind::messages, messages.copy())), delivery);
     }
-    // The first byte stays 0, which is PacketKind::messages.
-    char* const at =
-        write_size_prefix(batch.bytes + (batch.size != 0 ? batch.size : 1), message.size);
-    std::memcpy(at, message.data, message.size);
-    batch.size = static_cast<std::size_t>(at - batch.bytes) + message.size;
+    std::memcpy(batch.packet + 1 + batch.size, messages.data, messages.size);
+    batch.size += messages.size;
   }
 
   /// Hands all that waits to ENet, if the connection is open.
@@ -99,8 +96,8 @@ class EnetConnection : NonCopyable {
 
  private:
   struct Batch {
-    std::size_t size;
-    char bytes[datagram_payload];
+    std::size_t size;               // Of the messages.
+    char packet[datagram_payload];  // The first byte stays 0, which is PacketKind::messages.
   };
 
   // On one channel, ENet would hold an unreliable packet back behind a lost reliable one.
@@ -112,16 +109,10 @@ class EnetConnection : NonCopyable {
     static_cast<EnetConnection*>(packet->userData)->backlog_ -= packet->dataLength;
   }
 
-  EVENTSYS_NOINLINE void flush(Delivery delivery) {
+  void flush(Delivery delivery) {
     Batch& batch = batches_[channel_of(delivery)];
-    if (batch.size != 0) send_or_hold(Text{batch.bytes, batch.size}, delivery);
+    if (batch.size != 0) send_or_hold(Text{batch.packet, 1 + batch.size}, delivery);
     batch.size = 0;
-  }
-
-  EVENTSYS_NOINLINE void send_alone(Text message, Delivery delivery) {
-    char head[1 + longest_size_prefix] = {static_cast<char>(PacketKind::messages)};
-    std::string packet(head, write_size_prefix(head + 1, message.size));
-    send_or_hold(text_of(packet.append(message.data, message.size)), delivery);
   }
 
   void send_or_hold(Text packet, Delivery delivery) {

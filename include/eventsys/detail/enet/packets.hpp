@@ -34,11 +34,14 @@ inline LeaveReason reason_of(std::uint32_t number) noexcept {
 /// Each message of a packet follows its size, in groups of 7 bits with the lowest first.
 constexpr std::size_t longest_size_prefix = 4;
 
-/// Returns the end of what it wrote. The size must be under 256 MiB.
-inline char* write_size_prefix(char* at, std::size_t size) noexcept {
-  for (; size >= 0x80; size >>= 7) *at++ = static_cast<char>(size | 0x80);
-  *at++ = static_cast<char>(size);
-  return at;
+/// The message must be under 256 MiB.
+inline void append_message(std::string& body, Text message) {
+  const std::size_t most = body.size() + longest_size_prefix + message.size;
+  if (most > body.capacity()) body.reserve(2 * most);  // So that it is all or nothing.
+  std::size_t size = message.size;
+  for (; size >= 0x80; size >>= 7) body += static_cast<char>(size | 0x80);
+  body += static_cast<char>(size);
+  body.append(message.data, message.size);
 }
 
 /// Calls `take` with each message in a packet's body. False if there is none, or at one that is

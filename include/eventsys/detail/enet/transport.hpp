@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -101,16 +102,39 @@ class EnetTransport : public PeerTransport {
   }
 
  private:
+  /// The latest messages, while they are for the same peers. They are copied to each as one.
+  struct Run {
+    std::vector<PeerId> peers;
+    Delivery delivery = Delivery::reliable;
+    std::string messages;
+
+    bool is_for(const std::vector<PeerId>& others) const noexcept {
+      return others.size() == peers.size() && !peers.empty() &&
+             std::memcmp(others.data(), peers.data(), peers.size() * sizeof(PeerId)) == 0;
+    }
+  };
+
   void send_to(const Outgoing& message, const std::vector<PeerId>& peers,
                Delivery delivery) override {
     if (message.size > EnetHost::largest_packet - 1 - longest_size_prefix) {
       throw std::length_error("ENet carries no packet of more than 32 MiB");
     }
-    has_unflushed_ = true;
-    for (const PeerId peer : peers) {
-      if (EnetConnection* connection = find(peer))
-        connection->add({message.data, message.size}, delivery);
+    if (delivery != run_.delivery || !run_.is_for(peers) ||
+        run_.messages.size() + longest_size_prefix + message.size > room_for_messages) {
+      spread_run();
+      run_.peers = peers;
+      run_.delivery = delivery;
     }
+    append_message(run_.messages, Text{message.data, message.size});
+    has_unflushed_ = true;
+  }
+
+  void spread_run() {
+    for (; !run_.messages.empty() && !run_.peers.empty(); run_.peers.pop_back()) {
+      EnetConnection* const connection = find(run_.peers.back());
+      if (connection != nullptr) connection->add(text_of(run_.messages), run_.delivery);
+    }
+    run_.messages.clear();
   }
 
   void flush() override {
@@ -134,6 +158,7 @@ class EnetTransport : public PeerTransport {
   /// Gives ENet what waits to share a datagram. False if it has nothing new.
   bool hand_over() {
     if (!has_unflushed_) return false;
+    spread_run();
     for (const std::unique_ptr<EnetConnection>& each : connections_) each->flush();
     has_unflushed_ = false;
     return true;
@@ -207,6 +232,7 @@ class EnetTransport : public PeerTransport {
   }
 
   void say_goodbye(EnetConnection& connection, LeaveReason reason, const std::string& why) {
+    spread_run();
     connection.flush();
     send_now(connection, goodbye_packet(reason, why));
     connection.deadline = deadline_after(ticks_of(linger_));
@@ -216,6 +242,7 @@ class EnetTransport : public PeerTransport {
   /// True if any connection has yet to end. A client first waits to be admitted, if it has
   /// something to send.
   bool say_goodbye_to_all() {
+    spread_run();
     bool any = false;
     for (const std::unique_ptr<EnetConnection>& each : connections_) {
       if (each->stage == Stage::unused) continue;
@@ -244,6 +271,7 @@ class EnetTransport : public PeerTransport {
   const std::chrono::milliseconds linger_;
   std::vector<std::unique_ptr<EnetConnection>> connections_;  // One for each ENetPeer ever used.
   Table<EnetConnection*> by_id_;
+  Run run_;
   bool has_unflushed_ = false;
   EnetHost host_;  // Last, since its packets point to the connections.
 };

@@ -62,7 +62,7 @@ struct Head {
     return type == MessageType::reply || type == MessageType::failure;
   }
 
-  void read(Reader& reader) {
+  EVENTSYS_FLATTEN void read(Reader& reader) {
     const std::size_t length = reader.open();
     if (length < 2) reader.mismatch("a message");
     if (reader.natural() != link_version) reader.mismatch("version " + decimal(link_version));

@@ -21,8 +21,6 @@ class Port : NonCopyable {
   Port(Bus& target, Transport& transport, std::size_t largest, std::size_t room,
        const PeerLimits& limits)
       : bus(target), inbox_(transport.inbox_) {
-    Handling::of(*bus.core());  // The first use of these two allocates.
-    open_links(*bus.core());
     if (inbox_->has_link_) {
       inbox_.reset(new Inbox);
       bus.report("this transport already had a Link. Give each link a transport of its own.");
@@ -36,7 +34,7 @@ class Port : NonCopyable {
     }
     if (has_peers()) static_cast<PeerTransport&>(transport).start(limits);
     inbox_->has_link_ = true;
-    ++open_links(*bus.core());
+    ++shared_state_of(*bus.core()).open_links;
     closed_ = false;
   }
   ~Port() { close(); }
@@ -59,7 +57,7 @@ class Port : NonCopyable {
   bool close() noexcept {
     if (closed_) return false;
     closed_ = true;
-    if (bus.is_open()) --open_links(*bus.core());
+    if (bus.is_open()) --shared_state_of(*bus.core()).open_links;
     inbox_->change(
         [this] { inbox_->end(bus.is_open() ? "it was closed" : "its bus is gone", false); });
     if (inbox_->transport_ != nullptr) inbox_->transport_->close();

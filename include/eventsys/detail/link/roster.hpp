@@ -36,7 +36,10 @@ class Roster : NonCopyable {
 
   /// In the order of their admission.
   const std::vector<PeerId>& present() const noexcept { return present_; }
-  bool has(PeerId peer) const noexcept { return index_.get(static_cast<std::uint64_t>(peer)); }
+  bool has(PeerId peer) const noexcept {
+    return present_.size() == 1 ? present_[0] == peer
+                                : index_.get(static_cast<std::uint64_t>(peer));
+  }
 
   bool has_departures() const noexcept { return !departures_.empty(); }
   bool has_lost_server() const noexcept {

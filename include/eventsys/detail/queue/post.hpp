@@ -73,7 +73,7 @@ EVENTSYS_INLINE Record* append(Core& core, Channel& channel, const EventBuilder&
 }
 
 /// Posts after checking all that a grant stands for.
-EVENTSYS_NOINLINE inline void post_checked(Core& core, EventBuilder event, EventKey key,
+EVENTSYS_NOINLINE inline void post_checked(Core& core, const EventBuilder& event, EventKey key,
                                            const void* caller) {
   Channel* const channel = open_channel_to_store(core, event);
   if (channel == nullptr) return;

@@ -39,8 +39,6 @@ class RecordingPlayer final : public LoopObserver,
       return bus.report(fault.what());
     }
     if (!file.is_exact()) return;
-    Handling::of(*bus.core());  // The first use of these two allocates.
-    open_links(*bus.core());
     watching_ = observe(*bus.core(), *this, Interest::loop);
   }
 
@@ -122,9 +120,10 @@ class RecordingPlayer final : public LoopObserver,
     Core& core = *bus.core();
     if (moment.drains > position_.counts.drains) return false;
     if (moment.advances > position_.counts.advances && has_any(schedules_of(core))) return false;
-    const bool has_source = moment.source == Source::mailbox
-                                ? has_any(mailboxes_of(core))
-                                : moment.source == Source::link && open_links(core) != 0;
+    const bool has_source =
+        moment.source == Source::mailbox
+            ? has_any(mailboxes_of(core))
+            : moment.source == Source::link && shared_state_of(core).open_links != 0;
     return !has_source || moment.progress <= position_.progress_of(moment.source);
   }
 

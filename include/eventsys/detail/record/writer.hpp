@@ -10,6 +10,7 @@
 #include "../wire/event.hpp"
 #include "../wire/handling.hpp"
 #include "file.hpp"
+#include "post_set.hpp"
 
 namespace ev {
 namespace detail {
@@ -21,9 +22,7 @@ class RecordingWriter final : public LoopObserver {
   };
 
   RecordingWriter(Core& core, std::ostream& out, RecordingFormat format, const WireLimits& limits)
-      : file(out, format, limits), core_(core) {
-    if (file.is_exact()) Handling::of(core);  // Its first use allocates.
-  }
+      : file(out, format, limits), core_(core) {}
 
   RecordingFile file;
   NamedEvents<Tracked> tracked;
@@ -57,14 +56,12 @@ class RecordingWriter final : public LoopObserver {
     // A mailbox's post is announced by whoever drains it, but another thread made it.
     if (post.route == Route::mailbox) return;
     file.attempt([&] {
-      if (in_repeated_raise() || write_if_input(details_of(post))) repeated_posts_.insert(post.id);
+      if (in_repeated_raise() || write_if_input(details_of(post))) repeated_posts_.add(post.id);
       return true;
     });
   }
 
-  void on_post_end(std::uint64_t post) noexcept override {
-    if (repeated_posts_.find(post) != nullptr) repeated_posts_.erase(post);
-  }
+  void on_post_end(std::uint64_t post) noexcept override { repeated_posts_.remove(post); }
 
   void on_drain(Route route) noexcept override { position_.on_drain(route); }
   void on_loop_point(LoopPoint point) override { position_.on_point(point); }
@@ -76,7 +73,7 @@ class RecordingWriter final : public LoopObserver {
 
   bool is_repeated(const RaiseInfo& raise) const {
     if (raise.route != Route::direct && raise.route != Route::retained) {
-      return raise.post != 0 && repeated_posts_.find(raise.post) != nullptr;
+      return repeated_posts_.has(raise.post);
     }
     return in_repeated_raise() &&
            !(file.is_exact() && Handling::of(core_).is_imported_raise(core_));
@@ -112,7 +109,7 @@ class RecordingWriter final : public LoopObserver {
   Core& core_;  // Used only while it calls this observer.
   LoopPosition position_;
   std::vector<unsigned char> repeated_;  // For each raise under way: whether a replay repeats it.
-  Table<bool> repeated_posts_;           // A set: the pending posts that a replay repeats.
+  PostSet repeated_posts_;               // The pending posts that a replay repeats.
 };
 
 }  // namespace detail

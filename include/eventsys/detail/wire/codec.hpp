@@ -20,6 +20,11 @@ void claim_items(ReaderOrWriter& budget, const Shape& container, std::size_t cou
 
 inline void encode_composite(Writer& writer, const Field& field);
 
+/// Where the flattening of EncodeArray ends.
+EVENTSYS_NOINLINE inline void encode_out_of_line(Writer& writer, const Field& field) {
+  encode_composite(writer, field);
+}
+
 EVENTSYS_INLINE void encode(Writer& writer, const Field& field) {
   const Shape& shape = *field.shape;
   if (shape.kind == FieldKind::integer) {
@@ -31,7 +36,7 @@ EVENTSYS_INLINE void encode(Writer& writer, const Field& field) {
   } else if (shape.kind == FieldKind::boolean) {
     writer.boolean(load_as<bool>(field));
   } else {
-    encode_composite(writer, field);
+    encode_out_of_line(writer, field);
   }
 }
 
@@ -39,7 +44,8 @@ EVENTSYS_INLINE void encode(Writer& writer, const Field& field) {
 struct EncodeArray {
   Writer& writer;
 
-  bool operator()(const Parts& parts) const {
+  // The packer is many small functions, which a large program's compiler stops inlining.
+  EVENTSYS_FLATTEN bool operator()(const Parts& parts) const {
     writer.open(parts.count);
     for (const Field& field : parts) encode(writer, field);
     writer.close();

@@ -24,37 +24,39 @@ struct Handling {
   /// Whether the innermost raise is the message itself.
   bool is_imported_raise(const Core& core) const noexcept { return depth == depth_of(core); }
 
-  /// Only the first use on a bus can throw.
-  static Handling of(Core& core) {
-    const SharedWords& words = words_of(core);
-    return Handling{words.first, static_cast<PeerId>(words.second), words.third};
+  static Handling of(Core& core) noexcept {
+    const SharedState& shared = shared_state_of(core);
+    return Handling{shared.handling_link, static_cast<PeerId>(shared.handling_peer),
+                    shared.handling_depth};
   }
-  static SharedWords& words_of(Core& core) { return shared_words(core, 0x6C696E6B /* "link" */); }
 };
 
 /// Sets what is being handled, for as long as it lives.
 class HandlingScope : NonCopyable {
  public:
-  HandlingScope(Core& core, std::uint64_t link, PeerId peer) noexcept : hold_(core), core_(core) {
-    SharedWords& words = Handling::words_of(core);
-    outer_ = words;
-    words = SharedWords{link, static_cast<std::uint64_t>(peer), 0};
+  HandlingScope(Core& core, std::uint64_t link, PeerId peer) noexcept
+      : hold_(core), core_(core), outer_(Handling::of(core)) {
+    set(Handling{link, peer, 0});
   }
-  ~HandlingScope() { Handling::words_of(core_) = outer_; }
+  ~HandlingScope() { set(outer_); }
 
   /// The next raise is the message itself.
-  void import_next_raise() const noexcept { Handling::words_of(core_).third = depth_of(core_) + 1; }
+  void import_next_raise() const noexcept {
+    shared_state_of(core_).handling_depth = depth_of(core_) + 1;
+  }
 
  private:
-  Hold hold_;
-  Core& core_;
-  SharedWords outer_ = {};
-};
+  void set(const Handling& handling) const noexcept {
+    SharedState& shared = shared_state_of(core_);
+    shared.handling_link = handling.link;
+    shared.handling_peer = static_cast<std::uint64_t>(handling.peer);
+    shared.handling_depth = handling.depth;
+  }
 
-/// How many open links the bus has. Only the first use on a bus can throw.
-inline std::uint64_t& open_links(Core& core) {
-  return shared_words(core, 0x6C696E6B73 /* "links" */).first;
-}
+  const Hold hold_;
+  Core& core_;
+  const Handling outer_;
+};
 
 }  // namespace detail
 }  // namespace ev

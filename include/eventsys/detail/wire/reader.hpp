@@ -31,7 +31,7 @@ class Reader : NonCopyable {
     fault_.clear();
     memory_.reset();
     TokenLister lister(tokens_, limits_);
-    const bool whole = msgpack::parse(bytes_.data, bytes_.size, size_, lister);
+    const bool whole = list_tokens(lister);
     count_ = lister.count;
     if (EVENTSYS_LIKELY(whole)) return Found::whole;
     const bool ran_out = !lister.is_malformed && !lister.is_excessive;
@@ -141,6 +141,11 @@ class Reader : NonCopyable {
   }
 
  private:
+  // The parser is many small functions, which a large program's compiler stops inlining.
+  EVENTSYS_FLATTEN bool list_tokens(TokenLister& lister) {
+    return msgpack::parse(bytes_.data, bytes_.size, size_, lister);
+  }
+
   // JavaScript and Lua have one kind of number, and write a large integer as a float.
   EVENTSYS_NOINLINE std::uint64_t whole_float(const Token& token, std::int64_t lowest,
                                               std::uint64_t highest) const {
