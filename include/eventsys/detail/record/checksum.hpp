@@ -21,21 +21,28 @@ struct CrcTables {
     }
   }
 
-  std::uint32_t after[8][256];
+  std::uint32_t after[16][256];
 };
 
 /// The checksum of `bytes`, following bytes whose checksum was `before`.
 inline std::uint32_t crc32_of(Text bytes, std::uint32_t before = 0) noexcept {
   static const CrcTables tables;
   const auto* at = reinterpret_cast<const unsigned char*>(bytes.data);
+  const auto& after = tables.after;
+  const auto four = [](const unsigned char* of, int more) {
+    return tables.after[more + 3][of[0]] ^ tables.after[more + 2][of[1]] ^
+           tables.after[more + 1][of[2]] ^ tables.after[more][of[3]];
+  };
   std::uint32_t rest = ~before;
-  for (; bytes.size >= 8; bytes.size -= 8, at += 8) {
-    const auto& after = tables.after;
-    rest = after[7][(rest ^ at[0]) & 0xFF] ^ after[6][(rest >> 8 ^ at[1]) & 0xFF] ^
-           after[5][(rest >> 16 ^ at[2]) & 0xFF] ^ after[4][rest >> 24 ^ at[3]] ^ after[3][at[4]] ^
-           after[2][at[5]] ^ after[1][at[6]] ^ after[0][at[7]];
+  // Only the first four bytes of a step wait for the step before.
+  for (; bytes.size >= 16; bytes.size -= 16, at += 16) {
+    const std::uint32_t first = rest ^ (std::uint32_t{at[0]} | std::uint32_t{at[1]} << 8 |
+                                        std::uint32_t{at[2]} << 16 | std::uint32_t{at[3]} << 24);
+    rest = four(at + 4, 8) ^ four(at + 8, 4) ^ four(at + 12, 0) ^
+           ((after[15][first & 0xFF] ^ after[14][first >> 8 & 0xFF]) ^
+            (after[13][first >> 16 & 0xFF] ^ after[12][first >> 24]));
   }
-  for (; bytes.size != 0; --bytes.size) rest = (rest >> 8) ^ tables.after[0][(rest ^ *at++) & 0xFF];
+  for (; bytes.size != 0; --bytes.size) rest = (rest >> 8) ^ after[0][(rest ^ *at++) & 0xFF];
   return ~rest;
 }
 

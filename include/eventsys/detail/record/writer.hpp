@@ -36,10 +36,10 @@ class RecordingWriter final : public LoopObserver {
 
   EVENTSYS_FLATTEN void on_raise_begin(const RaiseInfo& raise) noexcept override {
     file.attempt([&] {
-      const Entry* entry = tracked.find(raise.event.id);
       const bool repeats = is_repeated(raise);
+      const Entry* entry = repeats ? nullptr : tracked.find(raise.event.id);
       repeated_.push_back(repeats || entry != nullptr);
-      if (entry != nullptr && !repeats && raise.route != Route::retained) {
+      if (entry != nullptr && raise.route != Route::retained) {
         write(*entry, RecordKind::raise, raise.route, raise.key, raise.payload);
       } else if (raise.route == Route::timer) {
         ++position_.firings;
