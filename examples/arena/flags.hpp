@@ -13,7 +13,7 @@ inline constexpr const char* usage = R"(usage: arena [FLAG...]
   --seed N       where the mobs start (default 1)
   --frames N     how long the autopilot plays (default 600)
   --record FILE  write the input to FILE
-  --replay FILE  take the seed and the input from FILE
+  --replay FILE  take the seed and the input from FILE, and fail if the state ever differs
   --trace FILE   write a timeline for Perfetto
   --graph FILE   write the event graph for Graphviz
   --report FILE  write calls and times per event and handler

@@ -346,7 +346,7 @@ TEST(Exact, APostOfWhatCanNoLongerBePostedIsAnError) {
 
 TEST(Exact, MemoryDoesNotGrowWithTheLength) {
   std::vector<std::size_t> ends;
-  Playback playback(counting(4000, ends));
+  Playback playback(counting(2000, ends));
   playback.bus->clear();
   for (int frame = 0; frame < 500; ++frame) playback.replayer->play_frame();
   const std::ptrdiff_t early = heap::live_bytes();

@@ -18,5 +18,5 @@ target_link_libraries(hero PRIVATE eventsys::eventsys)
 
 if(inspector IN_LIST COMPONENTS)
   add_executable(components components.cpp)
-  target_link_libraries(components PRIVATE eventsys::nats eventsys::lua eventsys::inspector)
+  target_link_libraries(components PRIVATE eventsys::nats eventsys::enet eventsys::lua eventsys::inspector)
 endif()
