@@ -2,7 +2,7 @@
 #include <eventsys/mailbox.hpp>
 #include <eventsys/record.hpp>
 #include <eventsys/timers.hpp>
-#include <optional>
+#include <memory>
 #include <random>
 #include <sstream>
 
@@ -42,7 +42,8 @@ class Game {
   template <class... Options>
   std::string record(Options... options) {
     std::ostringstream out;
-    track(recorder_.emplace(bus, out, options...));
+    recorder_ = std::make_unique<ev::Recorder>(bus, out, options...);
+    track(*recorder_);
     checks_ = sizeof...(options) != 0;
     for (const auto peer : {1U, 2U}) hub_.inbox()->join(ev::PeerId{peer}, "");
     for (frame_ = 0; frame_ < frames; ++frame_) {
@@ -57,7 +58,8 @@ class Game {
 
   void replay(const std::string& file) {
     std::istringstream in(file);
-    track(replayer_.emplace(bus, in));
+    replayer_ = std::make_unique<ev::Replayer>(bus, in);
+    track(*replayer_);
     for (frame_ = 0; frame_ < frames; ++frame_) {
       run(before_input_);
       EXPECT_TRUE(replayer_->play_frame());
@@ -147,8 +149,8 @@ class Game {
   ev::Mailbox mailbox_{bus};
   Hub hub_;
   ev::Link link_{bus, hub_};
-  std::optional<ev::Recorder> recorder_;
-  std::optional<ev::Replayer> replayer_;
+  std::unique_ptr<ev::Recorder> recorder_;
+  std::unique_ptr<ev::Replayer> replayer_;
 };
 
 TEST(Drift, AnExactReplayGivesTheSameDeliveriesInTheSameFrames) {

@@ -2,7 +2,7 @@
 #include <eventsys/mailbox.hpp>
 #include <eventsys/record.hpp>
 #include <eventsys/timers.hpp>
-#include <optional>
+#include <memory>
 #include <random>
 #include <sstream>
 
@@ -52,10 +52,10 @@ struct Playback {
     return log;
   }
 
-  std::optional<ev::Bus> bus{std::in_place};
+  std::unique_ptr<ev::Bus> bus = std::make_unique<ev::Bus>();
   Errors errors{*bus};
   std::istringstream in;
-  std::optional<ev::Replayer> replayer{std::in_place, *bus, in};
+  std::unique_ptr<ev::Replayer> replayer = std::make_unique<ev::Replayer>(*bus, in);
   std::string log;
 };
 
@@ -312,8 +312,8 @@ TEST(Exact, AReplayedLinkEventIsNotSharedAgain) {
 TEST(Exact, InputThatIsPlayedInsideADrainOrAdvanceMayDestroyAnythingOrThrow) {
   for (int victim = 0; victim < 10; ++victim) {
     Playback playback(golden("recording-v2.rec"));
-    std::optional<ev::Timers> timers(std::in_place, *playback.bus);
-    std::optional<ev::Mailbox> mailbox(std::in_place, *playback.bus);
+    auto timers = std::make_unique<ev::Timers>(*playback.bus);
+    auto mailbox = std::make_unique<ev::Mailbox>(*playback.bus);
     const int deadly = 2 + victim / 5;
     playback.bus->subscribe<Ping>([&](const Ping& ping) {
       if (ping.value != deadly) return;

@@ -1,5 +1,5 @@
 // Peers as a link gives them to any PeerTransport.
-#include <optional>
+#include <memory>
 #include <thread>
 
 #include "linked.hpp"
@@ -37,8 +37,9 @@ std::string divide_reply(char id) { return std::string("\x95\x01\x02") + id + "\
 /// Its bus keeps the default error handler, so any error fails the test.
 struct Server {
   explicit Server(const ev::PeerLimits& limits = {}, const Peers& clients = {ann, bob, cat})
-      : link(std::in_place, *bus, *hub,
-             ev::LinkOptions{.limits = {}, .inbox_bytes = 1000, .peer_limits = limits}) {
+      : link(std::make_unique<ev::Link>(
+            *bus, *hub,
+            ev::LinkOptions{.limits = {}, .inbox_bytes = 1000, .peer_limits = limits})) {
     bus->subscribe<ev::PeerJoined>([this] { log += "+" + who(); });
     bus->subscribe<ev::PeerLeft>([this](const ev::PeerLeft& event) {
       log += "-" + who();
@@ -88,9 +89,9 @@ struct Server {
   std::vector<ev::PeerLeft> left;
   std::vector<ev::PeerRefused> refused;
   Replies replies;
-  std::optional<ev::Bus> bus{std::in_place};
-  std::optional<Hub> hub{std::in_place};
-  std::optional<ev::Link> link;
+  std::unique_ptr<ev::Bus> bus = std::make_unique<ev::Bus>();
+  std::unique_ptr<Hub> hub = std::make_unique<Hub>();
+  std::unique_ptr<ev::Link> link;
 };
 
 struct WithPeers : testing::Test, Server {};
