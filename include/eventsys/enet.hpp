@@ -10,6 +10,7 @@
 // ENet neither encrypts nor authenticates. Neither transport has a thread, so poll every frame.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -82,6 +83,31 @@ class EnetServer final : public detail::EnetTransport {
     host().limit_incoming(message, message + clamped(limits.receive_backlog_bytes, mebibyte));
   }
 
+  void pump(std::chrono::nanoseconds wait) override {
+    EnetTransport::pump(wait);
+    if (!host().is_open()) return;
+    ENetPeer* const first = host().get()->peers;
+    ENetPeer* const end = first + host().get()->peerCount;
+    const auto is_free = [](const ENetPeer& peer) {
+      return peer.state == ENET_PEER_STATE_DISCONNECTED;
+    };
+    const Clock::time_point now = Clock::now();
+    if (std::any_of(first, end, is_free)) last_had_room_ = now;
+    // Clients that never greet must not keep the rest out, who try again for as long as their
+    // timeout.
+    if (now - last_had_room_ >= std::chrono::seconds(1))
+      std::for_each(first, end, [this](ENetPeer& peer) { evict_if_mute(peer); });
+  }
+
+  void evict_if_mute(ENetPeer& peer) {
+    auto* const connection = static_cast<detail::EnetConnection*>(peer.data);
+    if (peer.state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
+      enet_peer_reset(&peer);
+    } else if (connection != nullptr && connection->stage == Stage::greeting) {
+      cut_off(*connection, LeaveReason::timed_out, "it sent no hello, and its place was needed");
+    }
+  }
+
   static std::size_t clamped(std::size_t bytes, std::size_t least) noexcept {
     const std::size_t most = detail::EnetHost::largest_packet;
     return bytes < least ? least : bytes > most ? most : bytes;
@@ -122,6 +148,7 @@ class EnetServer final : public detail::EnetTransport {
 
   std::uint16_t port_ = 0;
   std::uint64_t last_id_ = 0;
+  Clock::time_point last_had_room_ = Clock::now();
 };
 
 /// It connects while its link is polled, and raises PeerJoined or PeerLeft. Reliable events and

@@ -34,6 +34,11 @@ class Inbox {
     detail::Arrival arrival = detail::Arrival::of(Kind::message, PeerId::none, {data, size});
     arrival.address = detail::text_of(address);
     arrival.reply_to = detail::text_of(reply_to);
+    if (has_peers_) {
+      return change([this] {
+        drops_.add(1, [] { return std::string("a PeerTransport must use receive_from"); });
+      });
+    }
     change([&] { add(arrival); });
   }
 
@@ -83,7 +88,7 @@ class Inbox {
   /// The connection has ended, other than by `PeerTransport::disconnect`.
   void leave(PeerId peer, LeaveReason reason, const std::string& why) noexcept {
     change([&] {
-      if (!is_server_ || quotas_.remove(peer)) add_end(Kind::left, peer, reason, why);
+      if (!is_server_ || quotas_.end(peer)) add_end(Kind::left, peer, reason, why);
     });
   }
 
@@ -152,7 +157,7 @@ class Inbox {
   EVENTSYS_COLD void expel(PeerId peer, detail::Excess excess, std::size_t size) noexcept {
     std::string why;
     detail::if_memory_allows([&] { why = quotas_.describe(excess, size); });
-    quotas_.remove(peer);
+    quotas_.end(peer);
     drops_.add_unreported();
     const bool is_too_large = excess == detail::Excess::message_bytes;
     add_end(Kind::expelled, peer, is_too_large ? LeaveReason::bad_message : LeaveReason::flooding,
@@ -171,12 +176,12 @@ class Inbox {
   bool closed_ = false;
   bool has_failure_to_report_ = false;
   std::string why_closed_;
+  bool has_peers_ = false;  // Its transport is a PeerTransport.
   bool is_server_ = false;
   detail::Quotas quotas_;
 
   // Only for the link's thread.
   Transport* transport_ = nullptr;
-  bool has_peers_ = false;  // It is a PeerTransport.
   bool has_link_ = false;
 };
 

@@ -32,6 +32,14 @@
 #include "wire.hpp"
 
 namespace ev {
+namespace detail {
+
+/// The overloads of `share` deduce their parameter, so that `share<E>({})` and `&Link::share<E>`
+/// mean the one that takes a priority.
+template <class From, class To>
+using IfConverts = typename std::enable_if<std::is_convertible<From, To>::value, bool>::type;
+
+}  // namespace detail
 
 struct LinkOptions {
   WireLimits limits;
@@ -66,17 +74,19 @@ class Link {
     share_with<detail::Bare<E>>(nullptr, nullptr, level);
   }
 
-  /// The same, reliably or not. Only a PeerTransport makes a difference between the two.
-  template <class E>
-  void share(Delivery delivery, int level = 0) {
-    share_with<detail::Bare<E>>(nullptr, &delivery, level);
+  /// The same, with a Delivery. Only a PeerTransport makes a difference between the two.
+  template <class E, class How, detail::IfConverts<How, Delivery> = true>
+  void share(How delivery, int level = 0) {
+    const Delivery chosen = delivery;
+    share_with<detail::Bare<E>>(nullptr, &chosen, level);
   }
 
-  /// The same, for some peers. If this link accepts `E` too, it relays each one from a peer to the
+  /// The same, for an Audience. If this link accepts `E` too, it relays each one from a peer to the
   /// rest of the audience.
-  template <class E>
-  void share(Audience audience, Delivery delivery = Delivery::reliable, int level = 0) {
-    share_with<detail::Bare<E>>(&audience, &delivery, level);
+  template <class E, class Who, detail::IfConverts<Who, Audience> = true>
+  void share(Who audience, Delivery delivery = Delivery::reliable, int level = 0) {
+    Audience chosen = std::move(audience);
+    share_with<detail::Bare<E>>(&chosen, &delivery, level);
   }
 
   /// For events that go to some peers only this once: `link.to(peer).send<E>(arguments...)`.
@@ -92,7 +102,8 @@ class Link {
   }
 
   /// The same, only if `allows(peer, key, parameters...)` is true. No listener or observer sees an
-  /// event that it refuses. It must be copyable, and may do all that a handler may.
+  /// event that it refuses. It must be copyable, and may do all that a handler may. If it throws a
+  /// `std::exception`, a server drops that peer.
   template <class E, class Allows>
   void accept(Allows allows) {
     using Event = detail::Bare<E>;
@@ -134,14 +145,18 @@ class Link {
   /// Turns each local raise of `E` into a call, so that a raiser gets its `T&` parameters back with
   /// no change to its code. The raise blocks until the call ends, and polls this link meanwhile.
   /// Inside a handler or callback of this link it only serves calls, and all else waits its turn.
-  /// Nobody serving is like nobody listening; any other failure is an error.
+  /// Nobody serving is like nobody listening; any other failure is an error. A server cannot
+  /// forward, since any client could then hold it up.
   template <class E>
   void forward(int level = 0) {
     using Event = detail::Bare<E>;
     detail::LinkEntry* event = entry<Event>();
-    if (event != nullptr) {
-      subscribe<Event>(event->forwarding, detail::Forwarder<Event>{state_, event}, level);
+    if (event == nullptr) return;
+    if (state_->port.is_server()) {
+      return state_->bus.report("a server cannot forward " + event->name +
+                                ", since any client could hold it up. Use call.");
     }
+    subscribe<Event>(event->forwarding, detail::Forwarder<Event>{state_, event}, level);
   }
 
   /// Raises the events, serves the calls and runs the callbacks that are waiting, and returns how
@@ -162,7 +177,8 @@ class Link {
   }
 
   /// Has `poll` ask `hook` about each client that connects to this server; without one, all get in.
-  /// Until then nothing is taken from the client or sent to it. If the hook throws, it is refused.
+  /// Until then nothing is taken from the client or sent to it. If the hook throws a
+  /// `std::exception`, that is the refusal. A poll inside the hook does nothing.
   void admit(AdmissionHook hook) {
     const std::shared_ptr<detail::LinkState> state = state_;
     if (!state->is_open()) return;

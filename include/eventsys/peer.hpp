@@ -35,12 +35,13 @@ enum class LeaveReason : std::uint8_t {
 struct PeerJoined {
   PeerId peer;
   std::string address;  ///< As the transport writes it, such as "203.0.113.5:50000".
-  std::string offer;    ///< What the client offered on connecting: any bytes.
+  std::string
+      offer;  ///< Any bytes that it gave on connecting. Sharing or recording this shows them.
   EVENTSYS_FIELDS(peer, address, offer);
 };
 
 /// Raised by `Link::poll` once for each peer that joined, after its last event and the end of the
-/// calls to it. A client also gets it if it was never admitted.
+/// calls to it. A client also gets it if it was never admitted. A link that closes raises none.
 struct PeerLeft {
   PeerId peer;
   LeaveReason reason;
@@ -63,7 +64,7 @@ struct PeerLimits {
 
   /// The rates at which it may send. A second's worth may come at once.
   std::size_t messages_per_second = 10000;
-  std::size_t bytes_per_second = std::size_t{4} << 20;
+  std::size_t bytes_per_second = std::size_t{256} << 10;
 
   /// Its messages that wait for a poll. Each takes its size and up to 64 bytes.
   std::size_t receive_backlog_bytes = std::size_t{4} << 20;

@@ -91,6 +91,12 @@ class BareClient {
     enet_socket_send(host_->socket, &peer_->address, &buffer, 1);
   }
 
+  /// Sends ENet commands as they are, in a datagram of this connection.
+  void send_commands(const std::string& commands) {
+    const unsigned id = peer_->outgoingPeerID | unsigned{peer_->outgoingSessionID} << 12;
+    send_datagram(std::string{static_cast<char>(id >> 8), static_cast<char>(id)} + commands);
+  }
+
   void poll() {
     for (ENetEvent event; enet_host_service(host_.get(), &event, 0) > 0;) {
       if (event.type != ENET_EVENT_TYPE_RECEIVE) continue;

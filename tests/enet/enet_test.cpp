@@ -1,4 +1,5 @@
 // A server and its clients in one process.
+#include <list>
 #include <random>
 
 #include "ends.hpp"
@@ -223,6 +224,42 @@ TEST_F(Connected, AClientThatSendsGarbageOrFloodsIsDroppedAndTheOthersGoOn) {
   EXPECT_EQ(server.pings, up_to(sent));
 }
 
+TEST_F(Connected, PacketsThatWaitForOneThatNeverComesAreAFlood) {
+  BareClient bare(server.port());
+  ASSERT_TRUE(admit(bare, server));
+  for (char high = 0; high < 12; ++high) {
+    std::string commands;
+    // Empty unreliable packets that follow the reliable packet 5 of channel 1.
+    for (char low = 1; low <= 100; ++low) commands += {7, 1, 0, 5, high, low, 0, 0};
+    bare.send_commands(commands);
+  }
+  ASSERT_TRUE(until([&] { return !server.left.empty(); }, server));
+  EXPECT_TRUE(server.one_left(LeaveReason::flooding, "more than 1024 of its packets"));
+  EXPECT_EQ(server.link.peers(), std::vector{peer()});
+}
+
+TEST_F(Connected, ADisconnectThatCannotBeConfirmedStillEndsItsPeer) {
+  BareClient bare(server.port());
+  ASSERT_TRUE(admit(bare, server));
+  bare.send_commands(std::string("\x84\xff\0\x09\0\0\0\0", 8));
+  ASSERT_TRUE(until([&] { return !server.left.empty(); }, server));
+  EXPECT_TRUE(server.one_left(LeaveReason::closed, "cut off"));
+}
+
+TEST(Enet, ClientsThatNeverGreetDoNotKeepOthersOut) {
+  Server server({.peers = 1}, 1h);
+  std::list<BareClient> mute;
+  for (int taken = 0; taken < 18; ++taken) {
+    BareClient& bare = mute.emplace_back(server.port());
+    bare.poll();
+    server.poll();
+    if (taken % 2 == 0) bare.poll();  // The others do not even finish connecting.
+  }
+  Client client(server.port());
+  ASSERT_TRUE(until([&] { return !client.joined.empty(); }, server, client));
+  EXPECT_TRUE(holds(server.refused.at(0).detail, "its place was needed"));
+}
+
 TEST_F(Connected, RandomPacketsNeverDisturbTheServerOrAnotherClient) {
   std::mt19937 random(1);
   const std::string seeds[] = {packet_with({ping(1), ping(2)}),
@@ -237,6 +274,12 @@ TEST_F(Connected, RandomPacketsNeverDisturbTheServerOrAnotherClient) {
       packet[random() % packet.size()] = static_cast<char>(random());
       bare.send(packet.substr(0, random() % 100));
       bare.send_datagram(packet);
+      std::string commands(8 + random() % 40, '\0');
+      for (char& byte : commands) byte = static_cast<char>(random() % 2 == 0 ? 0 : random());
+      // Not a reliable packet on channel 0, which could take the place of the goodbye.
+      commands[0] = static_cast<char>(1 + random() % 12);
+      commands[1] = 1;
+      if (visit % 3 == 0) bare.send_commands(commands);
     }
     bare.send("\x03\x01");
     // Each visit ends in exactly one event.

@@ -118,7 +118,7 @@ bool exchange_over_bad_network(End<Transport>& end, auto&... others) {
 }
 
 TEST(EnetProcesses, OverABadNetworkReliableEventsArriveOnceAndInOrderAndOthersNeverGoBack) {
-  Server server;
+  Server server({.bytes_per_second = 1 << 20});
   Relay relay(server.port());
   Process process([&] {
     Client client(relay.port());

@@ -36,6 +36,8 @@ class Game {
     bus.subscribe<Echo>([this](int fuel) { react("Echo", fuel); });
     bus.subscribe<Tick>([this](int fuel) { react("Tick", fuel); });
     bus.subscribe<Frame>([this] { run(after_input_); });
+    bus.subscribe<ev::PeerJoined>([this] { react("Joined", 1); });
+    bus.subscribe<ev::PeerLeft>([this] { react("Left", 1); });
     link_.accept<Ping>();
   }
 
@@ -77,15 +79,18 @@ class Game {
     tracker.template track<Ping>();
     tracker.template track<Said>();
     tracker.template track<Frame>();
+    tracker.template track<ev::PeerJoined>();
+    tracker.template track<ev::PeerLeft>();
   }
 
   void run(const std::vector<Step>& steps) {
     for (const Step step : steps) {
-      if (step == Step::drain) bus.drain();
+      std::size_t delivered = 0;
+      if (step == Step::drain) delivered = bus.drain();
       if (step == Step::drain_two) bus.drain_up_to(2);
-      if (step == Step::advance) timers_.advance(std::chrono::seconds(2));
-      if (step == Step::mailbox) mailbox_.drain();
-      if (step == Step::poll) link_.poll();
+      if (step == Step::advance) delivered = timers_.advance(std::chrono::seconds(2));
+      if (step == Step::mailbox) delivered = mailbox_.drain();
+      while (step == Step::poll && link_.poll() != 0) log += "again\n";
       if (step == Step::raise_tick) bus.raise<Tick>(1);
       if (step == Step::post_tick) bus.post<Tick>(1);
       if (step == Step::physics) log += "physics\n";
@@ -93,10 +98,13 @@ class Game {
       if (step == Step::check && checks_) recorder_->check(log.size());
       const bool may_follow = step <= Step::advance && &steps == &after_input_ && !runs_in_handler_;
       if (may_follow && recorder_ && player_() % 4 == 0) give_input();
+      if (delivered != 0) log += std::to_string(delivered) + " delivered\n";
     }
   }
 
   void give_input() {
+    if (player_() % 20 == 0) hub_.inbox()->leave(ev::PeerId{2}, ev::LeaveReason::closed, "");
+    if (player_() % 50 == 0) link_.close();
     for (auto left = player_() % 5; left != 0; --left) {
       const auto kind = player_() % 5;
       if (kind == 0) mailbox_.at(key_from(player_)).post(Ping{2});

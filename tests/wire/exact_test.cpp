@@ -208,6 +208,22 @@ TEST(Exact, NothingIsRepeatedOrInventedAfterADiskFillsAndHasRoomAgain) {
   }
 }
 
+TEST(Exact, DamageAtEitherEndIsNoCut) {
+  std::vector<std::size_t> ends;
+  const std::string file = counting(2, ends);
+  for (int version = 3; version < 256; ++version) {
+    Playback playback(std::string(file).replace(20, 1, 1, static_cast<char>(version)));
+    EXPECT_EQ(playback.play(), "");
+    EXPECT_TRUE(playback.errors.one_with("recording")) << version;
+  }
+  Playback repeated(file + file.substr(ends[1]));
+  EXPECT_EQ(repeated.play(), counted_to(2));
+  EXPECT_TRUE(repeated.errors.one_with("in frame 2: a piece is repeated"));
+  Playback embedded(file + std::string(100, 'x'));
+  EXPECT_EQ(embedded.play(), counted_to(2));
+  EXPECT_EQ(embedded.errors.count(), 0U);
+}
+
 TEST(Exact, LongFramesAndLargeEventsSpanPiecesWithinTheLimits) {
   Take take;
   std::string expected;

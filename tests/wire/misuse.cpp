@@ -63,7 +63,11 @@ void use(ev::Link& link, ev::Recorder& recorder, ev::Replayer& replayer) {
   link.to(ev::Audience::others()).at(1).send(Base());
   recorder.track<Base>();
   replayer.track<Bare>();
-  link.share<Shot>();
+  link.share<Shot>({});
+  const auto share = &ev::Link::share<Shot>;
+  const auto accept = &ev::Link::accept<Shot>;
+  (link.*share)(1);
+  (link.*accept)();
   link.serve<Aimed>();
   link.forward<Aimed>();
   link.forward<Bare>();

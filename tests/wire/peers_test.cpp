@@ -14,6 +14,12 @@ using ev::LeaveReason;
 
 constexpr ev::PeerId ann{1}, bob{2}, cat{3};
 
+struct Point {
+  double x = 0, y = 0;
+  EVENTSYS_FIELDS(x, y);
+};
+DECLARE_EVENT_TRAIT(Path, std::vector<Point>);
+
 /// Counts how often it is encoded.
 struct Costly {
   static inline int encodings = 0;
@@ -171,6 +177,13 @@ TEST_F(WithPeers, OnlyAnAudienceRelaysAndNeverToTheSenderOrAnotherLink) {
   EXPECT_EQ(other_hub.sends, 0);
 }
 
+TEST_F(WithPeers, ACallIsNotRelayed) {
+  link->share<Divide>(ev::Audience::others());
+  hub->arrive(bob, divide_call(1));
+  poll();
+  EXPECT_EQ(reached(), Peers{bob});
+}
+
 TEST_F(WithPeers, AnEventIsEncodedOnceForAllAndNotAtAllForNobody) {
   link->to(ev::Audience::others()).send(Costly());
   link->to(ev::Audience::sender()).send(Costly());
@@ -268,18 +281,27 @@ TEST(Admission, NothingIsTakenFromOrSentToAClientThatIsNotAdmitted) {
   static_assert(!std::is_convertible_v<const char*, ev::Admission>);
 }
 
-TEST(Admission, AHookOrGuardThatThrowsLetsNothingIn) {
+TEST(Admission, AHookOrGuardThatThrowsPutsItsPeerOutAndIsNoError) {
   Server server({}, {ann});
-  server.link->admit([](const ev::PeerJoined&) -> bool { throw ev::Error("hook"); });
-  server.link->accept<Ping>(
-      [](ev::PeerId, ev::EventKey, const Ping&) -> bool { throw ev::Error("guard"); });
-  server.hub->inbox()->join(bob, "there");
+  server.link->admit([](const ev::PeerJoined& client) { return std::stoi(client.offer) == 1; });
+  server.link->accept<Ping>([](ev::PeerId, ev::EventKey, const Ping&) -> bool {
+    throw std::out_of_range("no such player");
+  });
+  server.hub->inbox()->join(bob, "there", "x");
   server.hub->arrive(bob, ping(1));
   server.hub->arrive(ann, ping(2));
-  EXPECT_TRUE(holds(error_of([&] { server.poll(); }), "hook"));
-  EXPECT_TRUE(holds(error_of([&] { server.poll(); }), "guard"));
-  EXPECT_EQ(server.poll(), "");
-  EXPECT_EQ(server.hub->disconnected[bob], LeaveReason::refused);
+  EXPECT_EQ(server.poll(), "-1 ");
+  EXPECT_TRUE(holds(server.refused.at(0).detail, "the admission hook threw"));
+  EXPECT_TRUE(holds(server.left.at(0).detail, "the guard of Ping threw: no such player"));
+}
+
+TEST(Admission, APollInsideTheHookSpendsNothing) {
+  Server server({}, {});
+  server.link->admit([&](const ev::PeerJoined&) { return server.link->poll() == 0; });
+  server.hub->inbox()->join(ann, "there");
+  server.hub->arrive(ann, ping(1));
+  server.hub->inbox()->leave(ann, LeaveReason::closed, "");
+  EXPECT_EQ(server.poll(), "+1 1@1 -1 ");
 }
 
 TEST(Admission, AFullServerRefusesUntilOneHasLeft) {
@@ -292,7 +314,10 @@ TEST(Admission, AFullServerRefusesUntilOneHasLeft) {
   EXPECT_TRUE(holds(server.refused.at(1).detail, "its offer exceeds PeerLimits::message_bytes"));
 }
 
-TEST_F(WithPeers, NullsAndHooksOnClientsAreErrors) {
+TEST_F(WithPeers, MisusesAreErrors) {
+  EXPECT_TRUE(holds(error_of([&] { link->forward<Pong>(); }), "a server cannot forward Pong"));
+  hub->inbox()->receive("", 0);
+  EXPECT_TRUE(holds(error_of([&] { poll(); }), "must use receive_from"));
   bool (*no_guard)(ev::PeerId, ev::EventKey, const Pong&) = nullptr;
   EXPECT_TRUE(
       holds(error_of([&] { link->accept<Pong>(no_guard); }), "null guard cannot check Pong"));
@@ -341,17 +366,38 @@ TEST_F(WithPeers, OnlyThePeerThatWasCalledCanAnswer) {
   EXPECT_TRUE(replies.one(ev::CallStatus::nobody_serving, "must name the peer"));
 }
 
-TEST_F(WithPeers, AForwardedRaiseAsksTheCurrentPeerAndEndsWhenThatLeaves) {
-  Errors errors(*bus);
-  link->forward<Pong>();
-  bus->subscribe<Ping>([&] { bus->raise(Pong{1}); });
-  hub->arrive(bob, ping(1));
-  hub->inbox()->join(ev::PeerId{4}, "");
-  hub->arrive(ev::PeerId{4}, divide_call(1));
-  hub->inbox()->leave(bob, LeaveReason::closed, "bye");
-  EXPECT_EQ(poll(), "1@2 +4 -2 ");
+TEST(Peers, AClientsForwardedRaiseEndsWhenItsServerLeaves) {
+  ev::Bus bus;
+  Errors errors(bus);
+  Hub hub(Hub::Role::client);
+  ev::Link link(bus, hub);
+  link.accept<Ping>();
+  link.forward<Pong>();
+  bus.subscribe<Ping>([&] { bus.raise(Pong{1}); });
+  hub.arrive(ev::PeerId::server, ping(1));
+  hub.inbox()->leave(ev::PeerId::server, LeaveReason::closed, "bye");
+  link.poll();
   EXPECT_TRUE(errors.one_with("the call of Pong failed: its peer has left: bye"));
-  EXPECT_EQ(reached(), (Peers{bob, ev::PeerId{4}}));
+  EXPECT_FALSE(link.is_open());
+}
+
+TEST(PeerLimits, AnEventCountsWithTheFieldsThatItsMessageLeftOut) {
+  const auto path = [](char points) {
+    return std::string("\x95\x01\x00\xa4Path\xc0\x91\xdc\x00", 12) + points +
+           std::string(static_cast<std::size_t>(points), '\x90');
+  };
+  Server server({.message_bytes = 1000, .bytes_per_second = 2500});
+  server.link->accept<Path>();
+  server.link->share<Path>(cat);
+  server.hub->arrive(ann, path(100));
+  for (int sent = 0; sent < 20; ++sent) server.hub->arrive(bob, path(50));
+  server.hub->inbox()->leave(bob, LeaveReason::closed, "");
+  EXPECT_EQ(server.poll(), "-1 -2 ");
+  EXPECT_TRUE(holds(server.left.at(0).detail,
+                    "with its missing fields, it exceeds PeerLimits::message_bytes"));
+  EXPECT_TRUE(holds(server.left.at(1).detail, "bytes_per_second"));
+  EXPECT_GE(server.hub->sent[cat].size(), 1U);
+  EXPECT_LT(server.hub->sent[cat].size(), 20U);
 }
 
 TEST(PeerLimits, GarbageDropsItsSenderAloneAndIsNoError) {

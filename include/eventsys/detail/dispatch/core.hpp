@@ -39,9 +39,10 @@ struct ErrorRoute {
 /// What all objects of an opt-in part share on one bus, in whichever module they are. The core only
 /// sets it to zero.
 struct SharedState {
-  std::uint64_t handling_link;  // These three are a Handling.
+  std::uint64_t handling_link;  // These four are a Handling.
   std::uint64_t handling_peer;
-  std::uint64_t handling_depth;
+  std::size_t handling_depth;
+  bool handling_imports;
   std::size_t open_links;
   const void* caller_name;  // A NamedCaller's.
 };

@@ -162,21 +162,23 @@ enum class LoopPoint {
 /// An observer that follows the frame loop.
 class LoopObserver : public Observer {
  public:
-  /// Unlike the other calls, this may do all that a handler may.
-  virtual void on_loop_point(LoopPoint point) = 0;
+  /// Unlike the other calls, this may do all that a handler may. Returns how many events it raised
+  /// in place of the timers, mailbox or link, for that call to count as its own.
+  virtual std::size_t on_loop_point(LoopPoint point) = 0;
 };
 
-EVENTSYS_COLD inline void tell_loop_observers(Core& core, LoopPoint point) {
-  core.observers.notify_with(Interest::loop, core.pool.clock(), [point](Observer& each) {
-    static_cast<LoopObserver&>(each).on_loop_point(point);
+EVENTSYS_COLD inline std::size_t tell_loop_observers(Core& core, LoopPoint point) {
+  std::size_t raised = 0;
+  core.observers.notify_with(Interest::loop, core.pool.clock(), [&](Observer& each) {
+    raised += static_cast<LoopObserver&>(each).on_loop_point(point);
   });
+  return raised;
 }
 
 /// The caller holds the core.
-EVENTSYS_INLINE void announce_point(Core& core, LoopPoint point) {
-  if (EVENTSYS_UNLIKELY(core.observers.interest() >= Interest::loop)) {
-    tell_loop_observers(core, point);
-  }
+EVENTSYS_INLINE std::size_t announce_point(Core& core, LoopPoint point) {
+  if (EVENTSYS_LIKELY(core.observers.interest() < Interest::loop)) return 0;
+  return tell_loop_observers(core, point);
 }
 
 }  // namespace detail

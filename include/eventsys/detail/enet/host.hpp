@@ -16,7 +16,11 @@ namespace detail {
 
 class EnetHost : NonCopyable {
  public:
-  enum : std::size_t { channels = 2, largest_packet = ENET_HOST_DEFAULT_MAXIMUM_PACKET_SIZE };
+  enum : std::size_t {
+    channels = 2,
+    most_out_of_order = 1024,
+    largest_packet = ENET_HOST_DEFAULT_MAXIMUM_PACKET_SIZE
+  };
 
   EnetHost() {
     if (enet_initialize() != 0) throw Error("ENet cannot start.");
@@ -48,6 +52,7 @@ class EnetHost : NonCopyable {
     host_ = nullptr;
   }
 
+  bool limits_incoming() const noexcept { return host_->intercept != nullptr; }
   bool is_open() const noexcept { return host_ != nullptr; }
   ENetHost* get() const noexcept { return host_; }
 
@@ -55,6 +60,18 @@ class EnetHost : NonCopyable {
   void limit_incoming(std::size_t packet, std::size_t waiting) noexcept {
     largest_incoming_ = packet;
     host_->maximumWaitingData = waiting;
+    host_->intercept = &ignore_if_overfull;
+  }
+
+  /// Whether too many of a peer's packets wait for an earlier one. ENet bounds only their bytes, so
+  /// it would keep empty ones without end.
+  static bool is_overfull(ENetPeer& peer) noexcept {
+    std::size_t waiting = 0;
+    for (std::size_t channel = 0; channel < peer.channelCount; ++channel) {
+      waiting += length_of(peer.channels[channel].incomingReliableCommands) +
+                 length_of(peer.channels[channel].incomingUnreliableCommands);
+    }
+    return waiting > most_out_of_order;
   }
 
   /// Sends, waits up to `wait_ms` for an event, and calls `handle` with each that has come. It
@@ -82,6 +99,21 @@ class EnetHost : NonCopyable {
 
  private:
   enum : enet_uint32 { datagrams_per_service = 256 };
+
+  // ENet's own function for this is not part of its API.
+  static std::size_t length_of(ENetList& list) noexcept {
+    std::size_t length = 0;
+    for (auto* at = enet_list_begin(&list); at != enet_list_end(&list); at = enet_list_next(at))
+      ++length;
+    return length;
+  }
+
+  static int ENET_CALLBACK ignore_if_overfull(ENetHost* host, ENetEvent* /*event*/) {
+    if (host->receivedDataLength < 2) return 0;
+    const std::size_t id =
+        (host->receivedData[0] * 256U + host->receivedData[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
+    return id < host->peerCount && is_overfull(host->peers[id]) ? 1 : 0;
+  }
 
   ENetHost* host_ = nullptr;
   std::size_t largest_incoming_ = largest_packet;

@@ -78,6 +78,11 @@ class EnetTransport : public PeerTransport {
     say_goodbye(connection, LeaveReason::bad_message, why);
   }
 
+  void cut_off(EnetConnection& connection, LeaveReason reason, const std::string& why) {
+    report_end(connection, reason, why, false);
+    hang_up(connection, reason);
+  }
+
   /// Says goodbye to all, and waits for their confirmation. The most derived destructor calls it.
   void close() noexcept override {
     if (!host_.is_open()) return;
@@ -213,18 +218,26 @@ class EnetTransport : public PeerTransport {
   }
 
   void look_after(EnetConnection& connection, Clock::time_point now) {
-    if (connection.stage == Stage::greeting) {
-      // From the first pump, since a client may be made long before it.
-      if (connection.deadline == Clock::time_point()) connection.deadline = now + timeout_;
-      if (now < connection.deadline) return;
-      report_end(connection, LeaveReason::timed_out, silence(), false);
-      hang_up(connection, LeaveReason::timed_out);
-    } else if (connection.stage == Stage::leaving &&
-               (connection.backlog() == 0 || connection.deadline <= now)) {
+    if (connection.stage == Stage::unused) return;
+    if (connection.stage == Stage::leaving) {
+      if (connection.backlog() != 0 && now < connection.deadline) return;
       // Not with a disconnect, which would make the peer discard what it has yet to read.
       enet_peer_reset(connection.peer);
-      retire(connection, Stage::unused);
+      return retire(connection, Stage::unused);
     }
+    if (host_.limits_incoming() && EnetHost::is_overfull(*connection.peer)) {
+      return cut_off(connection, LeaveReason::flooding,
+                     "more than " + decimal(EnetHost::most_out_of_order) +
+                         " of its packets came out of order");
+    }
+    // ENet never times out a peer whose disconnect it could not confirm.
+    if (connection.peer->state == ENET_PEER_STATE_ACKNOWLEDGING_DISCONNECT) {
+      return cut_off(connection, LeaveReason::closed, "the connection was cut off");
+    }
+    if (connection.stage != Stage::greeting) return;
+    // From the first pump, since a client may be made long before it.
+    if (connection.deadline == Clock::time_point()) connection.deadline = now + timeout_;
+    if (connection.deadline <= now) cut_off(connection, LeaveReason::timed_out, silence());
   }
 
   std::string silence() const {

@@ -85,9 +85,19 @@ class Port : NonCopyable {
     if (PeerTransport* open = peer_transport()) open->admit(peer);
   }
 
+  void forget(PeerId peer) const noexcept {
+    inbox_->change([&] { inbox_->quotas_.forget(peer); });
+  }
+
   void disconnect(PeerId peer, LeaveReason reason, const std::string& why) const noexcept {
-    inbox_->change([&] { inbox_->quotas_.remove(peer); });
+    forget(peer);
     if (PeerTransport* open = peer_transport()) open->disconnect(peer, reason, why);
+  }
+
+  /// False if that takes the peer past its rate.
+  bool charge_bytes(PeerId peer, std::size_t bytes) const {
+    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
+    return inbox_->quotas_.charge_bytes(peer, bytes);
   }
 
   std::size_t send_backlog(PeerId peer) const noexcept {

@@ -32,7 +32,11 @@ class Quotas {
 
   void set_limits(const PeerLimits& limits) noexcept {
     limits_ = limits;
-    for (Table<Quota>::Entry& each : quotas_) each.value = full();
+    for (Table<Quota>::Entry& each : quotas_) {
+      const bool has_ended = each.value.has_ended;
+      each.value = full();
+      each.value.has_ended = has_ended;
+    }
   }
 
   bool has(PeerId peer) const noexcept { return find(peer) != nullptr; }
@@ -43,16 +47,21 @@ class Quotas {
     return has(peer);
   }
 
-  /// False if it had none.
-  bool remove(PeerId peer) noexcept {
-    if (!has(peer)) return false;
-    quotas_.erase(static_cast<std::uint64_t>(peer));
-    return true;
+  /// Takes no more from a peer. False if that was so already.
+  bool end(PeerId peer) noexcept {
+    Quota* const quota = find(peer);
+    if (quota == nullptr || quota->has_ended) return false;
+    return quota->has_ended = true;
+  }
+
+  /// Once no message of the peer is left to be charged for.
+  void forget(PeerId peer) noexcept {
+    if (has(peer)) quotas_.erase(static_cast<std::uint64_t>(peer));
   }
 
   Excess charge(const Arrival& message) noexcept {
     Quota* const quota = find(message.peer());
-    if (quota == nullptr) return Excess::unknown_peer;
+    if (quota == nullptr || quota->has_ended) return Excess::unknown_peer;
     if (message.size > limits_.message_bytes) return Excess::message_bytes;
     quota->messages -= 1;
     quota->bytes -= static_cast<double>(message.size);
@@ -64,6 +73,14 @@ class Quotas {
            : quota->bytes < 0                               ? Excess::bytes_per_second
            : quota->waiting > limits_.receive_backlog_bytes ? Excess::backlog
                                                             : Excess::none;
+  }
+
+  /// For what a message has grown by since it was charged. False if the peer had no such credit.
+  bool charge_bytes(PeerId peer, std::size_t bytes) noexcept {
+    Quota* const quota = find(peer);
+    if (quota == nullptr) return false;
+    quota->bytes -= static_cast<double>(bytes);
+    return quota->bytes >= 0;
   }
 
   /// A poll has taken all that waited.
@@ -102,6 +119,7 @@ class Quotas {
     double bytes;
     Clock::time_point refilled;
     std::size_t waiting;
+    bool has_ended;
   };
 
   Quota* find(PeerId peer) const noexcept { return quotas_.find(static_cast<std::uint64_t>(peer)); }
@@ -111,7 +129,7 @@ class Quotas {
                                   ? limits_.bytes_per_second
                                   : limits_.message_bytes;
     return Quota{static_cast<double>(limits_.messages_per_second), static_cast<double>(bytes),
-                 Clock::now(), 0};
+                 Clock::now(), 0, false};
   }
 
   void refill(Quota& quota, Clock::time_point now) const noexcept {

@@ -3,54 +3,13 @@
 
 #include <cstdint>
 #include <exception>
-#include <memory>
 #include <string>
 
 #include "outbox.hpp"
+#include "receipt.hpp"
 
 namespace ev {
 namespace detail {
-
-/// An event or a call on its way from a peer to the listeners.
-class Receipt : NonCopyable {
- public:
-  Receipt(const Port& port, const Roster& roster, PeerId peer, const Head& head, Reader& from,
-          Writer& to)
-      : reader(from),
-        reply(to),
-        call(head.call),
-        port_(port),
-        roster_(roster),
-        peer_(peer),
-        key_(head.key),
-        handling_(*port.bus.core(), port.id(), peer) {}
-
-  Reader& reader;
-  Writer& reply;
-  const std::uint64_t call;
-
-  std::shared_ptr<const Guard> guard;
-  bool was_read = false;
-  bool was_let_in = false;
-
-  /// Asks the guard about the values that were read. If true, raise them at `bus()` at once.
-  bool let_in(const void* values) {
-    was_read = true;
-    if (guard && !((*guard)(peer_, key_, values) && port_.is_open() && roster_.has(peer_)))
-      return false;
-    handling_.import_next_raise();
-    return was_let_in = true;
-  }
-
-  KeyedBus bus() const noexcept { return port_.bus.at(key_); }
-
- private:
-  const Port& port_;
-  const Roster& roster_;
-  const PeerId peer_;
-  const EventKey key_;
-  const HandlingScope handling_;
-};
 
 class Receiver : NonCopyable {
  public:
@@ -82,22 +41,14 @@ class Receiver : NonCopyable {
       check_address(arrival.address, head, event);
       if (head.is_answer()) return end_call(peer, head);
       if (head.type == MessageType::call) return serve(peer, head, event, arrival.reply_to.copy());
-      if (event != nullptr && event->events.handle != nullptr)
-        return accept(peer, head, event->events);
+      if (event != nullptr && event->events.handle != nullptr) return accept(peer, head, *event);
       if (port_.is_server()) reader.require_whole();
       return ignore();
     } catch (const WireFault& fault) {
-      blame(peer, LeaveReason::bad_message,
-            head.describe() + " could not be read: " + fault.what());
+      roster_.blame(peer, LeaveReason::bad_message,
+                    head.describe() + " could not be read: " + fault.what());
       return false;
     }
-  }
-
-  /// Counts a message that was lost by its sender's fault. A server drops that peer.
-  void blame(PeerId peer, LeaveReason reason, const std::string& why) {
-    if (!port_.is_server()) return port_.drop(why);
-    port_.drop_unreported();
-    roster_.expel(peer, reason, why);
   }
 
  private:
@@ -106,15 +57,14 @@ class Receiver : NonCopyable {
     return false;
   }
 
-  bool accept(PeerId peer, const Head& head, const Reception& reception) {
-    Receipt receipt(port_, roster_, peer, head, reader, outbox_.writer);
-    return pass_on(receipt, reception);
+  bool accept(PeerId peer, const Head& head, const LinkEntry& event) {
+    Receipt receipt(port_, roster_, peer, head, event, reader, outbox_.writer);
+    return pass_on(receipt);
   }
 
-  bool pass_on(Receipt& receipt, const Reception& reception) {
-    receipt.guard = reception.guard;
-    reception.handle(receipt);
-    if (!receipt.was_let_in) ++refused;
+  bool pass_on(Receipt& receipt) {
+    receipt.handle();
+    if (receipt.was_refused) ++refused;
     return receipt.was_let_in;
   }
 
@@ -135,7 +85,7 @@ class Receiver : NonCopyable {
     } catch (const std::exception& error) {
       status = CallStatus::dropped;
       why = "the reply to " + call->name + " could not be read: " + error.what();
-      blame(peer, LeaveReason::bad_message, why);
+      roster_.blame(peer, LeaveReason::bad_message, why);
     }
     status == CallStatus::replied ? call->end(status, why) : fail_call(*call, status, why);
     return true;
@@ -153,9 +103,9 @@ class Receiver : NonCopyable {
       fail(Failure::nobody_serving, "");
       return ignore();
     }
-    Receipt receipt(port_, roster_, peer, head, reader, outbox_.writer);
+    Receipt receipt(port_, roster_, peer, head, *event, reader, outbox_.writer);
     try {
-      if (!pass_on(receipt, event->calls)) {
+      if (!pass_on(receipt)) {
         fail(Failure::dropped, "its guard refused it");
         return false;
       }
@@ -164,7 +114,7 @@ class Receiver : NonCopyable {
     } catch (const WireFault& fault) {
       const std::string why = "a call of " + name + " could not be served: " + fault.what();
       fail(Failure::dropped, receipt.was_read ? lose_reply(why) : why);
-      if (!receipt.was_read) blame(peer, LeaveReason::bad_message, why);
+      if (!receipt.was_read) roster_.blame(peer, LeaveReason::bad_message, why);
       return false;
     } catch (const std::exception& error) {
       fail(Failure::exception, error.what());

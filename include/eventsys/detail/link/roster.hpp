@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <exception>
 #include <memory>
 #include <string>
 #include <utility>
@@ -41,6 +42,11 @@ class Roster : NonCopyable {
                                 : index_.get(static_cast<std::uint64_t>(peer));
   }
 
+  /// A poll would then spend the arrivals of a peer that is neither in nor out.
+  bool is_asking_hook() const noexcept { return is_asking_hook_; }
+
+  const PeerLimits& limits() const noexcept { return limits_; }
+
   bool has_departures() const noexcept { return !departures_.empty(); }
   bool has_lost_server() const noexcept {
     return present_.empty() && !port_.is_server() && !has_departures();
@@ -51,6 +57,13 @@ class Roster : NonCopyable {
     if (!port_.has_peers() || !remove(peer, reason, text_of(why))) return false;
     port_.disconnect(peer, reason, failure_text(text_of(why)).copy());
     return true;
+  }
+
+  /// Counts a message that was lost by its sender's fault. A server drops that peer.
+  void blame(PeerId peer, LeaveReason reason, const std::string& why) {
+    if (!port_.is_server()) return port_.drop(why);
+    port_.drop_unreported();
+    expel(peer, reason, why);
   }
 
   void expel_stalled() {
@@ -69,9 +82,12 @@ class Roster : NonCopyable {
       return raise(PeerId::none,
                    PeerRefused{arrival.address.copy(), arrival.reason, printable(arrival.bytes)});
     }
-    if (arrival.kind == ArrivalKind::left) remove(arrival.peer(), arrival.reason, arrival.bytes);
-    if (arrival.kind == ArrivalKind::expelled)
+    if (arrival.kind == ArrivalKind::expelled) {
       expel(arrival.peer(), arrival.reason, arrival.bytes.copy());
+    } else {
+      port_.forget(arrival.peer());
+      remove(arrival.peer(), arrival.reason, arrival.bytes);
+    }
     return false;
   }
 
@@ -137,9 +153,15 @@ class Roster : NonCopyable {
                      : refuse(joined, LeaveReason::refused, admission.why());
   }
 
-  Admission ask_hook(const PeerJoined& joined) const {
+  Admission ask_hook(const PeerJoined& joined) {
     const std::shared_ptr<const AdmissionHook> held = hook;
-    return held ? (*held)(joined) : Admission(true);
+    is_asking_hook_ = true;
+    const auto asked = finally([this] { is_asking_hook_ = false; });
+    try {
+      return held ? (*held)(joined) : Admission(true);
+    } catch (const std::exception& error) {
+      return Admission::refuse(std::string("the admission hook threw: ") + error.what());
+    }
   }
 
   bool refuse(const PeerJoined& joined, LeaveReason reason, const std::string& why) const {
@@ -162,6 +184,7 @@ class Roster : NonCopyable {
   std::vector<PeerId> present_;
   Table<bool> index_;
   std::deque<Departure> departures_;
+  bool is_asking_hook_ = false;
 };
 
 }  // namespace detail

@@ -88,7 +88,7 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
       return outbox.send_event(event, current_key(core), roster.present(), event.delivery,
                                write_arguments);
     }
-    if (is_imported && !handling.is_by(port.id())) return;
+    if (is_imported && !(handling.is_by(port.id()) && event.events.handle != nullptr)) return;
     const std::shared_ptr<LinkState> held = shared_from_this();
     const std::shared_ptr<const Audience> audience = event.audience;
     outbox.send_event(event, current_key(core), *audience, is_imported, event.delivery,
@@ -131,11 +131,13 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
   }
 
   std::size_t poll() {
-    if (is_open()) {
+    if (roster.is_asking_hook()) return 0;
+    std::size_t handled = 0;
+    if (bus.is_open()) {  // Also once closed, since a replay's link may stay open longer.
       const Hold hold(*bus.core());
-      announce_point(*bus.core(), LoopPoint::link_poll);
+      handled = announce_point(*bus.core(), LoopPoint::link_poll);
     }
-    const std::size_t handled = dispatch();
+    handled += dispatch();
     report(&Port::take_drops);
     report(&Port::take_failure);
     return handled;
@@ -269,12 +271,10 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
       const Head head = head_of(arrival, receiver.reader);
       const PendingCall* const call = head.is_answer() ? calls.find(head.call) : nullptr;
       if (arrival.ends_peer()) end_blocking_calls_to(arrival.peer(), printable(arrival.bytes));
-      // A call may not overtake its peer's admission.
-      const bool goes_first = head.type == MessageType::call && roster.has(arrival.peer());
       if (call != nullptr && call->blocks) {
         receiver.handle(arrival);
-      } else if (!unhandled_.set_aside(arrival, goes_first)) {
-        receiver.blame(arrival.peer(), LeaveReason::flooding, inbox_was_full(port.room()));
+      } else if (!unhandled_.set_aside(arrival, head.type == MessageType::call)) {
+        port.drop(inbox_was_full(port.room()));
       }
     }
   }

@@ -29,21 +29,25 @@ template <class E>
 using Results = typename WritableIndices<typename Wire<E>::Signature>::Type;
 
 template <class E>
+bool read_and_check(Receipt& receipt, typename Wire<E>::Values& values) {
+  Wire<E>::read(receipt.reader, values);
+  return receipt.let_in(&values, [&values](Writer& writer) { Wire<E>::write(writer, values); });
+}
+
+template <class E>
 void accept_event(Receipt& receipt) {
   typename Wire<E>::Values values;
-  Wire<E>::read(receipt.reader, values);
-  if (receipt.let_in(&values)) Wire<E>::raise(receipt.bus(), values);
+  if (read_and_check<E>(receipt, values)) Wire<E>::raise(receipt.bus(), values);
 }
 
 template <class E>
 void serve_call(Receipt& receipt) {
   typename Wire<E>::Values values;
-  Wire<E>::read(receipt.reader, values);
-  if (!receipt.let_in(&values)) return;
+  if (!read_and_check<E>(receipt, values)) return;
   const bool stopped = Wire<E>::raise(receipt.bus(), values);
-  write_head(receipt.reply, MessageType::reply, receipt.call);
-  receipt.reply.boolean(stopped);
-  spread_over(ShowFields{EncodeArray{receipt.reply}, nullptr}, values, Results<E>());
+  write_head(receipt.writer, MessageType::reply, receipt.call);
+  receipt.writer.boolean(stopped);
+  spread_over(ShowFields{EncodeArray{receipt.writer}, nullptr}, values, Results<E>());
 }
 
 template <class Allows, class Values, class = void>

@@ -54,7 +54,7 @@ class Lanes : public Store {
     }
     EVENTSYS_CHECK_THREAD(*core, 0);
     const Hold hold(*core);
-    announce_point(*core, LoopPoint::mailbox_drain);
+    std::size_t delivered = announce_point(*core, LoopPoint::mailbox_drain);
     // A nested or failed drain has used up a wake-up and leaves mail behind.
     if (is_draining() || shared_->discarding != 0) {
       owes_wake_ = true;
@@ -69,7 +69,6 @@ class Lanes : public Store {
     admit_joining();
     for (const Numbered& each : lanes_) mark(*each.lane);
     announce_drain(*core, Route::mailbox);
-    std::size_t delivered = 0;
     for (std::size_t left = lanes_.size(); left != 0 && !lanes_.empty(); --left) {
       // A sender goes to the back before it is served, so that its exceptions starve nobody.
       lanes_.splice(lanes_.end(), lanes_, lanes_.begin());

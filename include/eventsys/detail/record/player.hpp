@@ -96,11 +96,20 @@ class RecordingPlayer final : public LoopObserver,
   }
   void on_drain(Route route) noexcept override { position_.on_drain(route); }
 
-  void on_loop_point(LoopPoint point) override {
+  std::size_t on_loop_point(LoopPoint point) override {
     position_.on_point(point);
-    if (!in_frame_ || point == LoopPoint::advancing) return;
+    if (!in_frame_ || point == LoopPoint::advancing) return 0;
     const std::shared_ptr<RecordingPlayer> held = shared_from_this();
-    play_while([this, point] { return is_due_at(point, file.moment()); });
+    const Source source = point == LoopPoint::mailbox_drain ? Source::mailbox
+                          : point == LoopPoint::link_poll   ? Source::link
+                                                            : Source::timer;
+    std::size_t from_source = 0;
+    play_while([&] {
+      if (!is_due_at(point, file.moment())) return false;
+      if (file.moment().source == source) ++from_source;
+      return true;
+    });
+    return from_source;
   }
 
   bool is_due_at(LoopPoint point, const Moment& moment) const {

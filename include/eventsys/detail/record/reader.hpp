@@ -38,6 +38,11 @@ class RecordingReader {
       version = reader_.natural();
       if (version == 0) reader_.mismatch("a version");
     });
+    // A version takes at most 9 bytes, so this is no cut.
+    if (truncated_ && buffer_.size() >= magic.size() + 9) {
+      truncated_ = false;
+      throw unreadable("its header", "it has no version");
+    }
     const auto newest = static_cast<std::uint64_t>(RecordingFormat::exact);
     is_exact_ = version == newest;
     piece_end_ = used_;
@@ -50,7 +55,9 @@ class RecordingReader {
   Next next() {
     Next found = Next::end;
     if (!over_) parse([&] { found = is_exact_ ? read_exact_record() : read_plain_record(); });
-    if (found == Next::end) over_ = true;
+    if (found != Next::end || over_) return found;
+    over_ = true;
+    if (is_exact_) refuse_piece_after_end();
     return found;
   }
 
@@ -121,6 +128,13 @@ class RecordingReader {
     used_ += PieceHead::encoded_size;
     piece_end_ = used_ + records.size;
     return true;
+  }
+
+  /// Other bytes may follow a recording in its stream.
+  void refuse_piece_after_end() {
+    if (fill_to(PieceHead::encoded_size) && PieceHead().read(buffer_.data() + used_)) {
+      throw unreadable("its end", "a piece is repeated after it");
+    }
   }
 
   template <class Read>

@@ -56,7 +56,8 @@ class RecordingWriter final : public LoopObserver {
     // A mailbox's post is announced by whoever drains it, but another thread made it.
     if (post.route == Route::mailbox) return;
     file.attempt([&] {
-      if (in_repeated_raise() || write_if_input(details_of(post))) repeated_posts_.add(post.id);
+      if (is_repeated_at(depth_of(core_)) || write_if_input(details_of(post)))
+        repeated_posts_.add(post.id);
       return true;
     });
   }
@@ -64,19 +65,26 @@ class RecordingWriter final : public LoopObserver {
   void on_post_end(std::uint64_t post) noexcept override { repeated_posts_.remove(post); }
 
   void on_drain(Route route) noexcept override { position_.on_drain(route); }
-  void on_loop_point(LoopPoint point) override { position_.on_point(point); }
+  std::size_t on_loop_point(LoopPoint point) override {
+    position_.on_point(point);
+    return 0;
+  }
 
  private:
   using Entry = NamedEvents<Tracked>::Entry;
 
-  bool in_repeated_raise() const noexcept { return !repeated_.empty() && repeated_.back() != 0; }
+  /// Whether a replay repeats what is done now, within so many raises. It does not repeat what a
+  /// link brings, even to a handler that it repeats.
+  bool is_repeated_at(std::size_t raises) const noexcept {
+    return !repeated_.empty() && repeated_.back() != 0 &&
+           !(file.is_exact() && Handling::of(core_).is_at(raises));
+  }
 
   bool is_repeated(const RaiseInfo& raise) const {
     if (raise.route != Route::direct && raise.route != Route::retained) {
       return repeated_posts_.has(raise.post);
     }
-    return in_repeated_raise() &&
-           !(file.is_exact() && Handling::of(core_).is_imported_raise(core_));
+    return is_repeated_at(depth_of(core_) - 1);
   }
 
   /// Only an exact recording takes a post before it is raised, and only one for the queue.

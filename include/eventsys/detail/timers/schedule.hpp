@@ -139,7 +139,7 @@ class Schedule : public Store {
     announce_point(*bus, LoopPoint::advancing);
     std::size_t fired = 0;
     for (;; ++fired) {
-      announce_point(*bus, LoopPoint::before_timer);
+      fired += announce_point(*bus, LoopPoint::before_timer);
       // Another fiber may have begun to fire at that point.
       if (core() == nullptr || firing_ != nullptr) break;
       if (next_due() > until || heap_[0].serial > newest) break;

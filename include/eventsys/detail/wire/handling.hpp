@@ -17,17 +17,23 @@ struct Handling {
 
   std::uint64_t link;
   PeerId peer;
-  std::uint64_t depth;  // Of the raise that is the message itself, or 0.
+  std::size_t depth;  // The raises that were under way when it began.
+  bool imports;       // What is raised at that depth is the message itself.
 
   bool is_by(std::uint64_t other) const noexcept { return link == other || link == any_link; }
 
   /// Whether the innermost raise is the message itself.
-  bool is_imported_raise(const Core& core) const noexcept { return depth == depth_of(core); }
+  bool is_imported_raise(const Core& core) const noexcept {
+    return imports && depth + 1 == depth_of(core);
+  }
+
+  /// Whether the link itself is at work within so many raises, and not a handler that it called.
+  bool is_at(std::size_t raises) const noexcept { return link != no_link && depth == raises; }
 
   static Handling of(Core& core) noexcept {
     const SharedState& shared = shared_state_of(core);
     return Handling{shared.handling_link, static_cast<PeerId>(shared.handling_peer),
-                    shared.handling_depth};
+                    shared.handling_depth, shared.handling_imports};
   }
 };
 
@@ -36,14 +42,12 @@ class HandlingScope : NonCopyable {
  public:
   HandlingScope(Core& core, std::uint64_t link, PeerId peer) noexcept
       : hold_(core), core_(core), outer_(Handling::of(core)) {
-    set(Handling{link, peer, 0});
+    set(Handling{link, peer, depth_of(core), false});
   }
   ~HandlingScope() { set(outer_); }
 
   /// The next raise is the message itself.
-  void import_next_raise() const noexcept {
-    shared_state_of(core_).handling_depth = depth_of(core_) + 1;
-  }
+  void import_next_raise() const noexcept { shared_state_of(core_).handling_imports = true; }
 
  private:
   void set(const Handling& handling) const noexcept {
@@ -51,6 +55,7 @@ class HandlingScope : NonCopyable {
     shared.handling_link = handling.link;
     shared.handling_peer = static_cast<std::uint64_t>(handling.peer);
     shared.handling_depth = handling.depth;
+    shared.handling_imports = handling.imports;
   }
 
   const Hold hold_;
