@@ -141,7 +141,8 @@ struct Game {
   Game() {
     while (clients.size() < client_count) clients.emplace_back(server.port());
     for (; server.clients() < client_count; server.poll()) poll_clients();
-    play_frame([this] { poll_clients(); });  // It touches new memory, which later frames reuse.
+    // ENet sends everything twice until it has learnt how long a frame's round trip takes.
+    for (int frame = 0; frame < 6; ++frame) play_frame([this] { poll_clients(); });
   }
 
   void poll_clients() {

@@ -316,6 +316,36 @@ TEST(Exact, ALoopThatDrainsMoreOrLessThanTheRecordedOneLosesNothing) {
   EXPECT_EQ(lazy.log, "|||0 1 2 ");
 }
 
+TEST(Exact, InputKeepsItsPollAfterAnotherLinkClosedInTheLiveRunAlone) {
+  const auto play = [](ev::Bus& bus, auto begin_frame, auto end_frame) {
+    Hub first_hub(Hub::Role::client), second_hub(Hub::Role::client);
+    ev::Link first(bus, first_hub), second(bus, second_hub);
+    second.accept<Ping>();
+    const Values<Ping> heard(bus);
+    std::string log;
+    for (int frame = 0; frame < 3; ++frame) {
+      begin_frame(first, second_hub);
+      first.poll();
+      log += std::to_string(heard.size());
+      second.poll();
+      end_frame();
+    }
+    return log;
+  };
+  Take take;
+  const std::string live = play(
+      take.bus,
+      [](ev::Link& first, Hub& second) {
+        first.close();
+        second.arrive(ev::PeerId::server, ping(1));
+      },
+      [&] { take.recorder.next_frame(); });
+  Playback playback(take.finish());
+  EXPECT_EQ(live, "012");
+  EXPECT_EQ(
+      play(*playback.bus, [&](ev::Link&, Hub&) { playback.replayer->play_frame(); }, [] {}), live);
+}
+
 TEST(Exact, AReplayedLinkEventIsNotSharedAgain) {
   Playback playback(golden("recording-v2.rec"));
   Hub hub(Hub::Role::client);
