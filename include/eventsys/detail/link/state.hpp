@@ -88,7 +88,8 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
       return outbox.send_event(event, current_key(core), roster.present(), event.delivery,
                                write_arguments);
     }
-    if (is_imported && !(handling.is_by(port.id()) && event.events.handle != nullptr)) return;
+    const bool may_relay = handling.is_by(port.id()) && event.events.handle != nullptr;
+    if (is_imported && !may_relay) return;
     const std::shared_ptr<LinkState> held = shared_from_this();
     const std::shared_ptr<const Audience> audience = event.audience;
     outbox.send_event(event, current_key(core), *audience, is_imported, event.delivery,
