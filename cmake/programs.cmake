@@ -30,6 +30,8 @@ function(eventsys_configure target)
     # These double g++'s compile time. The clang-sanitized platform keeps them.
     target_compile_options(${target} PRIVATE
                            $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize=null,alignment,pointer-overflow>)
+    target_compile_options(${target} PRIVATE  # Checks by calls are quicker to compile than inline ones.
+                           $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
     target_link_options(${target} PRIVATE -fsanitize=${arg_SANITIZERS})
   endif()
 endfunction()

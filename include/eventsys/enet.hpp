@@ -16,6 +16,9 @@
 #include <cstdint>
 #include <string>
 
+// First, since an error about an event's fields lists each include that led to them.
+#include "fields.hpp"
+// The rest.
 #include "detail/enet/transport.hpp"
 #include "link.hpp"
 

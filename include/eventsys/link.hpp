@@ -22,6 +22,9 @@
 #include <utility>
 #include <vector>
 
+// First, since an error about an event's fields lists each include that led to them.
+#include "fields.hpp"
+// The rest.
 #include "audience.hpp"
 #include "bus.hpp"
 #include "call.hpp"
@@ -97,8 +100,9 @@ class Link {
   /// Raises on this bus each `E` that a peer shares.
   template <class E>
   void accept() {
-    listen<detail::Bare<E>>(MessageKind::event, &detail::accept_event<detail::Bare<E>>, nullptr,
-                            false);
+    detail::LinkEntry* event = entry<detail::Bare<E>>();
+    if (event != nullptr)
+      state_->listen(*event, MessageKind::event, &detail::accept_event<detail::Bare<E>>);
   }
 
   /// The same, only if `allows(peer, key, parameters...)` is true. No listener or observer sees an
@@ -109,16 +113,19 @@ class Link {
     using Event = detail::Bare<E>;
     using Fits =
         detail::GuardFits<detail::IsGuard<Allows, typename detail::Wire<Event>::Values>::value>;
-    listen<Event>(MessageKind::event, &detail::accept_event<Event>,
-                  detail::make_guard<Event>(Fits(), std::move(allows)), true);
+    detail::LinkEntry* event = entry<Event>();
+    if (event == nullptr) return;
+    state_->listen(*event, MessageKind::event, &detail::accept_event<Event>,
+                   detail::make_guard<Event>(Fits(), std::move(allows)));
   }
 
   /// Answers calls of `E`: raises it on this bus, and sends back its `T&` parameters. An exception
   /// from a handler goes to the caller, not to `poll`.
   template <class E>
   void serve() {
-    listen<detail::Bare<E>>(MessageKind::call, &detail::serve_call<detail::Bare<E>>, nullptr,
-                            false);
+    detail::LinkEntry* event = entry<detail::Bare<E>>();
+    if (event != nullptr)
+      state_->listen(*event, MessageKind::call, &detail::serve_call<detail::Bare<E>>);
   }
 
   /// The same with a guard, as for `accept`. A call that it refuses ends as `dropped`.
@@ -127,8 +134,10 @@ class Link {
     using Event = detail::Bare<E>;
     using Fits =
         detail::GuardFits<detail::IsGuard<Allows, typename detail::Wire<Event>::Values>::value>;
-    listen<Event>(MessageKind::call, &detail::serve_call<Event>,
-                  detail::make_guard<Event>(Fits(), std::move(allows)), true);
+    detail::LinkEntry* event = entry<Event>();
+    if (event == nullptr) return;
+    state_->listen(*event, MessageKind::call, &detail::serve_call<Event>,
+                   detail::make_guard<Event>(Fits(), std::move(allows)));
   }
 
   /// Prepares a call. Arguments are as for `Bus::raise` and are copied now; a `T&` parameter takes
@@ -221,6 +230,7 @@ class Link {
  private:
   template <class E>
   detail::LinkEntry* entry() {
+    static_cast<void>(detail::CanTravel<E>());
     const std::shared_ptr<detail::LinkState> state = state_;
     return state->is_open() ? state->entry<E>() : nullptr;
   }
@@ -238,18 +248,6 @@ class Link {
     if (is_new || delivery != nullptr)
       event->delivery = delivery != nullptr ? *delivery : Delivery::reliable;
     subscribe<E>(event->sharing, detail::Sharer<E>{state.get(), event}, level);
-  }
-
-  template <class E>
-  void listen(MessageKind kind, void (*handle)(detail::Receipt&), detail::Guard guard,
-              bool needs_guard) {
-    const std::shared_ptr<detail::LinkState> state = state_;
-    detail::LinkEntry* event = entry<E>();
-    if (event == nullptr) return;
-    if (needs_guard && !guard)
-      return state->bus.report("a null guard cannot check " + event->name + ".");
-    state->listen(kind, kind == MessageKind::call ? event->calls : event->events, handle,
-                  std::move(guard));
   }
 
   template <class E, class Handler>

@@ -21,6 +21,9 @@
 #include <utility>
 #include <vector>
 
+// First, since an error about an event's fields lists each include that led to them.
+#include "fields.hpp"
+// The rest.
 #include "detail/nats/session.hpp"
 #include "link.hpp"
 

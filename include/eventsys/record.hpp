@@ -20,6 +20,9 @@
 #include <ostream>
 #include <string>
 
+// First, since an error about an event's fields lists each include that led to them.
+#include "fields.hpp"
+// The rest.
 #include "bus.hpp"
 #include "detail/record/player.hpp"
 #include "detail/record/print.hpp"

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "../../audience.hpp"
+#include "../../transport.hpp"
 #include "../extension.hpp"
 #include "backlog.hpp"
 #include "format.hpp"
@@ -35,6 +36,10 @@ struct LinkUse {
   Connection forwarding;
   std::shared_ptr<const Audience> audience;  // Null for everyone.
   Delivery delivery;
+
+  Reception& reception_of(MessageKind kind) noexcept {
+    return kind == MessageKind::call ? calls : events;
+  }
 };
 using LinkEntry = NamedEvents<LinkUse>::Entry;
 

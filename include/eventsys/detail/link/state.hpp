@@ -57,9 +57,18 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
     return found;
   }
 
-  /// Begins to take events or calls. A guard replaces any earlier one; none leaves that in place.
-  void listen(MessageKind kind, Reception& reception, void (*handle)(Receipt&), Guard guard) {
-    if (guard) reception.guard = std::shared_ptr<const Guard>(new Guard(std::move(guard)));
+  /// Begins to take events or calls, with a guard in place of any earlier one.
+  void listen(LinkEntry& event, MessageKind kind, void (*handle)(Receipt&), Guard guard) {
+    if (!guard) return bus.report("a null guard cannot check " + event.name + ".");
+    const std::shared_ptr<LinkState> held =
+        shared_from_this();  // The old guard's captures die here.
+    event.reception_of(kind).guard = std::shared_ptr<const Guard>(new Guard(std::move(guard)));
+    listen(event, kind, handle);
+  }
+
+  /// The same, and any earlier guard stays.
+  void listen(LinkEntry& event, MessageKind kind, void (*handle)(Receipt&)) const {
+    Reception& reception = event.reception_of(kind);
     if (reception.handle != nullptr) return;
     try {
       port.listen(kind, reception.address);
