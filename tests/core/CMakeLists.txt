@@ -59,6 +59,12 @@ endforeach()
 
 eventsys_add_misuses(core misuse.cpp)
 eventsys_add_misuses(views misuse_views.cpp -std=c++20)
+if(TARGET core_misuses)
+  add_test(NAME misuse.core.POST_TOO_LARGE
+           COMMAND ${CMAKE_CXX_COMPILER} -std=c++11 -fsyntax-only ${user_flags} -DPOST_TOO_LARGE
+                   ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cpp)
+  set_tests_properties(misuse.core.POST_TOO_LARGE PROPERTIES PASS_REGULAR_EXPRESSION "at most 1 GiB")
+endif()
 
 if(NOT CMAKE_CROSSCOMPILING AND NOT MSVC AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
   set(EVENTSYS_SANITIZE OFF)

@@ -195,6 +195,25 @@ bool is_constant(const char* name, Scenario scenario) {
   return few != 0 && many <= few + few / 4;
 }
 
+bool pausing_costs_other_raises_nothing() {
+  ev::Bus bus;
+  Follower follower;
+  for (int count = 0; count < 100; ++count) bus.subscribe<Ping>(&follower, &Follower::hear);
+  const ev::Connection elsewhere = bus.at(1).subscribe<Ping>([] {});
+  const auto steps_of_raise = [&bus] {
+    const std::size_t before = steps;
+    bus.raise(Ping{});
+    return steps - before;
+  };
+  const std::size_t usual = steps_of_raise();
+  follower.pause_all();
+  follower.resume_all();
+  elsewhere.pause();
+  const std::size_t afterwards = steps_of_raise();
+  std::printf("a raise: %zu steps, and %zu after pausing\n", usual, afterwards);
+  return usual != 0 && afterwards <= usual + usual / 20;
+}
+
 }  // namespace
 
 #if defined(__clang__)
@@ -228,6 +247,7 @@ int main() {
       is_constant("keys 2^32 apart", evenly_spaced_keys<1ULL << 32>),
       is_constant("keys cleared while others come", keys_cleared_while_others_come),
       is_constant("weak listeners of which half expire", weak_listeners_of_which_half_expire),
-      is_constant("keys in the order listed", keys_in_the_order_listed)};
+      is_constant("keys in the order listed", keys_in_the_order_listed),
+      pausing_costs_other_raises_nothing()};
   return std::count(std::begin(results), std::end(results), false) == 0 ? 0 : 1;
 }

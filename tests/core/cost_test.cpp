@@ -25,6 +25,50 @@ TEST_F(Cost, RaiseAllocatesNothing) {
   EXPECT_EQ(ear.sum, 5);
 }
 
+TEST_F(Cost, RaiseAllocatesNothingAsItDropsExpiredAndRemovedListeners) {
+  Ear kept;
+  std::shared_ptr<Ear> expiring(new Ear);
+  std::vector<ev::Connection> removed(500);
+  for (ev::Connection& each : removed) {
+    bus.subscribe<Ping>(expiring, &Ear::ping);
+    each = bus.subscribe<Ping>(&kept, &Ear::ping);
+  }
+  bus.subscribe<Ping>(&kept, &Ear::ping);
+  bus.subscribe<Ping>(
+      [&removed] {
+        for (const ev::Connection& each : removed) each.disconnect();
+      },
+      ev::before_keys);
+  expiring.reset();
+  const std::size_t before = bus.memory_used();
+  EXPECT_EQ(heap::allocations_in([this] { bus.raise(Ping{1}); }), 0U);
+  EXPECT_EQ(kept.sum, 1);
+  EXPECT_LT(bus.memory_used(), before);
+}
+
+TEST_F(Cost, ObservedRaiseAllocatesOnlyForAnEventThatIsNewToTheBus) {
+  struct Idle : ev::Observer {
+  } observer;
+  const ev::ScopedConnection watching = bus.observe(observer);
+  bus.subscribe<Ping>([] {});
+  bus.raise(Pong{});
+  EXPECT_EQ(heap::allocations_in([this] {
+              bus.at(1).raise(Ping{});
+              bus.raise(Pong{});
+            }),
+            0U);
+}
+
+TEST_F(Cost, RetainingOneValueAddsNoAllocationToARaise) {
+  Tally tally;
+  const ev::ScopedConnection retention = bus.retain<Counted>();
+  EXPECT_EQ(heap::allocations_in([&] {
+              for (int key = 0; key < 5; ++key) bus.at(key).raise<Counted>(tally);
+            }),
+            0U);
+  EXPECT_EQ(tally.copies, 5);
+}
+
 TEST_F(Cost, EventThatIsNeverRaisedCollectsNoDeadSlots) {
   std::vector<ev::ScopedConnection> window(100);
   const auto churn = [&](std::size_t rounds) {
@@ -91,6 +135,23 @@ TEST_F(Cost, SteadyPostingAndDrainingAllocateNothing) {
   frames();
   EXPECT_EQ(heap::allocations_in(frames), 0U);
   EXPECT_EQ(ear.sum, 39000);
+}
+
+TEST_F(Cost, SteadyLargePostsAllocateNothing) {
+  struct Large {
+    char bytes[100000];
+  };
+  static Large large;
+  const auto frames = [this] {
+    for (int frame = 0; frame < 3; ++frame) {
+      bus.post(Ping{});
+      bus.post(large);
+      bus.post_latest(large);
+      ASSERT_EQ(bus.drain(), 3U);
+    }
+  };
+  frames();
+  EXPECT_EQ(heap::allocations_in(frames), 0U);
 }
 
 #if EVENTSYS_HAS_EXCEPTIONS

@@ -59,6 +59,14 @@ TEST_F(Branching, LongCycleIsNamedWhole) {
   EXPECT_TRUE(errors.one_with(cycle + ". "));
 }
 
+TEST_F(Branching, CycleOfThreeQuartersOfTheLimitIsNamedWhole) {
+  Errors errors(bus);
+  subscribe_steps(bus, Step<0>());
+  bus.set_nesting_limit(53);
+  bus.raise(Step<0>());
+  EXPECT_TRUE(errors.one_with("53 deep: Step<13> -> Step<14> -> "));
+}
+
 struct ErrorHandlers : BusTest {};
 
 TEST_F(ErrorHandlers, OwnFailuresDoNothingAndAreNotReported) {
@@ -77,6 +85,20 @@ TEST_F(ErrorHandlers, OwnFailuresDoNothingAndAreNotReported) {
   EXPECT_EQ(log, "x");
   EXPECT_EQ(errors, 2);
   EXPECT_EQ(bus.pending(), 0U);
+}
+
+TEST_F(ErrorHandlers, MaySubscribeUnsubscribeAndPost) {
+  bus.subscribe<Ping>([this] { bus.set_nesting_limit(0); }, ev::once);
+  const ev::Connection removed = bus.subscribe<Ping>(note('x'));
+  bus.set_error_handler([&](const ev::Error&) {
+    removed.disconnect();
+    bus.subscribe<Ping>(note('a'));
+    bus.post(Ping{});
+  });
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "");
+  bus.drain();
+  EXPECT_EQ(log, "a");
 }
 
 TEST_F(ErrorHandlers, KeepTheirStateAndMayDestroyTheBus) {

@@ -22,6 +22,26 @@ TEST_F(Exceptions, ReachTheRaiserAndSkipTheRest) {
   EXPECT_EQ(log, "aab");
 }
 
+TEST_F(Exceptions, FromACopySubscribeNothingAndKeepTheRetainedValue) {
+  struct Brittle {  // An event, and a handler.
+    explicit Brittle(char own) : letter(own) {}
+    Brittle(const Brittle& other) : letter(other.letter) {
+      if (letter == 'x') throw std::domain_error("no");
+    }
+    Brittle& operator=(const Brittle&) = delete;
+    void operator()(const Ping&) const {}
+    char letter;
+  };
+  EXPECT_THROW(bus.subscribe<Ping>(Brittle('x')), std::domain_error);
+  EXPECT_EQ(bus.listener_count<Ping>(), 0U);
+
+  bus.retain<Brittle>();
+  bus.raise(Brittle('a'));
+  EXPECT_THROW(bus.raise(Brittle('x')), std::domain_error);
+  bus.subscribe<Brittle>([this](const Brittle& last) { log += last.letter; }, ev::catch_up);
+  EXPECT_EQ(log, "a");
+}
+
 TEST_F(Exceptions, DefaultErrorHandlerThrowsError) {
   EXPECT_THROW(bus.subscribe<Ping>(static_cast<Ear*>(nullptr), &Ear::ping), ev::Error);
 }
@@ -233,6 +253,17 @@ TEST_F(Listeners, WorkAsPrivateAndVirtualBases) {
     EXPECT_EQ(moved.sum + moved_too.sum, 4);
   }
   EXPECT_EQ(bus.listener_count<Ping>(), 0U);
+}
+
+TEST_F(Listeners, HoldOnlyWhatSubscribesThroughAPointerToAListener) {
+  struct Both : Ear, ev::Listener {
+  } both;
+  Ear* const base = &both;
+  const ev::Connection held = bus.subscribe<Ping>(&both, &Ear::ping);
+  const ev::Connection loose = bus.subscribe<Ping>(base, &Ear::ping);
+  both.disconnect_all();
+  EXPECT_FALSE(held.connected());
+  EXPECT_TRUE(loose.connected());
 }
 
 TEST_F(Listeners, OwnOtherConnections) {

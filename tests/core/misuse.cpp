@@ -17,6 +17,9 @@ DECLARE_EVENT_TRAIT(Landed, const Hit&);
 struct Gift {
   std::unique_ptr<int> content;
 };
+struct Huge {
+  char bytes[(1 << 30) + 1];
+};
 struct Room {
   void on_said(const std::string&) {}
   void on(const Gift&) {}
@@ -93,5 +96,7 @@ void misuse(ev::Bus& bus, ev::Timers& timers, ev::Sender& sender, Room& room, Gi
   bus.post(gift);
 #elif defined(SPY_COPIES_MOVE_ONLY)   // error: this Spy does not copy its event
   ev::Spy<Gift>(bus).events();
+#elif defined(POST_TOO_LARGE)         // Its error may be longer, so it has a test of its own.
+  bus.post<Huge>();
 #endif
 }

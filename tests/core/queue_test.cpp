@@ -172,6 +172,17 @@ TEST_F(Queue, PostPastTheLimitIsAnErrorThatNamesTheEvent) {
   EXPECT_EQ(errors.count(), 0U);
 }
 
+TEST_F(Queue, LimitCountsAHeaderOfAtMost40BytesAndNothingThatAnEventPointsTo) {
+  struct alignas(8) Owning {
+    std::vector<char> bytes;
+  };
+  Errors errors(bus);
+  bus.set_queue_limit(10 * (40 + sizeof(Owning)));
+  for (int key = 0; key < 11; ++key) bus.at(key).post(Owning{std::vector<char>(1000)});
+  EXPECT_EQ(bus.pending(), 10U);
+  EXPECT_TRUE(errors.one_with("past its limit"));
+}
+
 TEST_F(Queue, DefaultLimitIs256MiB) {
   struct Mebibyte {
     Mebibyte() {}  // Leaves the memory untouched.

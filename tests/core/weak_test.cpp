@@ -79,6 +79,16 @@ TEST_F(WeakListeners, CanBeEndedByObjectAndPaused) {
   EXPECT_EQ(bus.unsubscribe_all(ear.get()), 2U);
 }
 
+TEST_F(WeakListeners, StayWithTheSharedObjectWhenItsListenerMoves) {
+  struct Both : ev::Listener, Ear {};
+  const std::shared_ptr<Both> shared(new Both);
+  bus.subscribe<Ping>(shared, &Ear::ping);
+  const Both moved(std::move(*shared));
+  bus.raise(Ping{1});
+  EXPECT_EQ(shared->sum, 1);
+  EXPECT_EQ(moved.sum, 0);
+}
+
 TEST_F(WeakListeners, EmptyPointerIsAnErrorAndAnExpiredOneIsNot) {
   Errors errors(bus);
   bus.subscribe<Ping>(std::shared_ptr<Ear>(), &Ear::ping);

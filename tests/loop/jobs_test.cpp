@@ -117,6 +117,16 @@ TEST_F(Jobs, ShareOneLimitWhichADrainLifts) {
   }
 }
 
+TEST_F(Jobs, DefaultLimitIs256MiBWithHeadersOfAtMost96Bytes) {
+  struct Mebibyte {
+    Mebibyte() {}  // Leaves the memory untouched.
+    char bytes[(1 << 20) - 96];
+  };
+  int accepted = 0;
+  while (accepted < 300 && mailbox->at(1).try_post<Mebibyte>()) ++accepted;
+  EXPECT_EQ(accepted, 256);
+}
+
 TEST_F(Jobs, SteadyLoadAllocatesNothing) {
   const auto run_frames = [this] {
     for (int frame = 0; frame < 10; ++frame) {

@@ -82,6 +82,16 @@ TEST_F(Mail, DefaultRoomIsOneMebibyte) {
   EXPECT_EQ(accepted, (1 << 20) / 24);
 }
 
+TEST_F(Mail, RoomCountsAHeaderOfAtMost56Bytes) {
+  struct alignas(8) Owning {
+    std::string text;
+  };
+  ev::Sender sender = mailbox->sender(10 * (56 + sizeof(Owning)));
+  int accepted = 0;
+  while (sender.at(1).try_post(Owning())) ++accepted;
+  EXPECT_EQ(accepted, 10);
+}
+
 TEST_F(Mail, AlignedEventThatFillsTheRoomFitsAnywhereInTheRing) {
   struct alignas(64) Big {
     char bytes[896];
@@ -289,7 +299,8 @@ TEST_F(Mail, WhatCouldNeverFitOrWouldWaitForItselfIsAnError) {
   struct Big {
     char bytes[200];
   };
-  EXPECT_THROW(mailbox->sender(8), ev::Error);
+  EXPECT_THROW(mailbox->sender(63), ev::Error);
+  EXPECT_THROW(mailbox->sender((std::size_t{1} << 30) + 1), ev::Error);
   ev::Sender sender = mailbox->sender(64);
   EXPECT_THROW(sender.post(Big()), ev::Error);
   bus.subscribe<Pong>([&](const Pong&) {

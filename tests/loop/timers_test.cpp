@@ -87,6 +87,15 @@ TEST_F(GameTime, BadTimesAreErrorsThatChangeNothing) {
   EXPECT_EQ(timers.now(), seconds(0));
 }
 
+TEST_F(GameTime, RunsFor146Years) {
+  const std::chrono::hours year(8766);
+  Errors errors(bus);
+  timers.after<Ping>(146 * year, 1);
+  EXPECT_EQ(timers.advance(146 * year), 1U);
+  timers.advance(year);
+  EXPECT_TRUE(errors.one_with("146 years"));
+}
+
 TEST_F(GameTime, TimerMadeByAHandlerWaitsForTheNextAdvance) {
   bus.subscribe<Ping>([&](const Ping& ping) {
     timers.after<Ping>(seconds(0), ping.value + 1);

@@ -154,4 +154,22 @@ TEST_F(Exposure, APluginUndoesItsOwnAndCanBeLoadedAgain) {
 }
 #endif
 
+// Declared events make a long cycle without a type for each.
+TEST_F(Exposure, CycleOf128EventsThatBranchesIsNamedWholeInOneError) {
+  const auto name = [](int step) { return "Step" + std::to_string(step % 128); };
+  int calls = 0;
+  std::string cycle = "deep: Step0";
+  for (int step = 0; step < 128; ++step) {
+    const std::string next = name(step + 1);
+    cycle += " -> " + next;
+    catalog.declare(name(step), {});
+    catalog.subscribe(name(step), [&, next](const Value&) {
+      ASSERT_LT(++calls, 1000);
+      for (int branch = 0; branch < 2; ++branch) catalog.raise(next, Value::map({}));
+    });
+  }
+  catalog.raise(name(0), Value::map({}));
+  EXPECT_TRUE(errors.one_with(cycle + ". "));
+}
+
 }  // namespace
