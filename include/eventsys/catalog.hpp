@@ -31,6 +31,7 @@ namespace ev {
 /// handler, and the call does nothing.
 class Catalog {
  public:
+  /// Starts with no events.
   explicit Catalog(Bus& bus) : state_(new detail::CatalogState(bus)) {}
   Catalog(const Catalog&) = delete;
   Catalog& operator=(const Catalog&) = delete;
@@ -38,9 +39,9 @@ class Catalog {
   /// Undoes all that it exposed, and ends the subscriptions that were made by name.
   ~Catalog() { state_->close(); }
 
-  /// Makes `E` known under its wire name, whether or not the result is kept. Disconnecting the
-  /// result undoes this call, and so does `detach_module`. When the last is undone, the
-  /// subscriptions that were made by that name end.
+  /// Makes `E` known under its wire name, whether or not the result is kept. fields.hpp says what
+  /// `E` needs. Disconnecting the result undoes this call, and so does `detach_module`. `E` may be
+  /// exposed several times; when the last is undone, the subscriptions made by its name end.
   template <class E>
   EVENTSYS_PER_MODULE Connection expose() {
     using Event = detail::Bare<E>;
@@ -61,7 +62,8 @@ class Catalog {
     return undo;
   }
 
-  /// What is exposed or declared, by name. It makes a default event of each.
+  /// The exposed and declared events, sorted by name. To learn their fields' initial values, it
+  /// default-constructs one of each.
   std::vector<ExposedEvent> events() const {
     std::vector<ExposedEvent> all;
     for (const Entry& entry : state_->entries()) {
@@ -70,8 +72,9 @@ class Catalog {
     return all;
   }
 
-  /// For an Observer, while the raise is under way: its fields, or no value if the event is not
-  /// exposed. Whatever lies more than 32 deep is left out.
+  /// The fields of the raise that an Observer is being told of. Call it only while that raise is
+  /// under way. The kind is `none` if the event is not exposed. Parts nested over 32 deep are left
+  /// out.
   Value read(const RaiseInfo& raise) const {
     detail::Snapshot fields;
     if (detail::CatalogEntry* const entry = state_->find(raise.event.id)) {
@@ -80,21 +83,22 @@ class Catalog {
     return fields.value();
   }
 
-  /// As `Bus::raise`. `fields` is a map for a struct or a declared event, and a list for a trait or
-  /// an enum. Fields that are left out keep their defaults.
+  /// Raises the event now, for typed listeners too. True if one stopped it. `fields` is a map for a
+  /// struct or a declared event, and a list for a trait or an enum. Fields that are left out keep
+  /// their defaults, and `{}` leaves out all.
   EVENTSYS_NOINLINE bool raise(const std::string& name, const Value& fields,
                                EventKey key = EventKey()) {
     return raise_from({EVENTSYS_RETURN_ADDRESS(), ""}, name, fields, key, nullptr);
   }
 
-  /// The same, and if handlers may write to the event, `result` becomes all its fields as they left
-  /// them.
+  /// The same. If the event is writable or has a `T&` parameter, `result` gets all its fields as
+  /// the handlers left them; otherwise `result` is not changed. Pass `{}` for no key.
   EVENTSYS_NOINLINE bool raise(const std::string& name, const Value& fields, EventKey key,
                                Value& result) {
     return raise_from({EVENTSYS_RETURN_ADDRESS(), ""}, name, fields, key, &result);
   }
 
-  /// As `Bus::post`.
+  /// Queues the event for `Bus::drain`. `fields` is as for `raise`, and is checked now.
   EVENTSYS_NOINLINE void post(const std::string& name, const Value& fields,
                               EventKey key = EventKey()) {
     const State state = state_;
@@ -103,7 +107,8 @@ class Catalog {
     report(state, state->post(*entry, fields, key, {EVENTSYS_RETURN_ADDRESS(), ""}));
   }
 
-  /// As `Bus::subscribe`. The handler takes the fields as a `const Value&`.
+  /// Calls `handler` on each raise of the event, as `Bus::subscribe` does. It takes the fields as a
+  /// `const Value&`, or takes nothing, and may return `Flow`. Pass `{}` for no key.
   template <class F>
   Connection subscribe(const std::string& name, F handler, EventKey key = EventKey(),
                        Options options = Options(),

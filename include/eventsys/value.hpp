@@ -16,13 +16,16 @@
 
 namespace ev {
 
-/// It owns all that it holds. Asking for what it does not hold is an Error.
+/// Nothing, a boolean, an integer, a real number, text, a list or a map. It owns what it holds, and
+/// a copy is deep. Asking for what it does not hold throws Error, or aborts without exceptions.
 class Value {
  public:
-  /// A struct is a map from its fields' names. A trait's parameters are a list.
+  /// A Catalog gives a struct as a map from its fields' names, and a trait's parameters as a list.
   enum class Kind : std::uint8_t { none, boolean, integer, real, text, list, map };
 
+  /// Holds nothing: its kind is `none`.
   Value() = default;
+  /// From a bool, or from any integer of up to 64 bits.
   template <class T, typename std::enable_if<std::is_integral<T>::value, int>::type = 0>
   Value(T number) noexcept
       : kind_(std::is_same<T, bool>::value ? Kind::boolean : Kind::integer),
@@ -30,22 +33,31 @@ class Value {
         bits_(static_cast<std::uint64_t>(number)) {
     static_assert(sizeof(T) <= sizeof bits_, "eventsys: a Value's integer has at most 64 bits");
   }
+  /// From an enum, as its integer.
   template <class T, typename std::enable_if<std::is_enum<T>::value, int>::type = 0>
   Value(T choice) noexcept : Value(static_cast<typename std::underlying_type<T>::type>(choice)) {}
   Value(double number) noexcept : kind_(Kind::real), real_(number) {}
-  /// It equals the same number as a double, but is written with fewer digits.
+  /// Equal to the same number as a double, but `to_string` writes only the digits of a float.
   Value(float number) noexcept : kind_(Kind::real), is_float_(true), real_(number) {}
+  /// Text may hold any bytes.
   Value(std::string text) noexcept : kind_(Kind::text), text_(std::move(text)) {}
-  /// Null gives no value.
+  /// A null pointer gives the kind `none`.
   Value(const char* text) : Value(text != nullptr ? Value(std::string(text)) : Value()) {}
 
+  Value(const Value&) = default;
+  Value(Value&&) = default;
+  /// `other` may be a part of this one, as in `value = value["from"]`.
+  Value& operator=(const Value& other) { return *this = Value(other); }
+  Value& operator=(Value&&) = default;
+
+  /// `Value::list({1, "two"})`
   static Value list(std::vector<Value> items) noexcept {
     Value made;
     made.kind_ = Kind::list;
     made.items_ = std::move(items);
     return made;
   }
-  /// The entries keep their order.
+  /// `Value::map({{"amount", 5}, {"source", "trap"}})`. The entries keep their order.
   static Value map(std::vector<std::pair<Value, Value>> entries) {
     Value made;
     made.kind_ = Kind::map;
@@ -60,6 +72,7 @@ class Value {
 
   Kind kind() const noexcept { return kind_; }
 
+  /// Each `as_` call needs its own kind, and an integer must fit the result.
   bool as_bool() const { return require(kind_ == Kind::boolean, "a boolean").bits_ != 0; }
   std::int64_t as_int() const {
     const bool fits = kind_ == Kind::integer && (is_negative_ || bits_ <= INT64_MAX);
@@ -68,7 +81,7 @@ class Value {
   std::uint64_t as_uint() const {
     return require(kind_ == Kind::integer && !is_negative_, "an unsigned integer").bits_;
   }
-  /// An integer is rounded.
+  /// This one takes an integer too, and gives the nearest double.
   double as_real() const {
     if (kind_ != Kind::integer) return require(kind_ == Kind::real, "a number").real_;
     return is_negative_ ? static_cast<double>(as_int()) : static_cast<double>(bits_);
@@ -80,12 +93,12 @@ class Value {
   /// A map's keys, in the order of `items`.
   const std::vector<Value>& keys() const noexcept { return keys_; }
 
-  /// The item at a position, from 0.
+  /// The item at a position in `items`, from 0. It is an Error if there is none.
   const Value& operator[](std::size_t position) const {
-    if (position >= items_.size()) refuse("at least " + detail::decimal(position + 1) + " items");
+    if (position >= items_.size()) refuse("an item at position " + detail::decimal(position));
     return items_[position];
   }
-  /// A map's value for a name.
+  /// A map's value for a name. It is an Error if there is none.
   const Value& operator[](const std::string& name) const {
     detail::Nearest nearest(name);
     for (std::size_t at = 0; at < keys_.size(); ++at) {
@@ -122,7 +135,7 @@ class Value {
     return kind_ == Kind::map ? "{" + line + "}" : "[" + line + "]";
   }
 
-  /// Values of two kinds differ, and so do maps in two orders.
+  /// Values of different kinds are never equal, not even 1 and 1.0. Maps are compared in order.
   friend bool operator==(const Value& a, const Value& b) {
     return a.kind_ == b.kind_ && a.is_negative_ == b.is_negative_ && a.bits_ == b.bits_ &&
            a.real_ == b.real_ && a.text_ == b.text_ && a.keys_ == b.keys_ && a.items_ == b.items_;
@@ -145,7 +158,9 @@ class Value {
   }
 
   [[noreturn]] void refuse(const std::string& expected) const {
-    detail::fail(Error("expected " + expected + " in this Value, but found " + summary() + "."));
+    const char* const label = kind_ == Kind::real ? "the real number " : "";  // 2.0 prints as 2.
+    detail::fail(
+        Error("expected " + expected + " in this Value, but found " + label + summary() + "."));
   }
   const Value& require(bool is_held, const char* expected) const {
     if (!is_held) refuse(expected);

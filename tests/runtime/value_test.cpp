@@ -18,11 +18,34 @@ TEST(Values, HoldEachKindExactly) {
   EXPECT_EQ(nested["at"][1].as_text(), "two");
 }
 
+TEST(Values, CanBeAssignedAPartOfThemselves) {
+  const Value inner = Value::list({Value::list({"a", 2}), "b"});
+  Value value = Value::map({{"first", inner}, {"second", 4}});
+  value = value["first"];
+  EXPECT_EQ(value, inner);
+  static_assert(std::is_nothrow_move_constructible<Value>::value, "a vector must move them");
+}
+
 TEST(Values, ArePrintedOnOneLineWithTheFewestDigits) {
   EXPECT_EQ(Value::list({0.1, 0.1F, 1e100, -7, false, Value()}).to_string(),
             "[0.1, 0.1, 1e+100, -7, false, nil]");
   EXPECT_EQ(Value::map({{"a", "x\n\"y\""}, {2, Value::list({})}}).to_string(),
             R"({a: "x\x0a\"y\"", 2: []})");
+}
+
+using NoValue = Exposed;
+
+TEST_F(NoValue, LeavesOutEveryFieldOfAnEventButIsNoNestedStruct) {
+  catalog.declare("mod.Storm", {"wind"});
+  for (const char* name : {"Damage", "Chat", "mod.Storm"}) {
+    log_fields(name);
+    catalog.raise(name, {});
+  }
+  catalog.post("Chat", {});
+  bus.drain();
+  EXPECT_EQ(log, R"({amount: 1, source: ""}[0, ""]{wind: nil}[0, ""])");
+  catalog.raise("Attack", Value::map({{"from", Value()}}));
+  EXPECT_TRUE(errors.one_with("Attack.from: expected fields by name but found nil."));
 }
 
 #if EVENTSYS_HAS_EXCEPTIONS
@@ -41,7 +64,8 @@ TEST(Values, RefuseWhatTheyDoNotHold) {
   EXPECT_HOLDS(refusal_of([&] { damage["amuont"]; }), "no field amuont. The nearest is amount.");
   EXPECT_HOLDS(refusal_of([&] { damage["amount"].as_uint(); }), "unsigned integer in this Value");
   EXPECT_HOLDS(refusal_of([&] { damage["source"].as_real(); }), "but found \"trap\"");
-  EXPECT_HOLDS(refusal_of([&] { damage[2]; }), "at least 3 items");
+  EXPECT_HOLDS(refusal_of([&] { damage[2]; }), "an item at position 2");
+  EXPECT_HOLDS(refusal_of([] { Value(2.0).as_int(); }), "but found the real number 2.");
   EXPECT_HOLDS(refusal_of([] { Value(UINT64_MAX).as_int(); }), "a signed integer");
 }
 #endif

@@ -98,6 +98,7 @@ class Assignment : NonCopyable {
 
   /// Matches a map's entries to names. Any of `given` that has no entry stays null.
   bool by_name(const Value& value, const std::string* names, std::vector<const Value*>& given) {
+    if (omits_all_fields(value)) return true;
     // Lua cannot tell an empty map from an empty list.
     const bool is_empty = value.kind() == Value::Kind::list && value.items().empty();
     if (value.kind() != Value::Kind::map && !is_empty) return mismatch("fields by name", value);
@@ -125,6 +126,11 @@ class Assignment : NonCopyable {
     std::size_t position;
     const Value* key;
   };
+
+  /// For `raise(name, {})`. Within an event, nil is a value like any other.
+  bool omits_all_fields(const Value& value) const noexcept {
+    return path_.empty() && value.kind() == Value::Kind::none;
+  }
 
   std::string place() const {
     std::string text = subject_;
@@ -156,6 +162,7 @@ class Assignment : NonCopyable {
   /// Takes a list, or a map from positions that count from 1, as Lua has a list with holes. Unless
   /// `is_fixed`, `given` grows to hold them all.
   bool by_position(const Value& value, std::vector<const Value*>& given, bool is_fixed) {
+    if (omits_all_fields(value)) return true;
     const bool is_map = value.kind() == Value::Kind::map;
     if (!is_map && value.kind() != Value::Kind::list) return mismatch("a list", value);
     const std::size_t most = is_fixed ? given.size() : is_map ? most_values : SIZE_MAX;

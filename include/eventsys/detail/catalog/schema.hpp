@@ -13,21 +13,21 @@ namespace ev {
 
 /// A field of an event, or a part of one.
 struct FieldInfo {
-  std::string name;  ///< Empty for a parameter, and for a part that is no struct's field.
+  std::string name;  ///< Empty unless it is a field of a struct or of a declared event.
   std::string type;  ///< Such as `int32`, `string`, `Point` or `list<Point>`.
   FieldKind kind;
   bool writable;  ///< Whether handlers may write to it.
-  Value initial;  ///< What it holds unless it is given.
+  Value initial;  ///< Its value when a raise by name leaves it out.
   /// A struct's fields, a tuple's parts, a variant's choices, a map's key and value, or the one
-  /// item of an array, list or optional. Empty for a struct that lies within itself.
+  /// item of an array, list or optional. Empty where a struct recurs inside itself.
   std::vector<FieldInfo> fields;
 };
 
-/// An event that a Catalog knows.
+/// An event that a Catalog knows, from `Catalog::events`.
 struct ExposedEvent {
-  std::string name;
-  std::uint64_t id;  ///< As in EventInfo.
-  std::vector<FieldInfo> fields;
+  std::string name;               ///< The name that the catalog's calls take.
+  std::uint64_t id;               ///< Its `EventInfo::id`.
+  std::vector<FieldInfo> fields;  ///< A struct's fields or a trait's parameters, in order.
 };
 
 namespace detail {

@@ -18,16 +18,16 @@ namespace ev {
 enum class FieldKind : std::uint8_t {
   boolean,
   integer,
-  real,
+  real,       ///< A float or a double.
   text,       ///< A string, or a vector of bytes.
   structure,  ///< Named fields.
   tuple,      ///< A pair or a tuple.
   array,      ///< A fixed number of one type.
   list,       ///< Any other sequence, or a set.
   map,
-  optional,
-  variant,
-  any  ///< A field of an event that was declared at run time.
+  optional,  ///< A `std::optional`.
+  variant,   ///< A `std::variant`.
+  any        ///< A field of an event that was declared at run time.
 };
 
 namespace detail {
