@@ -16,18 +16,18 @@
 namespace ev {
 namespace detail {
 class Outbox;
-}
+class Roster;
+}  // namespace detail
 
-/// Some of a link's peers. It converts from a PeerId and from a predicate.
+/// Which of a link's peers get an event, for `Link::share` and `Link::to`. It converts from a
+/// PeerId and from a predicate.
 class Audience {
  public:
-  using Predicate = std::function<bool(PeerId, EventKey)>;
-
-  /// One peer, for as long as it stays.
+  /// One peer. Once that has left, nobody.
   Audience(PeerId peer) noexcept : kind_(Kind::one), peer_(peer) {}
 
-  /// The peers for which `wants(peer, key)` is true. It is asked for each event, and may do all
-  /// that a handler may.
+  /// The peers for which `wants(peer, key)` is true. It is asked about each peer for each event.
+  /// It must be copyable, and may do all that a handler may.
   template <class Wants,
             class = typename std::enable_if<std::is_convertible<
                 decltype(std::declval<Wants&>()(PeerId(), EventKey())), bool>::value>::type>
@@ -47,30 +47,34 @@ class Audience {
 
   Kind kind_;
   PeerId peer_ = PeerId::none;
-  Predicate wants_;
+  std::function<bool(PeerId, EventKey)> wants_;
 };
 
-/// What an admission hook returns. It converts from a bool, and from nothing else.
+/// What an admission hook returns: `true`, `false` or `Admission::refuse(why)`.
 class Admission {
  public:
+  /// Only from a real bool, since a reason returned as a string literal would otherwise admit.
   template <class Bool, class = typename std::enable_if<std::is_same<Bool, bool>::value>::type>
   Admission(Bool admits) : admits_(admits), why_(admits ? "" : "the server did not admit it") {}
 
-  /// The client finds `why`, up to 1,024 bytes, in its `PeerLeft::detail`.
+  /// Refuses the client, which finds `why`, up to 1,024 bytes, in its `PeerLeft::detail`.
   static Admission refuse(std::string why) {
     Admission refusal = false;
     refusal.why_ = std::move(why);
     return refusal;
   }
 
+  /// True if it admits the client.
   explicit operator bool() const noexcept { return admits_; }
-  const std::string& why() const noexcept { return why_; }
 
  private:
+  friend class detail::Roster;
+
   bool admits_;
   std::string why_;
 };
 
+/// For `Link::admit`. It gets the PeerJoined that will be raised if it admits the client.
 using AdmissionHook = std::function<Admission(const PeerJoined&)>;
 
 }  // namespace ev

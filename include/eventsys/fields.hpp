@@ -1,6 +1,6 @@
 // Describes an event once, for recordings, links and the catalog. It has no dependency.
 //
-//   DECLARE_EVENT_TRAIT(Chat, int, std::string);  // numbers, enums, strings, containers: nothing
+//   DECLARE_EVENT_TRAIT(Chat, int, std::string);  // numbers, enums, strings, containers: no code
 //
 //   struct Damage {
 //     int amount;
@@ -12,9 +12,6 @@
 #pragma once
 
 #include "detail/fields/event.hpp"
-
-// In two steps, so that a macro among the fields is expanded first.
-#define EVENTSYS_FIELD_NAMES(...) #__VA_ARGS__
 
 /// Inside a struct: the fields that travel, in order. Add new ones only at the end: a reader skips
 /// fields that it does not know, and leaves those that it misses as the default constructor made

@@ -321,8 +321,8 @@ TEST_F(WithPeers, MisusesAreErrors) {
   bool (*no_guard)(ev::PeerId, ev::EventKey, const Pong&) = nullptr;
   EXPECT_TRUE(
       holds(error_of([&] { link->accept<Pong>(no_guard); }), "null guard cannot check Pong"));
-  EXPECT_TRUE(
-      holds(error_of([&] { link->share<Pong>(ev::Audience::Predicate()); }), "null predicate"));
+  const std::function<bool(ev::PeerId, ev::EventKey)> no_predicate;
+  EXPECT_TRUE(holds(error_of([&] { link->share<Pong>(no_predicate); }), "null predicate"));
   EXPECT_TRUE(holds(error_of([&] { link->admit(nullptr); }), "null hook"));
   Probe probe;
   probe.link.admit([](const ev::PeerJoined&) { return true; });

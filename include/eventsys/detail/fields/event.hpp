@@ -7,6 +7,9 @@
 
 #include "containers.hpp"
 
+// A macro of its own, so that a macro among the fields is expanded first.
+#define EVENTSYS_FIELD_NAMES(...) #__VA_ARGS__
+
 namespace ev {
 namespace detail {
 

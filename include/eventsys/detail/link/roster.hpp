@@ -37,10 +37,7 @@ class Roster : NonCopyable {
 
   /// In the order of their admission.
   const std::vector<PeerId>& present() const noexcept { return present_; }
-  bool has(PeerId peer) const noexcept {
-    return present_.size() == 1 ? present_[0] == peer
-                                : index_.get(static_cast<std::uint64_t>(peer));
-  }
+  bool has(PeerId peer) const noexcept { return index_.get(static_cast<std::uint64_t>(peer)); }
 
   /// A poll would then spend the arrivals of a peer that is neither in nor out.
   bool is_asking_hook() const noexcept { return is_asking_hook_; }
@@ -150,7 +147,7 @@ class Roster : NonCopyable {
     }
     undo.dismiss();
     return admission ? raise(joined.peer, joined)
-                     : refuse(joined, LeaveReason::refused, admission.why());
+                     : refuse(joined, LeaveReason::refused, admission.why_);
   }
 
   Admission ask_hook(const PeerJoined& joined) {
