@@ -111,12 +111,10 @@ class Link {
   template <class E, class Allows>
   void accept(Allows allows) {
     using Event = detail::Bare<E>;
-    using Fits =
-        detail::GuardFits<detail::IsGuard<Allows, typename detail::Wire<Event>::Values>::value>;
     detail::LinkEntry* event = entry<Event>();
     if (event == nullptr) return;
     state_->listen(*event, MessageKind::event, &detail::accept_event<Event>,
-                   detail::make_guard<Event>(Fits(), std::move(allows)));
+                   detail::make_guard<Event>(detail::CanGuard<Event, Allows>(), std::move(allows)));
   }
 
   /// Answers calls of `E`: raises it on this bus, and sends back its `T&` parameters. An exception
@@ -132,12 +130,10 @@ class Link {
   template <class E, class Allows>
   void serve(Allows allows) {
     using Event = detail::Bare<E>;
-    using Fits =
-        detail::GuardFits<detail::IsGuard<Allows, typename detail::Wire<Event>::Values>::value>;
     detail::LinkEntry* event = entry<Event>();
     if (event == nullptr) return;
     state_->listen(*event, MessageKind::call, &detail::serve_call<Event>,
-                   detail::make_guard<Event>(Fits(), std::move(allows)));
+                   detail::make_guard<Event>(detail::CanGuard<Event, Allows>(), std::move(allows)));
   }
 
   /// Prepares a call. Arguments are as for `Bus::raise` and are copied now; a `T&` parameter takes

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <eventsys/link.hpp>
+#include <eventsys/record.hpp>
 #include <fstream>
 #include <iterator>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -59,6 +61,26 @@ struct Replies : std::vector<ev::Reply<Divide>> {
     }
     return holds(seen[0].error, error);
   }
+};
+
+/// A bus whose Pings, Pongs and Damages are recorded.
+struct Recording {
+  explicit Recording(const ev::WireLimits& limits = {}) : recorder(bus, out, limits) { track(); }
+  explicit Recording(ev::Exact exact) : recorder(bus, out, exact) { track(); }
+
+  void track() {
+    recorder.track<Ping>();
+    recorder.track<Pong>();
+    recorder.track<Damage>();
+  }
+  std::string finish() {
+    recorder.close();
+    return out.str();
+  }
+
+  ev::Bus bus;
+  std::ostringstream out;
+  ev::Recorder recorder;
 };
 
 /// A link whose peer is the test.

@@ -26,21 +26,6 @@ EVENTSYS_WIRE_NAME(exact_replay::Posted, "Writable");
 
 namespace exact_replay {
 
-struct Take {
-  Take() {
-    recorder.track<Ping>();
-    recorder.track<Damage>();
-  }
-  std::string finish() {
-    recorder.close();
-    return out.str();
-  }
-
-  ev::Bus bus;
-  std::ostringstream out;
-  ev::Recorder recorder{bus, out, ev::exact};
-};
-
 /// Logs each Ping's value, and the end of each frame as `|`.
 struct Playback {
   explicit Playback(const std::string& bytes) : in(bytes) {
@@ -61,7 +46,7 @@ struct Playback {
 
 /// Frame n raises Ping{n}, and is one piece. `ends` gets where the header and each piece end.
 std::string counting(int frames, std::vector<std::size_t>& ends) {
-  Take take;
+  Recording take(ev::exact);
   ends = {take.out.str().size()};
   for (int frame = 0; frame < frames; ++frame) {
     take.bus.raise(Ping{frame});
@@ -82,7 +67,7 @@ std::size_t whole_pieces(const std::vector<std::size_t>& ends, std::size_t bytes
 }
 
 TEST(Exact, WritesTheGoldenFile) {
-  Take take;
+  Recording take(ev::exact);
   ev::Timers timers(take.bus);
   ev::Mailbox mailbox(take.bus);
   Hub hub;
@@ -136,7 +121,7 @@ TEST(Exact, WhatAPostCausesKeepsItsFrameAndInputReplacesAHandlersLatestPost) {
       if (ping.value == 3) bus.post_latest(Ping{4});
     });
   };
-  Take take;
+  Recording take(ev::exact);
   add_rules(take.bus);
   for (int frame = 0; frame < 2; ++frame) {
     if (frame == 0) take.bus.post(Ping{1});
@@ -179,7 +164,7 @@ TEST(Exact, AnyDamagedBitIsAnErrorWithItsFrameAndNothingOfItsPieceIsPlayed) {
 TEST(Exact, ARepeatedMissingOrForeignPieceIsAnError) {
   std::vector<std::size_t> ends;
   const std::string file = counting(4, ends);
-  Take other;
+  Recording other(ev::exact);
   for (const int value : {7, 8, 2}) {
     other.bus.raise(Ping{value});
     other.recorder.next_frame();
@@ -225,7 +210,7 @@ TEST(Exact, DamageAtEitherEndIsNoCut) {
 }
 
 TEST(Exact, LongFramesAndLargeEventsSpanPiecesWithinTheLimits) {
-  Take take;
+  Recording take(ev::exact);
   std::string expected;
   for (int value = 0; value < 3000; ++value) {
     take.bus.post(Ping{value});
@@ -243,7 +228,7 @@ TEST(Exact, LongFramesAndLargeEventsSpanPiecesWithinTheLimits) {
 
 TEST(Exact, CheckReportsTheFirstFrameThatDiffersWhereverTheLoopCallsIt) {
   for (const bool after_next_frame : {false, true}) {
-    Take take;
+    Recording take(ev::exact);
     for (std::uint64_t frame = 0; frame < 6; ++frame) {
       if (frame % 2 == 0) take.bus.raise(Ping{1});
       if (after_next_frame) take.recorder.next_frame();
@@ -265,7 +250,7 @@ TEST(Exact, CheckReportsTheFirstFrameThatDiffersWhereverTheLoopCallsIt) {
 }
 
 TEST(Exact, EitherSideMayCheckOnlySomeFrames) {
-  Take take;
+  Recording take(ev::exact);
   for (std::uint64_t frame = 0; frame < 12; ++frame) {
     take.bus.drain();
     if (frame % 2 == 0) take.recorder.check(frame);
@@ -293,7 +278,7 @@ TEST(Exact, FormatOneHasNoHashes) {
 
 /// Each of three frames posts Ping{n} after its drain.
 std::string posting_late() {
-  Take take;
+  Recording take(ev::exact);
   for (int frame = 0; frame < 3; ++frame) {
     take.bus.drain();
     take.bus.post(Ping{frame});
@@ -332,7 +317,7 @@ TEST(Exact, InputKeepsItsPollAfterAnotherLinkClosedInTheLiveRunAlone) {
     }
     return log;
   };
-  Take take;
+  Recording take(ev::exact);
   const std::string live = play(
       take.bus,
       [](ev::Link& first, Hub& second) {
@@ -379,7 +364,7 @@ TEST(Exact, InputThatIsPlayedInsideADrainOrAdvanceMayDestroyAnythingOrThrow) {
 }
 
 TEST(Exact, APostOfWhatCanNoLongerBePostedIsAnError) {
-  Take take;
+  Recording take(ev::exact);
   take.recorder.track<Posted>();
   take.bus.post(Posted{1});
   take.bus.raise(Ping{2});

@@ -45,22 +45,6 @@ std::string printed(const std::string& bytes) {
   return out.str();
 }
 
-struct Recording {
-  explicit Recording(const ev::WireLimits& limits = {}) : recorder(bus, out, limits) {
-    recorder.track<Ping>();
-    recorder.track<Pong>();
-    recorder.track<Damage>();
-  }
-  std::string finish() {
-    recorder.close();
-    return out.str();
-  }
-
-  ev::Bus bus;
-  std::ostringstream out;
-  ev::Recorder recorder;
-};
-
 /// Logs each Ping as `value@key`, and the end of each frame as `|`.
 struct Replay {
   explicit Replay(const std::string& bytes) : in(bytes) {

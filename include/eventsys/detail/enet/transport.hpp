@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -112,11 +111,6 @@ class EnetTransport : public PeerTransport {
     std::vector<PeerId> peers;
     Delivery delivery = Delivery::reliable;
     std::string messages;
-
-    bool is_for(const std::vector<PeerId>& others) const noexcept {
-      return others.size() == peers.size() && !peers.empty() &&
-             std::memcmp(others.data(), peers.data(), peers.size() * sizeof(PeerId)) == 0;
-    }
   };
 
   void send_to(const Outgoing& message, const std::vector<PeerId>& peers,
@@ -124,7 +118,7 @@ class EnetTransport : public PeerTransport {
     if (message.size > EnetHost::largest_packet - 1 - longest_size_prefix) {
       throw std::length_error("ENet carries no packet of more than 32 MiB");
     }
-    if (delivery != run_.delivery || !run_.is_for(peers) ||
+    if (delivery != run_.delivery || peers != run_.peers ||
         run_.messages.size() + longest_size_prefix + message.size > room_for_messages) {
       spread_run();
       run_.peers = peers;

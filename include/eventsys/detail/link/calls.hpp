@@ -93,10 +93,10 @@ class PendingCalls {
     return nullptr;
   }
 
-  /// Any call to `peer` that a forwarded raise waits for.
-  Owned take_blocking_to(PeerId peer) noexcept {
+  /// Any call that a forwarded raise waits for.
+  Owned take_blocking() noexcept {
     for (const auto& each : by_id_) {
-      if (each.second->blocks && each.second->peer == peer) return take(each.first);
+      if (each.second->blocks) return take(each.first);
     }
     return nullptr;
   }

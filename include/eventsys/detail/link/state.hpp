@@ -60,8 +60,8 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
   /// Begins to take events or calls, with a guard in place of any earlier one.
   void listen(LinkEntry& event, MessageKind kind, void (*handle)(Receipt&), Guard guard) {
     if (!guard) return bus.report("a null guard cannot check " + event.name + ".");
-    const std::shared_ptr<LinkState> held =
-        shared_from_this();  // The old guard's captures die here.
+    // The old guard's captures die here, and may own the Link.
+    const std::shared_ptr<LinkState> held = shared_from_this();
     event.reception_of(kind).guard = std::shared_ptr<const Guard>(new Guard(std::move(guard)));
     listen(event, kind, handle);
   }
@@ -266,7 +266,7 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
     if (call == nullptr || !is_open()) return;
     if (was_last_batch) return end_as_closed(*calls.take(id));
     if (call->deadline <= now) return expire(*calls.take(id));
-    if (!roster.has(call->peer)) return end_blocking_calls_to(call->peer, "it was dropped");
+    if (!roster.has(call->peer)) return end_blocking_calls("it was dropped");
     if (unhandled_.has_call_aside() && depth_of(*bus.core()) < nesting_limit_of(*bus.core()) / 2) {
       receiver.handle(unhandled_.pop());
     } else if (!port.has_news()) {
@@ -280,7 +280,7 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
       const Arrival arrival = unhandled_.batch.pop();
       const Head head = head_of(arrival, receiver.reader);
       const PendingCall* const call = head.is_answer() ? calls.find(head.call) : nullptr;
-      if (arrival.ends_peer()) end_blocking_calls_to(arrival.peer(), printable(arrival.bytes));
+      if (arrival.ends_peer()) end_blocking_calls(printable(arrival.bytes));
       if (call != nullptr && call->blocks) {
         receiver.handle(arrival);
       } else if (!unhandled_.set_aside(arrival, head.type == MessageType::call)) {
@@ -289,8 +289,9 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
     }
   }
 
-  void end_blocking_calls_to(PeerId peer, const std::string& why) {
-    while (const PendingCalls::Owned call = calls.take_blocking_to(peer)) {
+  /// Their peer has left. A link that forwards has only one, since a server cannot.
+  void end_blocking_calls(const std::string& why) {
+    while (const PendingCalls::Owned call = calls.take_blocking()) {
       fail_call(*call, CallStatus::link_closed, peer_has_left(why));
     }
   }

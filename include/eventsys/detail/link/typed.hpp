@@ -68,6 +68,9 @@ struct GuardFits : Flag<Fits> {
 };
 
 template <class E, class Allows>
+using CanGuard = GuardFits<IsGuard<Allows, typename Wire<E>::Values>::value>;
+
+template <class E, class Allows>
 struct TypedGuard {
   Allows allows;
 
