@@ -121,7 +121,7 @@ class KeyedBus {
   std::size_t discard_all() { return detail::discard(*core_, nullptr, detail::only(key_)); }
 
   /// Ends this key's listeners, pending posts and retained values, of every event, and returns how
-  /// many. Its timers are for `timers.at(key).clear()`.
+  /// many. It leaves the key's timers: cancel those with `timers.at(key).clear()`.
   std::size_t clear() { return detail::clear(*core_, detail::only(key_)); }
 
   /// How many listeners `E` has at this key.
@@ -188,7 +188,8 @@ class Bus {
   explicit Bus(MemoryResource& resource)
       : core_(detail::new_core(detail::erase_resource(resource))) {}
 
-  /// The same for a `std::pmr::memory_resource`. It is a template to spare its header.
+  /// The same for a `std::pmr::memory_resource`. It is a template so that this header need not
+  /// include <memory_resource>.
   template <class Pmr, class = decltype(std::declval<Pmr&>().is_equal(std::declval<Pmr&>())),
             class = detail::IfNotDerived<MemoryResource, Pmr>>
   explicit Bus(Pmr& resource) : core_(detail::new_core(detail::erase_resource(resource))) {}
@@ -310,9 +311,10 @@ class Bus {
   }
   std::size_t discard_all() { return detail::discard(core(), nullptr, detail::every_key()); }
 
-  /// Ends all listeners, pending posts and retained values, and returns how many. Observers and
-  /// settings stay, `retain` among them, and so does what destructors add meanwhile. Timers are for
-  /// `Timers::clear`. A coroutine's wait and a link's `share` or `forward` are listeners too.
+  /// Ends all listeners, pending posts and retained values, and returns how many. A coroutine's
+  /// wait and a link's `share` or `forward` are listeners too. Observers and settings stay, and
+  /// retained events go on being retained. What destructors subscribe or post during this call
+  /// stays too. It leaves timers: cancel those with `Timers::clear`.
   std::size_t clear() { return detail::clear(core(), detail::every_key()); }
 
   /// How many listeners `E` has that have no key, paused ones included.
@@ -362,7 +364,7 @@ class Bus {
   std::size_t drain_up_to(std::size_t count) { return detail::drain(core(), detail::UpTo{count}); }
 
   /// The same until `budget` has passed on `steady_clock`. The clock is read after each post, so
-  /// one is always delivered. NaN and infinity are errors.
+  /// the first is delivered however small the budget is. NaN and infinity are errors.
   template <class Rep, class Period>
   std::size_t drain_for(std::chrono::duration<Rep, Period> budget) {
     return detail::drain_for(core(), budget);

@@ -28,7 +28,8 @@ class EVENTSYS_MUST_USE Call {
     return std::move(*this);
   }
 
-  /// Which of a server's peers is to serve it. Otherwise that is `Link::current_peer()`.
+  /// On a server: the peer that is to serve the call. The default is `Link::current_peer()`; if
+  /// that is none, the call ends as `nobody_serving`.
   Call to(PeerId peer) && {
     peer_ = peer;
     return std::move(*this);
@@ -73,17 +74,19 @@ class EVENTSYS_MUST_USE Call {
   PeerId peer_ = PeerId::none;
 };
 
-/// Some of a link's peers, from `Link::to`. It does nothing once the link is closed.
+/// Sends events to some of a link's peers, from `Link::to`. It may be kept and copied, and may
+/// outlive the link. It does nothing once the link is closed.
 class Recipients {
  public:
-  /// For events that are raised at this key on their buses.
+  /// A copy whose events are raised at `key` on the peers' buses.
   Recipients at(EventKey key) const {
     Recipients keyed = *this;
     keyed.key_ = key;
     return keyed;
   }
 
-  /// Sends them one event, without raising it on this bus. Arguments are as for `Link::call`.
+  /// Sends one event, without raising it on this bus. The peers must `accept` it. Arguments are as
+  /// for `Link::call`.
   template <class E = detail::Deduced, class... Args>
   void send(Args&&... args) const {
     using Event = detail::EventOf<E, Args...>;

@@ -26,16 +26,19 @@ class Connection {
   /// Ends the subscription, if it has not ended.
   void disconnect() const noexcept { handle_.disconnect(); }
 
-  /// From now until `resume`, the listener misses what is raised. It keeps its place, and is not
-  /// spent if it is `once`. Pauses do not add up. For anything but a listener this is an error.
+  /// From now until `resume`, the listener misses what is raised. It keeps its place in the
+  /// order, and a `once` listener still has its one call. One `resume` undoes any number of pauses.
+  /// It is an error for a connection from `observe`, `retain` or a Catalog's `expose` or `declare`.
   void pause() const {
     if (handle_.set_paused(true)) return;
     detail::report(detail::as_core(*handle_.source.get()),
                    {"only a listener can be paused, not an observer, a retention or an exposure."});
   }
+
+  /// Lets a paused listener hear raises again. What it missed is not delivered.
   void resume() const noexcept { handle_.set_paused(false); }
 
-  /// False once the subscription has ended.
+  /// Whether the listener is paused. False once the subscription has ended.
   bool paused() const noexcept {
     const detail::Subscription* const record = handle_.record();
     return record != nullptr && record->traits.paused;

@@ -4,8 +4,8 @@
 //   options.address = "127.0.0.1";
 //   ev::EnetServer server(options);
 //   ev::Link link(bus, server);
-//   link.accept<Move>([&](ev::PeerId peer, ev::EventKey key, const Move&) { return owns(peer, key);
-//   }); while (running) { link.poll(); update(); link.flush(); }
+//   link.accept<Move>([](ev::PeerId peer, ev::EventKey key, const Move&) { return key == peer; });
+//   while (running) { link.poll(); update(); link.flush(); }
 //
 // ENet neither encrypts nor authenticates. Neither transport has a thread, so poll every frame.
 #pragma once
@@ -24,31 +24,35 @@
 
 namespace ev {
 
+/// Where an EnetServer listens, and how long it waits. `LinkOptions::peer_limits` has the limits.
 struct EnetServerOptions {
   /// Required: the IPv4 address to listen on. "127.0.0.1" is for this machine alone, and "0.0.0.0"
   /// for all who can reach it.
   std::string address{};
-  std::uint16_t port = 0;  ///< 0 picks a free one.
+  std::uint16_t port = 0;  ///< 0 picks a free one, which `EnetServer::port` tells.
   /// How many connections one IP address may have at once. More get no answer. 0 is no limit.
   std::size_t connections_per_address = 0;
-  /// A peer that does not answer for this long is lost. Noticing may take twice as long.
+  /// A peer that does not answer for this long is lost. Noticing may take twice as long. It must be
+  /// more than zero, and at most an hour.
   std::chrono::milliseconds timeout{10000};
-  /// How long a peer has to confirm what was sent before a drop or a close. Closing blocks for it.
+  /// After a drop or a close: how long a peer has to confirm what was sent to it. Closing blocks
+  /// for up to this long.
   std::chrono::milliseconds linger{1000};
 };
 
+/// Which server an EnetClient connects to, and how long it waits.
 struct EnetClientOptions {
   std::string address{};   ///< Required: the server's IPv4 address or name.
   std::uint16_t port = 0;  ///< Required.
   std::string offer{};  ///< Any bytes, for the server's admission hook. They travel in the clear.
-  std::chrono::milliseconds timeout{10000};  ///< As for a server, and for being admitted.
+  std::chrono::milliseconds timeout{10000};  ///< As for a server. It also limits connecting.
   std::chrono::milliseconds linger{1000};    ///< As for a server.
 };
 
-/// It has no bus, so its constructor throws its errors. Clients are let in by its link's polls.
+/// The transport of a server's Link. Clients connect and are admitted while that link is polled.
 class EnetServer final : public detail::EnetTransport {
  public:
-  /// Binds its port, or throws Error.
+  /// Starts to listen. Throws Error for bad options, or if the address or port cannot be had.
   explicit EnetServer(const EnetServerOptions& options)
       : EnetTransport(Role::server, options.timeout, options.linger) {
     if (options.address.empty()) {
@@ -154,8 +158,9 @@ class EnetServer final : public detail::EnetTransport {
   Clock::time_point last_had_room_ = Clock::now();
 };
 
-/// It connects while its link is polled, and raises PeerJoined or PeerLeft. Reliable events and
-/// calls wait until then. It does not reconnect: make a new client and a new link.
+/// The transport of a client's Link. It connects while that link is polled, and the link then
+/// raises PeerJoined, or PeerLeft if it failed. Reliable events and calls that are sent earlier
+/// wait until then. It does not reconnect: make a new client and a new link.
 class EnetClient final : public detail::EnetTransport {
  public:
   /// Looks up the address, which blocks if it is a name. Throws Error for bad options.

@@ -102,8 +102,10 @@ constexpr Options catch_up{detail::OptionBits{0, detail::catches_up}};
 /// before other unkeyed ones of any priority. It suits a filter or a veto.
 constexpr Options before_keys{detail::OptionBits{0, detail::goes_before_keys}};
 
-/// For `Bus::retain`: keeps a value for each key.
+/// The type of `ev::per_key`.
 struct PerKey {};
+
+/// For `Bus::retain`: keeps a value for each key.
 constexpr PerKey per_key{};
 
 /// The key of a raise or a subscription, or none. Keys of different types that hold the same number

@@ -28,7 +28,8 @@ inline void close_in_failure(Inbox& inbox, const std::string& reason) noexcept;
 class Inbox {
  public:
   /// Copies one whole message, or counts it as dropped if there is no room. If `address` is given,
-  /// the link checks that the message belongs there; for replies it is "reply".
+  /// the link checks that the message belongs there; for replies it is "reply". A PeerTransport
+  /// must use `receive_from` in its place.
   void receive(const char* data, std::size_t size, const char* address = "",
                const char* reply_to = "") noexcept {
     detail::Arrival arrival = detail::Arrival::of(Kind::message, PeerId::none, {data, size});
@@ -61,8 +62,9 @@ class Inbox {
 
   // The next four are for a PeerTransport.
 
-  /// On a server: a client has connected, and its link is to admit or refuse it. On a client: the
-  /// server, `PeerId::server`, has admitted it.
+  /// On a server: a client has connected, and the link is to admit or refuse it. Give it an id that
+  /// you never use again, other than `none` and `server`. On a client: the server has admitted it,
+  /// and `peer` is `PeerId::server`. The arguments become a PeerJoined.
   void join(PeerId peer, const std::string& address, const std::string& offer = "") noexcept {
     detail::Arrival arrival = detail::Arrival::of(Kind::joined, peer, detail::text_of(offer));
     arrival.address = detail::text_of(address);
@@ -85,14 +87,16 @@ class Inbox {
     });
   }
 
-  /// The connection has ended, other than by `PeerTransport::disconnect`.
+  /// A peer's connection has ended, other than by `PeerTransport::disconnect`. The arguments become
+  /// a PeerLeft.
   void leave(PeerId peer, LeaveReason reason, const std::string& why) noexcept {
     change([&] {
       if (!is_server_ || quotas_.end(peer)) add_end(Kind::left, peer, reason, why);
     });
   }
 
-  /// On a server: a connection has ended before it came to `join`.
+  /// On a server: a connection has ended for which you never called `join`. The arguments become a
+  /// PeerRefused.
   void refuse(const std::string& address, LeaveReason reason, const std::string& why) noexcept {
     change([&] { add_end(Kind::refused, PeerId::none, reason, why, detail::text_of(address)); });
   }

@@ -24,8 +24,9 @@ class Inspector {
   Inspector(const Inspector&) = delete;
   Inspector& operator=(const Inspector&) = delete;
 
-  /// Draws its window in the current frame. `title` and `open` are as for `ImGui::Begin`. An event
-  /// that the form asks for is raised last, when the window has ended.
+  /// Draws its window in the current frame. `title` and `open` are as for `ImGui::Begin`. If the
+  /// user raises an event from the window's form, its handlers run inside this call, after
+  /// `ImGui::End`.
   void draw(const char* title = "eventsys", bool* open = nullptr) {
     const detail::Shared<detail::inspector::Panel> panel = panel_;  // A handler may destroy this.
     panel->draw(title, open);

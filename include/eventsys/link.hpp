@@ -10,7 +10,7 @@
 //
 //   server.poll();  client.poll();                  // handlers and callbacks run here
 //
-// wire.hpp says what an event needs. Errors go to the bus's error handler.
+// fields.hpp says what an event needs. Errors go to the bus's error handler.
 #pragma once
 
 #include <chrono>
@@ -44,20 +44,23 @@ using IfConverts = typename std::enable_if<std::is_convertible<From, To>::value,
 
 }  // namespace detail
 
+/// The last, optional argument of a Link's constructor.
 struct LinkOptions {
+  /// For each message that is sent or received.
   WireLimits limits;
   /// Room for messages that wait for a poll. Each takes its size, its addresses and up to 64 bytes.
   std::size_t inbox_bytes = detail::default_inbox_bytes;
   /// For `forward`, and for calls that set none.
   std::chrono::milliseconds call_timeout{5000};
-  /// For each of a server's peers, in place of `inbox_bytes`. A client keeps only to the send
-  /// backlog.
+  /// What a server allows each of its peers, in place of `inbox_bytes`. A client uses only
+  /// `send_backlog_bytes`.
   PeerLimits peer_limits{};
 };
 
 /// Like its bus, a link is for one thread at a time. The link, the bus and the transport may be
-/// destroyed in any order, also by a handler or callback. Naming an event again does nothing but
-/// set a new audience, delivery or guard. Naming one to a closed link does nothing.
+/// destroyed in any order, also by a handler or callback. Repeating `share`, `accept`, `serve` or
+/// `forward` for an event only replaces the audience, delivery or guard that the new call gives. On
+/// a closed link those four do nothing.
 class Link {
  public:
   /// A transport serves one link in its life.
@@ -71,28 +74,28 @@ class Link {
   ~Link() { state_->abandon(); }
 
   /// Sends out each `E` that is raised on this bus, with its key, except those that came in over a
-  /// link. The link is a listener of this priority, so an earlier one can stop the event.
+  /// link. The link listens at the priority `level`, so an earlier listener can stop the event.
   template <class E>
   void share(int level = 0) {
     share_with<detail::Bare<E>>(nullptr, nullptr, level);
   }
 
-  /// The same, with a Delivery. Only a PeerTransport makes a difference between the two.
+  /// The same, with a Delivery. Only a PeerTransport heeds it; other transports ignore it.
   template <class E, class How, detail::IfConverts<How, Delivery> = true>
   void share(How delivery, int level = 0) {
     const Delivery chosen = delivery;
     share_with<detail::Bare<E>>(nullptr, &chosen, level);
   }
 
-  /// The same, for an Audience. If this link accepts `E` too, it relays each one from a peer to the
-  /// rest of the audience.
+  /// The same, for an Audience, a PeerId or a predicate. If this link accepts `E` too, it relays
+  /// each `E` from a peer to the audience, but never back to that peer.
   template <class E, class Who, detail::IfConverts<Who, Audience> = true>
   void share(Who audience, Delivery delivery = Delivery::reliable, int level = 0) {
     Audience chosen = std::move(audience);
     share_with<detail::Bare<E>>(&chosen, &delivery, level);
   }
 
-  /// For events that go to some peers only this once: `link.to(peer).send<E>(arguments...)`.
+  /// For sending single events, which need not be shared: `link.to(peer).send<E>(arguments...)`.
   Recipients to(Audience audience, Delivery delivery = Delivery::reliable) {
     return Recipients(state_, std::move(audience), delivery);
   }
@@ -105,9 +108,10 @@ class Link {
       state_->listen(*event, MessageKind::event, &detail::accept_event<detail::Bare<E>>);
   }
 
-  /// The same, only if `allows(peer, key, parameters...)` is true. No listener or observer sees an
-  /// event that it refuses. It must be copyable, and may do all that a handler may. If it throws a
-  /// `std::exception`, a server drops that peer.
+  /// The same, with a guard: only if `allows(peer, key, parameters...)` is true. A struct event is
+  /// one parameter. No listener or observer sees what the guard refuses. It must be copyable, and
+  /// may do all that a handler may. If it throws a `std::exception`, a server drops that peer; on
+  /// other links it counts as a handler's exception.
   template <class E, class Allows>
   void accept(Allows allows) {
     using Event = detail::Bare<E>;
@@ -169,21 +173,24 @@ class Link {
   /// handler or callback throws, the rest wait for the next poll.
   std::size_t poll() { return std::shared_ptr<detail::LinkState>(state_)->poll(); }
 
-  /// Sends what a PeerTransport is holding back, which otherwise waits for the next poll.
+  /// Sends now the messages that a PeerTransport has gathered, which otherwise leave with the next
+  /// poll. Call it at the end of a frame. With other transports it does nothing.
   void flush() { state_->port.flush(); }
 
   /// Who sent the event, call or reply that is being handled, also within the raises that its
   /// handlers make. During PeerJoined and PeerLeft it is their peer, and otherwise `PeerId::none`.
   PeerId current_peer() const noexcept { return state_->current_peer(); }
 
-  /// A server's admitted peers, oldest first. A client has `PeerId::server` until it loses that.
+  /// A server's admitted peers, oldest first. A client has `PeerId::server` until the connection
+  /// ends, also before it is admitted. Empty if the link is closed or has no PeerTransport.
   std::vector<PeerId> peers() const {
     return is_open() && state_->port.has_peers() ? state_->roster.present() : std::vector<PeerId>();
   }
 
   /// Has `poll` ask `hook` about each client that connects to this server; without one, all get in.
   /// Until then nothing is taken from the client or sent to it. If the hook throws a
-  /// `std::exception`, that is the refusal. A poll inside the hook does nothing.
+  /// `std::exception`, the client is refused with its text. A poll inside the hook does nothing. It
+  /// is an error if the hook is null, or if this link is no server's.
   void admit(AdmissionHook hook) {
     const std::shared_ptr<detail::LinkState> state = state_;
     if (!state->is_open()) return;
@@ -217,7 +224,8 @@ class Link {
   /// How many messages were lost here: for lack of room, as unreadable, or as unsendable.
   std::uint64_t dropped() const noexcept { return state_->port.dropped(); }
 
-  /// How many events and calls arrived that were not named, and replies that came too late.
+  /// How many events and calls arrived that this link does not accept or serve, and how many
+  /// replies came too late.
   std::uint64_t ignored() const noexcept { return state_->receiver.ignored; }
 
   /// How many events and calls a guard refused.

@@ -17,15 +17,18 @@
 
 namespace ev {
 
-/// One mod's view of a catalog. A script's mistake in a call is a Lua error. An error in its
-/// handler goes to the bus's error handler, and if that returns, the other listeners still run.
-/// Scripts' handlers may run 32 deep; a raise beyond that is refused as a cycle.
+/// Gives a Lua state the table `events`, through which scripts reach a catalog's events and no
+/// others. A script's mistake in a call is a Lua error. An error in its handler goes to the bus's
+/// error handler, and if that returns, the other listeners still run. Scripts' handlers may nest 32
+/// deep; a raise beyond that is refused as a cycle.
 ///
-/// Use it on the bus's thread. It may end before or after the catalog, the bus and the Lua state.
+/// Use it on the bus's thread. It may be destroyed before or after the catalog, the bus and the Lua
+/// state.
 class LuaHost {
  public:
-  /// `state` is a state's main thread, which stays the game's. Handlers run on it, and cannot
-  /// yield.
+  /// Sets the global `events`. `state` must be a main thread, as from `luaL_newstate`, and not a
+  /// coroutine. You still own it. Handlers run on it, and cannot yield. A failure to set up goes to
+  /// the bus's error handler.
   LuaHost(Catalog& catalog, lua_State* state)
       : host_(new detail::lua::Host(detail::Access::state(catalog), state)) {
     const std::string failure = detail::lua::set_up(*host_);

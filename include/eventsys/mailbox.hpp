@@ -57,8 +57,10 @@ class SenderCalls {
 
 }  // namespace detail
 
-/// For `Mailbox::sender`: a sender that takes more memory in place of waiting.
+/// The type of `ev::growing`.
 struct Growing {};
+
+/// For `Mailbox::sender`: a sender that takes more memory in place of waiting.
 constexpr Growing growing{};
 
 /// A sender or a mailbox seen at one key, from their `at`. It must not outlive them.
@@ -127,25 +129,28 @@ class Mailbox {
   /// A sender that never waits. It takes memory as it needs it, within the mailbox's limit.
   Sender sender(Growing) { return Sender(lanes_->open_growing()); }
 
-  /// These two post as a growing sender does, from any thread and without a Sender. Each thread's
-  /// posts arrive in order. The mailbox may be destroyed once they have been delivered.
+  /// Posts from any thread, without a Sender, and never waits. Arguments are as for `Bus::post`.
+  /// Each thread's posts arrive in order. Past the mailbox's limit it throws Error, without asking
+  /// the bus's error handler. The mailbox must live until this returns or the post is delivered.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE bool post(Args&&... args) {
     static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
     return at(EventKey()).post<E>(std::forward<Args>(args)...);
   }
+
+  /// The same, but past the limit it returns false.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE bool try_post(Args&&... args) {
     static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
     return at(EventKey()).try_post<E>(std::forward<Args>(args)...);
   }
 
-  /// For such posts at a key.
+  /// For `post` and `try_post` at a key.
   EVENTSYS_INLINE KeyedSender at(EventKey key) { return KeyedSender(&lanes_->stripe(), key); }
 
-  /// How many bytes those posts and all growing senders' may take together until a drain begins,
-  /// 256 MiB by default. A post counts its own size and a header of 16 to 96 bytes. If several
-  /// threads or senders post, the limit may be met a sixteenth early.
+  /// How many bytes the posts of this mailbox and of all its growing senders may take together
+  /// between two drains, 256 MiB by default. A post counts its own size and a header of 16 to 96
+  /// bytes. If several threads or senders post, a post may be refused at 15/16 of the limit.
   void set_limit(std::size_t bytes) noexcept { lanes_->set_limit(bytes); }
 
   /// Raises the posts that are pending now, each sender's in order and the senders in the order in

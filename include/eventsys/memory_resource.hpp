@@ -8,8 +8,9 @@
 
 namespace ev {
 
-/// A bus that is given one takes from it all that it, its handles, its `Listener`s and its timers
-/// need. Only error messages and the results of `events` and `subscriptions` use the global heap.
+/// An allocator for `Bus(resource)`. The bus, its handles, its `Listener`s and its timers take all
+/// their memory from it. Only error messages and the results of `events` and `subscriptions` use
+/// the global heap.
 ///
 /// It must outlive the bus and all of those. It is called on the thread that uses the bus, and on
 /// whichever destroys the last of them. It must not use the bus.

@@ -52,8 +52,9 @@ struct NatsOptions {
   std::string key_file;
 
   /// Sets any other option of nats.c, after those above. It cannot replace the servers, or the
-  /// closed and error callbacks. A result other than NATS_OK is an error. With it, connecting and
-  /// closing take as long as nats.c does, which may be using what this gave it.
+  /// closed and error callbacks. A result other than NATS_OK is an error. If this is set,
+  /// connecting and closing have no time limit of ours: they wait for nats.c, which may still be
+  /// using what this gave it.
   std::function<natsStatus(natsOptions*)> configure;
 };
 

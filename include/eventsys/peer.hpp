@@ -12,31 +12,34 @@
 
 namespace ev {
 
-/// One connection. A transport never uses an id twice. It can be a key, and a field of an event.
+/// Identifies one connection; a transport never uses an id twice. It can be an EventKey, and a
+/// field of an event.
 enum class PeerId : std::uint64_t {
-  none = 0,            ///< Also the other end of a transport that does not tell peers apart.
+  none = 0,            ///< No peer. Also the other end of a transport that is no PeerTransport.
   server = UINT64_MAX  ///< A client's one peer.
 };
 
-/// Why a connection ended. A client gets the reason that its server had, if word gets through.
+/// Why a connection ended. A client gets its server's reason, unless that message is lost.
 enum class LeaveReason : std::uint8_t {
   closed,       ///< One end closed its link.
-  timed_out,    ///< It stopped answering, or never did.
+  timed_out,    ///< The peer stopped answering, or never did.
   dropped,      ///< By `Link::drop`.
   refused,      ///< By the admission hook.
-  server_full,  ///< Past `PeerLimits::peers`.
-  flooding,     ///< It sent more than PeerLimits allows.
-  stalled,      ///< Past `PeerLimits::send_backlog_bytes`.
-  bad_message   ///< It sent something unreadable, or past `PeerLimits::message_bytes`.
+  server_full,  ///< The server had `PeerLimits::peers` already.
+  flooding,     ///< The peer sent more than PeerLimits allows.
+  stalled,      ///< The peer fell more than `PeerLimits::send_backlog_bytes` behind.
+  bad_message   ///< The peer sent something unreadable or too large, or made a guard throw.
 };
 
 /// Raised by `Link::poll` once a peer is admitted, before any of its events. On a client it means
 /// that the server has admitted it.
 struct PeerJoined {
   PeerId peer;
-  std::string address;  ///< As the transport writes it, such as "203.0.113.5:50000".
-  std::string
-      offer;  ///< Any bytes that it gave on connecting. Sharing or recording this shows them.
+  /// The peer's address as the transport writes it, such as "203.0.113.5:50000".
+  std::string address;
+  /// On a server: the bytes that the client gave on connecting, such as a version or a password.
+  /// They are unchecked, and go along if you share or record this event.
+  std::string offer;
   EVENTSYS_FIELDS(peer, address, offer);
 };
 
@@ -51,24 +54,25 @@ struct PeerLeft {
 
 /// Raised on a server in place of PeerJoined and PeerLeft, for a client that was never admitted.
 struct PeerRefused {
-  std::string address;
+  std::string address;  ///< As in PeerJoined.
   LeaveReason reason;
-  std::string detail;
+  std::string detail;  ///< As in PeerLeft.
   EVENTSYS_FIELDS(address, reason, detail);
 };
 
-/// What a server allows each peer. One that goes past a limit is dropped.
+/// What a server allows each peer. One that goes past a limit is dropped. To lift a limit, set it
+/// to `SIZE_MAX`, not to zero.
 struct PeerLimits {
   std::size_t peers = 64;                             ///< How many may be admitted at once.
-  std::size_t message_bytes = std::size_t{64} << 10;  ///< For one message from it, or its offer.
+  std::size_t message_bytes = std::size_t{64} << 10;  ///< The largest message or offer from a peer.
 
-  /// The rates at which it may send. A second's worth may come at once.
+  /// The rates at which a peer may send. A second's worth may come at once.
   std::size_t messages_per_second = 10000;
   std::size_t bytes_per_second = std::size_t{256} << 10;
 
-  /// Its messages that wait for a poll. Each takes its size and up to 64 bytes.
+  /// Room for a peer's messages that wait for a poll. Each takes its size and up to 64 bytes.
   std::size_t receive_backlog_bytes = std::size_t{4} << 20;
-  /// What was sent to it, and it has yet to confirm.
+  /// Room for what was sent to a peer, and the peer has yet to confirm.
   std::size_t send_backlog_bytes = std::size_t{8} << 20;
 };
 
@@ -80,7 +84,7 @@ enum class Delivery {
 
 }  // namespace ev
 
-// So that they can be tracked beside a game's own events of these names.
+// The prefix keeps their wire names apart from those of a game's own events.
 EVENTSYS_WIRE_NAME(ev::PeerJoined, "ev.PeerJoined");
 EVENTSYS_WIRE_NAME(ev::PeerLeft, "ev.PeerLeft");
 EVENTSYS_WIRE_NAME(ev::PeerRefused, "ev.PeerRefused");

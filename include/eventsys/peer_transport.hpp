@@ -11,13 +11,15 @@
 
 namespace ev {
 
-/// It tells its inbox of peers with `join`, `receive_from`, `leave` and `refuse`, and otherwise
-/// follows the rules of Transport. The link may name a peer that has just left: ignore that.
+/// The base of a server's or a client's transport. Override `send_to` and `disconnect`, and tell
+/// `inbox()` what happens with `join`, `receive_from`, `leave` and `refuse`. The rules of Transport
+/// hold too. The link may pass you a peer that has just left: ignore that peer.
 class PeerTransport : public Transport {
  protected:
+  /// Which end of the connections this is.
   enum class Role {
     server,  ///< Its link admits peers, and holds each to its PeerLimits.
-    client   ///< Its one peer is `PeerId::server`. Hold what is sent until that admits you.
+    client   ///< Its one peer is `PeerId::server`. Keep what is sent until it is admitted.
   };
 
   explicit PeerTransport(Role role) {
@@ -25,7 +27,8 @@ class PeerTransport : public Transport {
     inbox()->is_server_ = role == Role::server;
   }
 
-  /// Called once, first, with the link's limits. It may throw.
+  /// Called once by the Link's constructor, before any other call. An exception leaves by that
+  /// constructor.
   virtual void start(const PeerLimits& /*limits*/) {}
 
   /// Sends one message to each of `peers`, or throws as `Transport::send` does. It may hold the
@@ -33,16 +36,19 @@ class PeerTransport : public Transport {
   virtual void send_to(const Outgoing& message, const std::vector<PeerId>& peers,
                        Delivery delivery) = 0;
 
-  /// Called at the end of each poll, and by `Link::flush`.
+  /// Sends what `send_to` held back. Called at the end of each poll, and by `Link::flush`.
   virtual void flush() {}
 
-  /// The link has admitted a peer that joined. Nothing was sent to it before.
+  /// On a server: the link has admitted a peer that joined. Tell that client, whose transport then
+  /// calls `Inbox::join`. Nothing was sent to it before.
   virtual void admit(PeerId /*peer*/) {}
 
-  /// Ends a connection, and tells the peer why if it can. No `Inbox::leave` need follow.
+  /// The link has refused or dropped a peer. End its connection, and tell it why if you can. You
+  /// need not call `Inbox::leave` for it.
   virtual void disconnect(PeerId peer, LeaveReason reason, const std::string& why) noexcept = 0;
 
-  /// How many bytes the transport holds for a peer that has yet to confirm them.
+  /// How many bytes the transport holds for a peer that has yet to confirm them. The link drops a
+  /// peer at more than `PeerLimits::send_backlog_bytes`; with this default it never does.
   virtual std::size_t send_backlog(PeerId /*peer*/) const noexcept { return 0; }
 
  private:

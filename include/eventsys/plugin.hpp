@@ -10,14 +10,17 @@
 
 namespace ev {
 
-/// Ends all that the calling module has on `bus`, and on that bus's Timers and Mailboxes: its
-/// subscriptions, observers, retentions, exposures, pending posts, timers, mailbox posts, error
+/// Call it from a module, that is a shared library or DLL, before that is unloaded. It ends all
+/// that the module has on `bus`, and on that bus's Timers and Mailboxes: its subscriptions,
+/// observers, `retain` and `Catalog::expose` calls, pending posts, timers, mailbox posts, error
 /// handler and wake hooks. Returns how many things that was. The module's other threads must have
 /// stopped posting.
 ///
 /// It cannot see into what another module stored, such as a `std::function` that the host was given
 /// and subscribed. A post that is being delivered is destroyed after its handlers, so none of those
 /// may unload the module if the event has a destructor.
+///
+/// Give it no template argument. It is a template so that only modules which call it pay for it.
 template <class Unused = void>
 EVENTSYS_PER_MODULE std::size_t detach_module(Bus& bus) {
   return detail::detach_module_at(detail::Access::core(bus),

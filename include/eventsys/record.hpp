@@ -10,7 +10,7 @@
 //   replayer.track<Key>();
 //   while (replayer.play_frame()) { update(); replayer.check(hash()); }
 //
-// wire.hpp says what an event needs. Errors go to the bus's error handler.
+// fields.hpp says what an event needs. Errors go to the bus's error handler.
 #pragma once
 
 #include <cstdint>
@@ -31,11 +31,14 @@
 
 namespace ev {
 
-/// For a Recorder whose replay does not drift, and whose file shows any damage.
+/// The type of `ev::exact`.
 struct Exact {
-  // Not `{}`, which as a Recorder's third argument stands for WireLimits.
+  // It has no default constructor, so that `{}` as a Recorder's third argument means WireLimits.
   explicit constexpr Exact(detail::RecordingFormat) {}
 };
+
+/// For a Recorder: its replay delivers the same events in the same frames, and its file has
+/// checksums. Always pass it, unless the file must open in eventsys 1.0.
 constexpr Exact exact{detail::RecordingFormat::exact};
 
 /// Writes each tracked event before any listener can stop or change it. What a tracked event's
@@ -43,8 +46,8 @@ constexpr Exact exact{detail::RecordingFormat::exact};
 /// The stream must outlive the recorder; the bus need not.
 class Recorder {
  public:
-  /// Records raises as raises and posts as posts, each with its place among the frame's drains and
-  /// advances. Writes the header. A file must be open in binary mode.
+  /// Records raises as raises and posts as posts, and notes between which of the frame's drains and
+  /// advances each came. Writes the header. A file must be open in binary mode.
   Recorder(Bus& bus, std::ostream& out, Exact, const WireLimits& limits = WireLimits())
       : Recorder(detail::RecordingFormat::exact, bus, out, limits) {}
 
@@ -156,20 +159,21 @@ class Replayer {
   /// Plays the next frame's events. False if no frame was left. Events after the last whole frame
   /// count as one more frame.
   ///
-  /// In an exact recording, input that came later in its frame waits until the loop is there: it is
-  /// played by the drain, advance or poll that brought or preceded it.
+  /// In an exact recording, some input came during or after a drain, advance or poll of its frame.
+  /// That input is played by the same call of the replay's loop, and not here. So replay with the
+  /// loop that recorded, and call this before any of those.
   ///
   /// An event that does not fit its declaration is an error, and is passed over. After that, or an
   /// exception from a handler, the next call goes on with the same frame.
   bool play_frame() { return std::shared_ptr<detail::RecordingPlayer>(player_)->play_frame(); }
 
-  /// Compares with the hash that `Recorder::check` stored at this place, if it stored one. The
-  /// first difference is an error that names its frame; later ones only follow from it.
+  /// Compares with the hash that `Recorder::check` stored at this place in the frame, if it stored
+  /// one. The first difference is an error that names its frame; later ones are not reported.
   void(check)(std::uint64_t state_hash) {
     std::shared_ptr<detail::RecordingPlayer>(player_)->compare(state_hash);
   }
 
-  /// How many hashes `check` has had to compare with.
+  /// How many calls of `check` found a stored hash. Zero means that nothing was verified.
   std::uint64_t checked() const noexcept { return player_->checked; }
 
   /// How many events were passed over because they are not tracked.

@@ -145,7 +145,7 @@ class Timers {
   /// For timers that are raised at a key.
   KeyedTimers at(EventKey key) noexcept { return KeyedTimers(schedule_, key); }
 
-  /// Cancels every timer, at every key and at none, and returns how many. The clock stays.
+  /// Cancels every timer, with or without a key, and returns how many. `now()` does not change.
   std::size_t clear() noexcept {
     const detail::Shared<detail::Schedule> held = schedule_;
     return held->clear_where([](const detail::Record&) { return true; });

@@ -1,5 +1,5 @@
-// What an event needs in order to be recorded or sent: the macros of fields.hpp, and the encoding,
-// which needs msgpack-cxx and exceptions.
+// The encoding of events for recordings and links. Needs msgpack-cxx and exceptions. fields.hpp,
+// which this includes, says what an event needs in order to be encoded.
 //
 // ev::WireLimits is in detail/wire/basics.hpp. docs/formats.md gives the encoding.
 #pragma once
