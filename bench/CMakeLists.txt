@@ -38,7 +38,7 @@ endfunction()
 # Indirect calls are predicted well or badly by their addresses, so the core's rows are built
 # several times.
 foreach(alignment IN LISTS EVENTSYS_BENCH_ALIGNMENTS)
-  add_bench(core_aligned_${alignment} everyday/*.cpp core/*.cpp)
+  add_bench(core_aligned_${alignment} game/*.cpp everyday/*.cpp core/*.cpp)
   target_compile_options(core_aligned_${alignment} PRIVATE -falign-functions=${alignment})
 endforeach()
 

@@ -42,7 +42,7 @@ std::string verdict(double value, double at_most) {
 void print(const std::string& title, const std::string& ours, const std::string& peer,
            const std::string& peers, const std::string& ratio, const std::string& range,
            const std::string& target) {
-  std::printf("| %-58s | %9s | %-14s | %9s | %6s | %16s | %-13s |\n", title.c_str(), ours.c_str(),
+  std::printf("| %-58s | %9s | %-19s | %9s | %6s | %16s | %-13s |\n", title.c_str(), ours.c_str(),
               peer.c_str(), peers.c_str(), ratio.c_str(), range.c_str(), target.c_str());
 }
 

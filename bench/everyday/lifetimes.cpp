@@ -134,16 +134,16 @@ void entt_changing_crowd(benchmark::State& state) {
 const Section rows(3, [] {
   everyday("5,000 objects, each with its own SpecEvent", objects)
       .ours(own_signals)
-      .BENCH_ENTT_PEER(entt_own_signals, at_most());
+      .BENCH_ENTT_PEER(entt_own_signals, at_most);
   everyday("Subscribe at a key, raise once, end", keys)
       .ours(brief_at_a_key)
-      .BENCH_ENTT_PEER(entt_brief_at_a_key, at_most(2));
+      .BENCH_ENTT_PEER(entt_brief_at_a_key, at_most);
   everyday("Subscribe eight with once, and raise", waiters)
       .ours(once)
-      .BENCH_ENTT_PEER(entt_once, at_most());
+      .BENCH_ENTT_PEER(entt_once, at_most);
   everyday("200 listeners, two replaced before each raise", crowd)
       .ours(changing_crowd)
-      .BENCH_ENTT_PEER(entt_changing_crowd, at_most());
+      .BENCH_ENTT_PEER(entt_changing_crowd, at_most);
 });
 
 }  // namespace

@@ -122,13 +122,13 @@ void handlers_that_post(benchmark::State& state) {
 
 const Section rows(2, [] {
   everyday("Eight types posted in turn, to lambdas that inline", per_frame)
-      .BENCH_BOTH(eight_types_in_turn, at_most(1.0));
-  everyday("Keyed posts, drained", per_frame).BENCH_BOTH(keyed_posts, at_most());
-  everyday("Posts that hold a short std::string", per_frame).BENCH_BOTH(short_strings, at_most());
-  everyday("Posts of 512 bytes", per_frame).BENCH_BOTH(large_payloads, at_most());
-  everyday("A burst of 10,000 posts of one type", burst).BENCH_BOTH(one_burst, at_most());
-  everyday("Three posts a drain", few).BENCH_BOTH(a_few_posts, at_most());
-  everyday("Handlers that post", per_frame).BENCH_BOTH(handlers_that_post, at_most());
+      .BENCH_BOTH(eight_types_in_turn, at_most);
+  everyday("Keyed posts, drained", per_frame).BENCH_BOTH(keyed_posts, at_most);
+  everyday("Posts that hold a short std::string", per_frame).BENCH_BOTH(short_strings, at_most);
+  everyday("Posts of 512 bytes", per_frame).BENCH_BOTH(large_payloads, at_most);
+  everyday("A burst of 10,000 posts of one type", burst).BENCH_BOTH(one_burst, at_most);
+  everyday("Three posts a drain", few).BENCH_BOTH(a_few_posts, at_most);
+  everyday("Handlers that post", per_frame).BENCH_BOTH(handlers_that_post, at_most);
 });
 
 }  // namespace

@@ -188,24 +188,24 @@ void entt_retained(benchmark::State& state) {
 #endif
 
 const Section rows(1, [] {
-  everyday("raise_event to one method").ours(classic).BENCH_ENTT_PEER(one_method<Entt>, at_most());
-  everyday("One method").BENCH_BOTH(one_method, at_most());
-  everyday("One lambda that inlines").BENCH_BOTH(one_inline_lambda, at_most());
+  everyday("raise_event to one method").ours(classic).BENCH_ENTT_PEER(one_method<Entt>, at_most);
+  everyday("One method").BENCH_BOTH(one_method, at_most);
+  everyday("One lambda that inlines").BENCH_BOTH(one_inline_lambda, at_most);
   everyday("Four different systems hear it")
       .ours(systems<Ours, 4, 1>)
-      .BENCH_ENTT_PEER((systems<Entt, 4, 1>), at_most());
-  everyday("Four capturing lambdas hear it").BENCH_BOTH(four_lambdas, at_most());
+      .BENCH_ENTT_PEER((systems<Entt, 4, 1>), at_most);
+  everyday("Four capturing lambdas hear it").BENCH_BOTH(four_lambdas, at_most);
   everyday("Six systems at three priorities")
       .ours(systems<Ours, 6, 3>)
-      .BENCH_ENTT_PEER((systems<Entt, 6, 3>), at_most());
-  everyday("A chain of three raises").BENCH_BOTH(chain_of_three, at_most());
-  everyday("Nobody listens").BENCH_BOTH(nobody_listens, at_most());
+      .BENCH_ENTT_PEER((systems<Entt, 6, 3>), at_most);
+  everyday("A chain of three raises").BENCH_BOTH(chain_of_three, at_most);
+  everyday("Nobody listens").BENCH_BOTH(nobody_listens, at_most);
   everyday("An entity's listener and an unkeyed one", entities)
-      .BENCH_BOTH(entity_and_unkeyed, at_most());
-  everyday("Three listeners at each of 1,000 keys", entities).BENCH_BOTH(three_per_key, at_most());
+      .BENCH_BOTH(entity_and_unkeyed, at_most);
+  everyday("Three listeners at each of 1,000 keys", entities).BENCH_BOTH(three_per_key, at_most);
   everyday("32 event types in random order", random_raises)
-      .BENCH_BOTH(types_in_random_order, at_most());
-  everyday("A retained event").ours(retained).BENCH_ENTT_PEER(entt_retained, at_most());
+      .BENCH_BOTH(types_in_random_order, at_most);
+  everyday("A retained event").ours(retained).BENCH_ENTT_PEER(entt_retained, at_most);
 });
 
 }  // namespace

@@ -109,9 +109,9 @@ EVENTSYS_INLINE E unknown_event() {
 inline Work& everyday(const std::string& title, double operations = 1) {
   return work(optimised ? title : "-O0: " + title, operations)
       .in_mean(optimised ? "Everyday work, geometric mean" : "-O0: Everyday work, geometric mean",
-               optimised ? 0.85 : 0);
+               optimised ? 0.6 : 0);
 }
 
-constexpr double at_most(double ratio = 1.3) { return optimised ? ratio : 0; }
+constexpr double at_most = optimised ? 1 : 0;
 
 }  // namespace bench

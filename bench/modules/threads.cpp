@@ -25,6 +25,13 @@ void receive_all(std::size_t count, Receive receive) {
   }
 }
 
+template <class Post>
+std::jthread poster(std::size_t count, Post post) {
+  return std::jthread([count, post] {
+    for (std::size_t sent = 0; sent < count; ++sent) post(unknown(1), unknown(2));
+  });
+}
+
 void through_mailbox(benchmark::State& state, std::size_t count) {
   LoneSum sum;
   ev::Bus bus;
@@ -32,19 +39,11 @@ void through_mailbox(benchmark::State& state, std::size_t count) {
   ev::Mailbox mailbox(bus);
   ev::Sender sender = mailbox.sender();
   for ([[maybe_unused]] const auto round : state) {
-    const std::jthread thread([&sender, count] {
-      for (std::size_t sent = 0; sent < count; ++sent) sender.post<Added>(unknown(1), unknown(2));
-    });
+    const std::jthread thread =
+        poster(count, [&sender](int a, int b) { sender.post<Added>(a, b); });
     receive_all(count, [&] { return mailbox.drain(); });
   }
   expect_calls(state, sum.total, count);
-}
-
-template <class Post>
-std::jthread poster(std::size_t count, Post post) {
-  return std::jthread([count, post] {
-    for (std::size_t sent = 0; sent < count; ++sent) post(unknown(1), unknown(2));
-  });
 }
 
 void jobs_through_mailbox(benchmark::State& state, std::size_t count) {
@@ -61,41 +60,61 @@ void jobs_through_mailbox(benchmark::State& state, std::size_t count) {
 }
 
 #ifdef BENCH_MOODYCAMEL
-void jobs_through_moodycamel(benchmark::State& state, std::size_t count) {
-  LoneSum sum;
-  moodycamel::ConcurrentQueue<std::function<void()>> queue(std::size_t{1} << 15);
-  std::vector<std::function<void()>> batch(256);
-  const auto post = [&](int a, int b) { queue.enqueue([&sum, a, b] { sum.add(a, b); }); };
-  for ([[maybe_unused]] const auto round : state) {
-    const std::jthread threads[] = {poster(count / 2, post), poster(count / 2, post)};
+/// Like a mailbox, a queue of closures carries any type of event.
+struct Closures {
+  using Item = std::function<void()>;
+  static Item pack(LoneSum& sum, int a, int b) {
+    return [&sum, a, b] { sum.add(a, b); };
+  }
+  static void handle(LoneSum&, const Item& item) { item(); }
+};
+
+/// A queue of plain structs carries one type, to one handler that inlines.
+struct Structs {
+  using Item = Pair<>;
+  static Item pack(LoneSum&, int a, int b) { return {a, b}; }
+  static void handle(LoneSum& sum, const Item& item) { sum.take(item); }
+};
+
+template <class Form>
+struct Moodycamel {
+  /// `token` is a consumer's token, or nothing.
+  template <class... Token>
+  void receive(std::size_t count, Token&... token) {
     receive_all(count, [&] {
-      const std::size_t taken = queue.try_dequeue_bulk(batch.begin(), batch.size());
-      for (std::size_t at = 0; at < taken; ++at) batch[at]();
+      const std::size_t taken = queue.try_dequeue_bulk(token..., batch.begin(), batch.size());
+      for (std::size_t at = 0; at < taken; ++at) Form::handle(sum, batch[at]);
       return taken;
     });
   }
-  expect_calls(state, sum.total, count);
+
+  LoneSum sum;
+  moodycamel::ConcurrentQueue<typename Form::Item> queue{std::size_t{1} << 15};
+  std::vector<typename Form::Item> batch = std::vector<typename Form::Item>(256);
+};
+
+template <class Form>
+void through_moodycamel(benchmark::State& state, std::size_t count) {
+  Moodycamel<Form> side;
+  moodycamel::ProducerToken producer(side.queue);
+  moodycamel::ConsumerToken consumer(side.queue);
+  const auto post = [&](int a, int b) { side.queue.enqueue(producer, Form::pack(side.sum, a, b)); };
+  for ([[maybe_unused]] const auto round : state) {
+    const std::jthread thread = poster(count, post);
+    side.receive(count, consumer);
+  }
+  expect_calls(state, side.sum.total, count);
 }
 
-void through_moodycamel(benchmark::State& state, std::size_t count) {
-  LoneSum sum;
-  moodycamel::ConcurrentQueue<std::function<void()>> queue(std::size_t{1} << 15);
-  moodycamel::ProducerToken producer(queue);
-  moodycamel::ConsumerToken consumer(queue);
-  std::vector<std::function<void()>> batch(256);
+template <class Form>
+void jobs_through_moodycamel(benchmark::State& state, std::size_t count) {
+  Moodycamel<Form> side;
+  const auto post = [&side](int a, int b) { side.queue.enqueue(Form::pack(side.sum, a, b)); };
   for ([[maybe_unused]] const auto round : state) {
-    const std::jthread thread([&queue, &producer, &sum, count] {
-      for (std::size_t sent = 0; sent < count; ++sent) {
-        queue.enqueue(producer, [&sum, a = unknown(1), b = unknown(2)] { sum.add(a, b); });
-      }
-    });
-    receive_all(count, [&] {
-      const std::size_t taken = queue.try_dequeue_bulk(consumer, batch.begin(), batch.size());
-      for (std::size_t at = 0; at < taken; ++at) batch[at]();
-      return taken;
-    });
+    const std::jthread threads[] = {poster(count / 2, post), poster(count / 2, post)};
+    side.receive(count);
   }
-  expect_calls(state, sum.total, count);
+  expect_calls(state, side.sum.total, count);
 }
 #endif
 
@@ -104,7 +123,8 @@ const Section rows(40, [] {
     Work& row = work(grouped(count) + " events to another thread (each)", double(count));
     row.ours(sized(through_mailbox, count));
 #ifdef BENCH_MOODYCAMEL
-    row.peer("moodycamel", sized(through_moodycamel, count), count == 500000 ? 0.8 : 0);
+    row.peer("moodycamel", sized(through_moodycamel<Closures>, count), count == 500000 ? 0.8 : 0);
+    row.peer("moodycamel, structs", sized(through_moodycamel<Structs>, count));
 #else
     row.skipped("moodycamel");
 #endif
@@ -112,7 +132,8 @@ const Section rows(40, [] {
   Work& row = work("mailbox.post from two threads (each)", 500000);
   row.ours(sized(jobs_through_mailbox, 500000));
 #ifdef BENCH_MOODYCAMEL
-  row.peer("moodycamel", sized(jobs_through_moodycamel, 500000), 1);
+  row.peer("moodycamel", sized(jobs_through_moodycamel<Closures>, 500000), 1);
+  row.peer("moodycamel, structs", sized(jobs_through_moodycamel<Structs>, 500000));
 #else
   row.skipped("moodycamel");
 #endif

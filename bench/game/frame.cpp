@@ -1,0 +1,156 @@
+// A whole frame of one game, on eventsys and on EnTT.
+#include <type_traits>
+
+#include "game.hpp"
+
+namespace bench::game {
+namespace {
+
+struct Ours {
+  using Connection = ev::ScopedConnection;
+
+  template <class E, auto Method, class T>
+  void listen(T& object) {
+    bus.subscribe<E, Method>(&object);
+  }
+  template <class E, auto Method, class T>
+  Connection listen_at(std::uint32_t mob, T& object) {
+    return bus.at(mob).subscribe<E, Method>(&object);
+  }
+  static void end(Connection& connection) { connection.disconnect(); }
+
+  template <class E>
+  EVENTSYS_INLINE void raise(const E& event) {
+    bus.raise(event);
+  }
+  template <class E>
+  EVENTSYS_INLINE void raise_at(std::uint32_t mob, const E& event) {
+    bus.at(mob).raise(event);
+  }
+  template <class E>
+  EVENTSYS_INLINE void post(const E& event) {
+    bus.post(event);
+  }
+  template <class E>
+  EVENTSYS_INLINE void post_at(std::uint32_t mob, const E& event) {
+    bus.at(mob).post(event);
+  }
+  void drain() { bus.drain(); }
+
+  ev::Bus bus;
+};
+
+#ifdef BENCH_ENTT
+/// EnTT's form of keys: a dispatcher with a named queue for each mob and event.
+struct NamedQueues {
+  template <class E>
+  auto sink(std::uint32_t mob) {
+    return dispatcher.sink<E>(name_of<E>(mob));
+  }
+  template <class E>
+  EVENTSYS_INLINE void raise(std::uint32_t mob, const E& event) {
+    dispatcher.trigger(name_of<E>(mob), event);
+  }
+
+  /// Consecutive names never collide in EnTT's table.
+  template <class E>
+  static entt::id_type name_of(std::uint32_t mob) {
+    return mob + mob_count * (std::is_same_v<E, Damage> ? 0 : std::is_same_v<E, Heal> ? 1 : 2);
+  }
+
+  entt::dispatcher dispatcher;
+};
+
+/// What a game whose ids are small and dense can write instead: an array of signals for each event.
+struct SignalArrays {
+  template <class E>
+  using Signals = std::vector<entt::sigh<void(const E&)>>;
+
+  template <class E>
+  auto sink(std::uint32_t mob) {
+    return entt::sink(std::get<Signals<E>>(arrays)[mob]);
+  }
+  template <class E>
+  EVENTSYS_INLINE void raise(std::uint32_t mob, const E& event) {
+    std::get<Signals<E>>(arrays)[mob].publish(event);
+  }
+
+  std::tuple<Signals<Damage>, Signals<Heal>, Signals<Push>> arrays{mob_count, mob_count, mob_count};
+};
+
+/// `update` visits every queue of a dispatcher, which for 30,000 would take most of the frame. So
+/// the mobs' listeners are kept apart, and a post reaches them through one listener.
+template <class Keys>
+struct Entt {
+  using Connection = entt::scoped_connection;
+
+  template <class E>
+  struct Addressed {
+    std::uint32_t mob;
+    E event;
+  };
+
+  Entt() { listen<Addressed<Heal>, &Entt::pass_on<Heal>>(*this); }
+
+  template <class E, auto Method, class T>
+  void listen(T& object) {
+    dispatcher.sink<E>().template connect<Method>(object);
+  }
+  template <class E, auto Method, class T>
+  Connection listen_at(std::uint32_t mob, T& object) {
+    return keys.template sink<E>(mob).template connect<Method>(object);
+  }
+  static void end(Connection& connection) { connection.release(); }
+
+  template <class E>
+  EVENTSYS_INLINE void raise(const E& event) {
+    dispatcher.trigger(event);
+  }
+  template <class E>
+  EVENTSYS_INLINE void raise_at(std::uint32_t mob, const E& event) {
+    keys.raise(mob, event);
+  }
+  template <class E>
+  EVENTSYS_INLINE void post(const E& event) {
+    dispatcher.enqueue(event);
+  }
+  template <class E>
+  EVENTSYS_INLINE void post_at(std::uint32_t mob, const E& event) {
+    dispatcher.enqueue(Addressed<E>{mob, event});
+  }
+  template <class E>
+  void pass_on(const Addressed<E>& post) {
+    raise_at(post.mob, post.event);
+  }
+  void drain() { dispatcher.update(); }
+
+  entt::dispatcher dispatcher;
+  Keys keys;
+};
+#endif
+
+/// Times the game on `Side`, and fails unless the same frames on `Other` end in the same state.
+template <class Side, class Other>
+void whole_frame(benchmark::State& state) {
+  constexpr int warm_up = 3;
+  Game<Side> game;
+  for (int frame = 0; frame < warm_up; ++frame) game.play_frame();
+  for ([[maybe_unused]] const auto round : state) opaque(&game)->play_frame();
+  Game<Other> other;
+  for (auto left = warm_up + state.iterations(); left != 0; --left) other.play_frame();
+  if (game.state() != other.state()) state.SkipWithError("the two games differ");
+}
+
+const Section rows(0, [] {
+  Work& row = work("A whole frame of a game");
+#ifdef BENCH_ENTT
+  row.ours(whole_frame<Ours, Entt<NamedQueues>>)
+      .peer("EnTT", whole_frame<Entt<NamedQueues>, Ours>, 0.7)
+      .peer("EnTT, arrays", whole_frame<Entt<SignalArrays>, Ours>);
+#else
+  row.ours(whole_frame<Ours, Ours>).skipped("EnTT");
+#endif
+});
+
+}  // namespace
+}  // namespace bench::game
