@@ -117,6 +117,22 @@ TEST_F(Cost, ListenerForgetsEndedSubscriptions) {
   EXPECT_EQ(heap::live_bytes(), settled);
 }
 
+TEST_F(Cost, ClearingAKeyInEachFrameAllocatesNothing) {
+  Ear ear;
+  bus.subscribe<Ping>(&ear, &Ear::ping);
+  const auto frames = [this] {
+    for (int frame = 0; frame < 5; ++frame) {
+      for (int key = 0; key < 1000; ++key) bus.at(1000 * frame + key).post(Ping{1});
+      bus.at(1000 * frame + 3).clear();
+      bus.drain();
+      bus.at(0).clear();
+    }
+  };
+  frames();
+  EXPECT_EQ(heap::allocations_in(frames), 0U);
+  EXPECT_EQ(ear.sum, 2 * 5 * 999);
+}
+
 TEST_F(Cost, SteadyPostingAndDrainingAllocateNothing) {
   Ear ear;
   Tally tally;

@@ -17,9 +17,13 @@ class KeyIndex : NonCopyable {
  public:
   explicit KeyIndex(Memory* memory) noexcept : chains_(memory), entries_(memory) {}
 
-  /// Starts afresh once most entries are of popped records. No `visit` may be under way.
+  /// Starts afresh in the same memory, once most entries are of popped records. No `visit` may be
+  /// under way.
   void forget_popped(const ChunkQueue& queue) noexcept {
-    if (entries_.size() > 2 * (queue.pushed() - queue.popped())) clear();
+    if (entries_.size() <= 2 * (queue.pushed() - queue.popped())) return;
+    chains_.erase_all();
+    entries_.truncate(0);
+    entered_ = ChunkQueue::Place();
   }
 
   /// No post may be under construction. If it throws, what it has entered is still right.

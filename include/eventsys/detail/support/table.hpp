@@ -11,13 +11,13 @@
 namespace ev {
 namespace detail {
 
-/// Entries lie back to back, and each bucket heads a chain of them. Any change may move them.
+/// Entries lie back to back, and each bucket heads a chain of them. Any change may move them. The
+/// links are kept apart, so that a key and its list of listeners fill half a cache line exactly.
 template <class Value>
 class Table : NonCopyable {
  public:
   struct Entry {
     std::uint64_t key;
-    std::uint32_t next;
     Value value;
   };
 
@@ -30,7 +30,7 @@ class Table : NonCopyable {
 
   EVENTSYS_INLINE Value* find(std::uint64_t key) const noexcept {
     if (size_ == 0) return nullptr;
-    for (std::uint32_t at = bucket(key); at != none; at = entries_[at].next) {
+    for (std::uint32_t at = bucket(key); at != none; at = next(at)) {
       if (EVENTSYS_LIKELY(entries_[at].key == key)) return &entries_[at].value;
     }
     return nullptr;
@@ -51,19 +51,26 @@ class Table : NonCopyable {
   Value& insert(std::uint64_t key) {
     if (size_ == capacity_) reserve(size_ + 1);
     std::uint32_t& first = bucket(key);
-    Entry* entry = ::new (entries_ + size_) Entry{key, first, Value()};
+    Entry* entry = ::new (entries_ + size_) Entry{key, Value()};
+    next(size_) = first;
     first = size_++;
     return entry->value;
   }
 
   /// The key must be present. The last entry takes its place.
-  void erase(std::uint64_t key) noexcept {
+  EVENTSYS_INLINE void erase(std::uint64_t key) noexcept {
     std::uint32_t& link = link_to(key);
     const std::uint32_t hole = link;
-    link = entries_[hole].next;
+    link = next(hole);
     if (hole == --size_) return;
     link_to(entries_[size_].key) = hole;
     entries_[hole] = entries_[size_];
+    next(hole) = next(size_);
+  }
+
+  /// Erases all entries and keeps their memory, in time that does not depend on the capacity.
+  void erase_all() noexcept {
+    while (size_ != 0) bucket(entries_[--size_].key) = none;
   }
 
   /// Whether `shrink_to_fit` would give back enough to pay for its work.
@@ -78,21 +85,27 @@ class Table : NonCopyable {
   }
 
   void clear() noexcept {
-    deallocate(memory_, entries_, bytes_for(bits_));
+    deallocate(memory_, buckets_, bytes_for(bits_));
+    buckets_ = nullptr;
     entries_ = nullptr;
     size_ = capacity_ = bits_ = 0;
   }
 
  private:
-  enum : std::uint32_t { none = 0xFFFFFFFF, smallest_bits = 3 };
+  enum : std::uint32_t { none = 0xFFFFFFFF, smallest_bits = 3, alignment = 32 };
 
   static unsigned bits_for(std::size_t count) noexcept {
     unsigned bits = smallest_bits;
     while ((std::size_t{1} << bits) < count) ++bits;
     return bits;
   }
+  /// A block holds the buckets, then the links, then the entries.
   static std::size_t bytes_for(unsigned bits) noexcept {
-    return (sizeof(Entry) + sizeof(std::uint32_t)) << bits;
+    return ((sizeof(Entry) + 2 * sizeof(std::uint32_t)) << bits) + alignment - usual_alignment;
+  }
+
+  EVENTSYS_INLINE std::uint32_t& next(std::uint32_t at) const noexcept {
+    return buckets_[capacity_ + at];
   }
 
   // Keys that differ only in their low bits, as entities' numbers do, never share a bucket. Any
@@ -103,21 +116,25 @@ class Table : NonCopyable {
 
   std::uint32_t& link_to(std::uint64_t key) const noexcept {
     std::uint32_t* link = &bucket(key);
-    while (entries_[*link].key != key) link = &entries_[*link].next;
+    while (entries_[*link].key != key) link = &next(*link);
     return *link;
   }
 
   EVENTSYS_NOINLINE void move_to(void* block, unsigned bits) noexcept {
-    if (size_ != 0) std::memcpy(block, entries_, size_ * sizeof(Entry));
-    deallocate(memory_, entries_, bytes_for(bits_));
-    entries_ = static_cast<Entry*>(block);
+    const std::uint32_t capacity = std::uint32_t{1} << bits;
+    std::uint32_t* const buckets = static_cast<std::uint32_t*>(block);
+    void* const entries =
+        align_up(reinterpret_cast<char*>(buckets + capacity + capacity), alignment);
+    if (size_ != 0) std::memcpy(entries, entries_, size_ * sizeof(Entry));
+    deallocate(memory_, buckets_, bytes_for(bits_));
+    buckets_ = buckets;
+    entries_ = static_cast<Entry*>(entries);
     bits_ = bits;
-    capacity_ = std::uint32_t{1} << bits;
-    buckets_ = reinterpret_cast<std::uint32_t*>(entries_ + capacity_);
+    capacity_ = capacity;
     std::memset(buckets_, 0xFF, capacity_ * sizeof(std::uint32_t));
     for (std::uint32_t at = 0; at < size_; ++at) {
       std::uint32_t& first = bucket(entries_[at].key);
-      entries_[at].next = first;
+      next(at) = first;
       first = at;
     }
   }
