@@ -138,11 +138,13 @@ class ChunkQueue : NonCopyable {
     rewind_if_empty();
   }
 
-  /// Starts again at the front, which is still in the cache. No record may be in use.
-  void rewind_if_empty() noexcept {
-    if (pushed_ != popped_ || head_ == nullptr) return;
-    while (head_ != tail_) recycle_head();
+  /// Starts again at the front, which is still in the cache, and returns whether it did. No record
+  /// may be in use.
+  bool rewind_if_empty() noexcept {
+    if (pushed_ != popped_ || head_ == nullptr) return false;
+    while (EVENTSYS_UNLIKELY(head_ != tail_)) recycle_head();
     read_ = write_ = granted_end_ = head_->data();
+    return true;
   }
 
   /// No record may be in use.

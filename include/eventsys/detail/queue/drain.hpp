@@ -82,8 +82,10 @@ EVENTSYS_NOINLINE std::size_t drain(Core& core, Budget budget) {
   PostQueue& queue = core.queue;
   if (queue.is_busy() || !may_deliver(core, "drain")) return 0;
   const Hold hold(core);
-  announce_point(core, LoopPoint::before_drain);
-  if (queue.is_busy()) return 0;  // Another fiber began meanwhile.
+  if (EVENTSYS_UNLIKELY(core.observers.any())) {
+    announce_point(core, LoopPoint::before_drain);
+    if (queue.is_busy()) return 0;  // Another fiber began meanwhile.
+  }
   queue.draining = true;
   auto over = finally([&queue] { queue.draining = false; });
   const std::uint64_t ordinary_end = queue.ordinary.pushed();
@@ -103,14 +105,10 @@ EVENTSYS_NOINLINE std::size_t drain(Core& core, Budget budget) {
     } else if (latest != nullptr) {
       deliver_latest(core, *latest);
       ++delivered;
-    } else {
-      break;
     }
+    if (latest == nullptr && queue.ordinary.popped() >= ordinary_end) break;
   }
-  // Another fiber may be in the middle of a post, or of discarding one.
-  if (!queue.is_being_changed()) queue.ordinary.rewind_if_empty();
-  queue.renew_grant();
-  queue.draining = false;
+  queue.end_drain();
   over.dismiss();
   announce_point(core, LoopPoint::after_phase);
   return delivered;

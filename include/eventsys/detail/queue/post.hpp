@@ -62,8 +62,9 @@ EVENTSYS_INLINE Record* append(Core& core, Channel& channel, const EventBuilder&
                                EventKey key, Record::Parts parts, std::size_t size) {
   ChunkQueue& queue = core.queue.ordinary;
   Record& record = Record::start(queue.extend(size), size, event.payload, parts, key);
+  void* const payload = record.payload();  // Any later, it would be read back from the header.
   const Building building(core);
-  event.build(record.payload(), event.arguments);
+  event.build(payload, event.arguments);
   if (EVENTSYS_UNLIKELY(!core.is_open())) {
     record.destroy_payload();
     return nullptr;

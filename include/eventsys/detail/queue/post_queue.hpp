@@ -24,9 +24,7 @@ class PostQueue : NonCopyable {
   std::size_t room() const noexcept {
     // Discarded posts hold their memory until a drain passes them, so only so much is forgiven.
     const std::size_t discarded = ordinary.discarded_bytes();
-    const std::size_t used =
-        ordinary.bytes() - (discarded < limit_ ? discarded : limit_) + latest.bytes();
-    return used < limit_ ? limit_ - used : 0;
+    return room_beside(ordinary.bytes() - (discarded < limit_ ? discarded : limit_));
   }
 
   void set_limit(std::size_t bytes) noexcept {
@@ -43,6 +41,13 @@ class PostQueue : NonCopyable {
   /// Must follow whatever uses up room outside a grant.
   void renew_grant() noexcept { ordinary.grant(diverted_ ? 0 : room()); }
 
+  EVENTSYS_INLINE void end_drain() noexcept {
+    draining = false;
+    // Another fiber may be in the middle of a post, or of discarding one.
+    const bool is_empty = !is_being_changed() && ordinary.rewind_if_empty();
+    ordinary.grant(diverted_ ? 0 : is_empty ? room_beside(0) : room());
+  }
+
   ChunkQueue ordinary;
   LatestPosts latest;
   KeyIndex by_key;  // Of the ordinary posts.
@@ -54,6 +59,11 @@ class PostQueue : NonCopyable {
   bool is_busy() const noexcept { return is_being_changed() || draining; }
 
  private:
+  std::size_t room_beside(std::size_t ordinary_bytes) const noexcept {
+    const std::size_t used = ordinary_bytes + latest.bytes();
+    return used < limit_ ? limit_ - used : 0;
+  }
+
   bool diverted_ = false;
   std::size_t limit_ = std::size_t{256} << 20;
 };
