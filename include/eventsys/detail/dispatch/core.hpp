@@ -17,9 +17,13 @@
 namespace ev {
 namespace detail {
 
-struct Signal : EventSource {
-  Signal() noexcept : EventSource(nullptr) {}
+struct SignalList {
   ListenerList list;
+};
+
+/// The list comes first, so that it lies beside the depth and a call touches less memory.
+struct Signal : SignalList, EventSource {
+  Signal() noexcept : EventSource(nullptr) {}
 };
 
 /// The key of the innermost keyed raise. It is the current key while no other raise is inside that.

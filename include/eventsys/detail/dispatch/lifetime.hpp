@@ -25,7 +25,8 @@ EVENTSYS_COLD inline void sweep_retired(EventSource& source) noexcept {
 
 EVENTSYS_NOINLINE inline void free_block(EventSource& source) noexcept {
   if (source.is_static) return;
-  deallocate(source.pool.memory(), &source, source.is_bus() ? sizeof(Core) : sizeof(Signal));
+  if (source.is_bus()) return deallocate(source.pool.memory(), as_core(source), sizeof(Core));
+  deallocate(nullptr, static_cast<Signal*>(&source), sizeof(Signal));
 }
 
 /// No subscription or post may be left, so no user's code runs.

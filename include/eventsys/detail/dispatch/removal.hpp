@@ -13,7 +13,7 @@ EVENTSYS_INLINE Channel& channel_of(const Core& core, const Subscription& record
   return *core.events.channels()[record.channel];
 }
 
-inline ListenerList& list_of(EventSource& source, const Subscription& record) noexcept {
+EVENTSYS_INLINE ListenerList& list_of(EventSource& source, const Subscription& record) noexcept {
   if (!source.is_bus()) return static_cast<Signal&>(source).list;
   Channel& channel = channel_of(static_cast<Core&>(source), record);
   return record.traits.before_keys ? channel.before_keys : *channel.list_at(record.address().key);

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "deliver.hpp"
 #include "handles.hpp"
@@ -37,8 +36,7 @@ struct Request {
   EVENTSYS_INLINE void store_handler(HandlerStorage& into, EventSource& source) const {
     if (construct != nullptr) return construct(into, source, object);
     into.object = object;
-    std::memcpy(into.bytes, method.words, sizeof method);
-    store_method_name(into.bytes, method_name, file);
+    store_method(into.bytes, method, method_name, file);
   }
 
   Thunk thunk;

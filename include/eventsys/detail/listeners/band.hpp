@@ -87,13 +87,14 @@ class alignas(8) Band : NonCopyable {
     return true;
   }
 
+  /// Another listener must be left.
   void erase(std::uint32_t at) noexcept {
-    EVENTSYS_ASSERT(at < size_ && data()[at].id != 0);
+    EVENTSYS_ASSERT(at < size_ && data()[at].id != 0 && live_ > 1);
     data()[at].thunk = nullptr;
     data()[at].id = 0;
     data()[at].blank_until = at + 1;
     --live_;
-    while (size_ != 0 && data()[size_ - 1].id == 0) end_at(size_ - 1);
+    while (data()[size_ - 1].id == 0) end_at(size_ - 1);
   }
 
   /// The position that follows the blank slots from `at` on. It is noted for the next raise.

@@ -90,12 +90,9 @@ class ListenerList {
                              bool may_allocate) noexcept {
     if (lone_.id != 0) return set_bands(nullptr);
     Band*& band = *link_to(record.priority, number(record.serial));
+    if (band->live() == 1) return Band::destroy(pool, band);
     band->erase(record.position);
-    if (band->live() == 0) {
-      Band::destroy(pool, band);
-    } else if (may_allocate && band->is_sparse()) {
-      Band::shrink_to_fit(pool, band);
-    }
+    if (may_allocate && band->is_sparse()) Band::shrink_to_fit(pool, band);
   }
 
   /// The band in which the calling order goes on after `last`, or null, and the `index` there.

@@ -40,12 +40,14 @@ EVENTSYS_INLINE void load_method(Method& method, const void* bytes) noexcept {
 }
 
 /// A name that is too far from `file`, as in another module, is not kept.
-EVENTSYS_INLINE void store_method_name(unsigned char* bytes, const char* name,
-                                       const char* file) noexcept {
+EVENTSYS_INLINE void store_method(unsigned char* bytes, const MethodBytes& method, const char* name,
+                                  const char* file) noexcept {
   const auto distance = static_cast<std::intptr_t>(reinterpret_cast<std::uintptr_t>(name) -
                                                    reinterpret_cast<std::uintptr_t>(file));
   const auto low_half = static_cast<std::int32_t>(distance);
   const std::int32_t kept = low_half == distance ? low_half : 0;
+  // Its words were stored a moment ago, one by one. A load of both at once would wait for them.
+  std::memcpy(bytes, method.words, method_room - sizeof kept);
   std::memcpy(bytes + method_room - sizeof kept, &kept, sizeof kept);
 }
 
