@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(eventsys VERSION 1.0.0 DESCRIPTION "A typed event bus for games and applications"
+project(eventsys VERSION 1.1.0 DESCRIPTION "A typed event bus for games and applications"
         LANGUAGES CXX)
 
 option(EVENTSYS_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -18,6 +18,10 @@ target_include_directories(eventsys INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE
 include(cmake/components.cmake)
 foreach(component IN ITEMS wire nats enet lua inspector)
   eventsys_add_component(${component})
+  if(NOT TARGET eventsys::${component})
+    eventsys_explain_missing(${component} reason)
+    message(STATUS "eventsys::${component} is left out: ${reason}")
+  endif()
 endforeach()
 
 if(EVENTSYS_INSTALL)

@@ -2,15 +2,20 @@
 include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/components.cmake)
 
+set(eventsys_NOT_FOUND_MESSAGE "")
 foreach(eventsys_component IN LISTS eventsys_FIND_COMPONENTS)
   eventsys_add_component(${eventsys_component})
   if(TARGET eventsys::${eventsys_component})
     set(eventsys_${eventsys_component}_FOUND TRUE)
-  elseif(eventsys_FIND_REQUIRED_${eventsys_component})
-    set(eventsys_FOUND FALSE)
-    set(eventsys_NOT_FOUND_MESSAGE "The component \"${eventsys_component}\" is not available. \
-\"wire\" needs msgpack-cxx, \"nats\" nats.c too, \"enet\" ENet too, \"lua\" Lua 5.4 or LuaJIT, and \
-\"inspector\" Dear ImGui; there are no others.")
+  else()
+    set(eventsys_${eventsys_component}_FOUND FALSE)
+    if(eventsys_FIND_REQUIRED_${eventsys_component})
+      set(eventsys_FOUND FALSE)
+      eventsys_explain_missing(${eventsys_component} eventsys_reason)
+      string(APPEND eventsys_NOT_FOUND_MESSAGE
+             "The component \"${eventsys_component}\" is not available: ${eventsys_reason}\n")
+    endif()
   endif()
 endforeach()
 unset(eventsys_component)
+unset(eventsys_reason)
