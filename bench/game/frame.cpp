@@ -6,16 +6,24 @@
 namespace bench::game {
 namespace {
 
+/// How methods are bound. EnTT has only the first way.
+enum class Bound { at_compile_time, at_run_time };
+
+template <Bound How = Bound::at_compile_time>
 struct Ours {
   using Connection = ev::ScopedConnection;
 
   template <class E, auto Method, class T>
   void listen(T& object) {
-    bus.subscribe<E, Method>(&object);
+    listen_at<E, Method>(ev::EventKey(), object);
   }
   template <class E, auto Method, class T>
-  Connection listen_at(std::uint32_t mob, T& object) {
-    return bus.at(mob).subscribe<E, Method>(&object);
+  ev::Connection listen_at(ev::EventKey mob, T& object) {
+    if constexpr (How == Bound::at_run_time) {
+      return bus.at(mob).template subscribe<E>(&object, Method);
+    } else {
+      return bus.at(mob).template subscribe<E, Method>(&object);
+    }
   }
   static void end(Connection& connection) { connection.disconnect(); }
 
@@ -144,11 +152,15 @@ void whole_frame(benchmark::State& state) {
 const Section rows(0, [] {
   Work& row = work("A whole frame of a game");
 #ifdef BENCH_ENTT
-  row.ours(whole_frame<Ours, Entt<NamedQueues>>)
-      .peer("EnTT", whole_frame<Entt<NamedQueues>, Ours>, 0.7)
-      .peer("EnTT, arrays", whole_frame<Entt<SignalArrays>, Ours>);
+  using Named = Entt<NamedQueues>;
+  row.ours(whole_frame<Ours<>, Named>)
+      .peer("EnTT", whole_frame<Named, Ours<>>, 0.7)
+      .peer("EnTT, arrays", whole_frame<Entt<SignalArrays>, Ours<>>);
+  work("A whole frame, by run-time method pointers")
+      .ours(whole_frame<Ours<Bound::at_run_time>, Named>)
+      .peer("EnTT", whole_frame<Named, Ours<>>);
 #else
-  row.ours(whole_frame<Ours, Ours>).skipped("EnTT");
+  row.ours(whole_frame<Ours<>, Ours<Bound::at_run_time>>).skipped("EnTT");
 #endif
 });
 
