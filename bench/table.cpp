@@ -58,9 +58,14 @@ Work::Work(std::string title, double operations)
     : title_(std::move(title)), operations_(operations) {}
 
 void Work::add_side(const std::string& name, Body body) const {
-  benchmark::RegisterBenchmark((title_ + ": " + name).c_str(), std::move(body))
-      ->UseRealTime()
-      ->MinTime(0.01);
+  auto* const side = benchmark::RegisterBenchmark((title_ + ": " + name).c_str(), std::move(body));
+  side->UseRealTime()->MinTime(0.01);
+  if (rounds_ != 0) side->Repetitions(rounds_);
+}
+
+Work& Work::rounds(int count) {
+  rounds_ = count;
+  return *this;
 }
 
 Work& Work::ours(Body body) {

@@ -28,6 +28,8 @@ class Work {
  public:
   Work(std::string title, double operations);
 
+  /// Sets the number of rounds for the sides that are added afterwards.
+  Work& rounds(int count);
   Work& ours(Body body);
   /// `at_most` is the target for our time divided by the peer's; 0 if there is none.
   Work& peer(const std::string& name, Body body, double at_most = 0);
@@ -54,6 +56,7 @@ class Work {
 
   std::string title_;
   double operations_;
+  int rounds_ = 0;  // 0 leaves it to the command line.
   double at_most_ns_ = 0;
   std::string mean_;
   double mean_at_most_ = 0;

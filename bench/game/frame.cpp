@@ -150,13 +150,16 @@ void whole_frame(benchmark::State& state) {
 }
 
 const Section rows(0, [] {
-  Work& row = work("A whole frame of a game");
+  // Other load on the shared cache slows EnTT more than us, so each side needs a quiet round.
+  constexpr int rounds = 60;
+  Work& row = work("A whole frame of a game").rounds(rounds);
 #ifdef BENCH_ENTT
   using Named = Entt<NamedQueues>;
   row.ours(whole_frame<Ours<>, Named>)
       .peer("EnTT", whole_frame<Named, Ours<>>, 0.7)
       .peer("EnTT, arrays", whole_frame<Entt<SignalArrays>, Ours<>>);
   work("A whole frame, by run-time method pointers")
+      .rounds(rounds)
       .ours(whole_frame<Ours<Bound::at_run_time>, Named>)
       .peer("EnTT", whole_frame<Named, Ours<>>);
 #else
