@@ -1,6 +1,7 @@
 // A whole frame of one game, on eventsys and on EnTT.
 #include <type_traits>
 
+#include "everyday/sides.hpp"
 #include "game.hpp"
 
 namespace bench::game {
@@ -9,8 +10,10 @@ namespace {
 /// How methods are bound. EnTT has only the first way.
 enum class Bound { at_compile_time, at_run_time };
 
+/// The two sides add to the everyday ones what the game needs: listeners at a key that can be
+/// ended.
 template <Bound How = Bound::at_compile_time>
-struct Ours {
+struct Ours : bench::Ours {
   using Connection = ev::ScopedConnection;
 
   template <class E, auto Method, class T>
@@ -26,26 +29,6 @@ struct Ours {
     }
   }
   static void end(Connection& connection) { connection.disconnect(); }
-
-  template <class E>
-  EVENTSYS_INLINE void raise(const E& event) {
-    bus.raise(event);
-  }
-  template <class E>
-  EVENTSYS_INLINE void raise_at(std::uint32_t mob, const E& event) {
-    bus.at(mob).raise(event);
-  }
-  template <class E>
-  EVENTSYS_INLINE void post(const E& event) {
-    bus.post(event);
-  }
-  template <class E>
-  EVENTSYS_INLINE void post_at(std::uint32_t mob, const E& event) {
-    bus.at(mob).post(event);
-  }
-  void drain() { bus.drain(); }
-
-  ev::Bus bus;
 };
 
 #ifdef BENCH_ENTT
@@ -89,7 +72,7 @@ struct SignalArrays {
 /// `update` visits every queue of a dispatcher, which for 30,000 would take most of the frame. So
 /// the mobs' listeners are kept apart, and a post reaches them through one listener.
 template <class Keys>
-struct Entt {
+struct Entt : bench::Entt {
   using Connection = entt::scoped_connection;
 
   template <class E>
@@ -101,38 +84,24 @@ struct Entt {
   Entt() { listen<Addressed<Heal>, &Entt::pass_on<Heal>>(*this); }
 
   template <class E, auto Method, class T>
-  void listen(T& object) {
-    dispatcher.sink<E>().template connect<Method>(object);
-  }
-  template <class E, auto Method, class T>
   Connection listen_at(std::uint32_t mob, T& object) {
     return keys.template sink<E>(mob).template connect<Method>(object);
   }
   static void end(Connection& connection) { connection.release(); }
 
   template <class E>
-  EVENTSYS_INLINE void raise(const E& event) {
-    dispatcher.trigger(event);
-  }
-  template <class E>
   EVENTSYS_INLINE void raise_at(std::uint32_t mob, const E& event) {
     keys.raise(mob, event);
   }
   template <class E>
-  EVENTSYS_INLINE void post(const E& event) {
-    dispatcher.enqueue(event);
-  }
-  template <class E>
   EVENTSYS_INLINE void post_at(std::uint32_t mob, const E& event) {
-    dispatcher.enqueue(Addressed<E>{mob, event});
+    post(Addressed<E>{mob, event});
   }
   template <class E>
-  void pass_on(const Addressed<E>& post) {
-    raise_at(post.mob, post.event);
+  void pass_on(const Addressed<E>& posted) {
+    raise_at(posted.mob, posted.event);
   }
-  void drain() { dispatcher.update(); }
 
-  entt::dispatcher dispatcher;
   Keys keys;
 };
 #endif
