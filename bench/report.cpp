@@ -42,7 +42,7 @@ std::string verdict(double value, double at_most) {
 void print(const std::string& title, const std::string& ours, const std::string& peer,
            const std::string& peers, const std::string& ratio, const std::string& range,
            const std::string& target) {
-  std::printf("| %-58s | %9s | %-19s | %9s | %6s | %16s | %-13s |\n", title.c_str(), ours.c_str(),
+  std::printf("| %-70s | %9s | %-19s | %9s | %6s | %16s | %-13s |\n", title.c_str(), ours.c_str(),
               peer.c_str(), peers.c_str(), ratio.c_str(), range.c_str(), target.c_str());
 }
 
@@ -102,7 +102,9 @@ int main() {
   std::printf("|---|--:|---|--:|--:|--:|---|\n");
   for (auto row = rows.begin(); row != rows.end(); ++row) {
     print(*row);
-    const bool ends_mean = row + 1 == rows.end() || row[1].mean != row->mean;
-    if (!row->mean.empty() && ends_mean) print_mean(rows, *row);
+    const auto shares_mean = [&row](const Row& later) { return later.mean == row->mean; };
+    if (!row->mean.empty() && std::none_of(row + 1, rows.end(), shares_mean)) {
+      print_mean(rows, *row);
+    }
   }
 }

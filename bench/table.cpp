@@ -68,8 +68,9 @@ Work& Work::rounds(int count) {
   return *this;
 }
 
-Work& Work::ours(Body body) {
-  add_side("eventsys", std::move(body));
+Work& Work::ours(Body body, const std::string& form) {
+  forms_.push_back(form.empty() ? "" : " (" + form + ")");
+  add_side("eventsys" + forms_.back(), std::move(body));
   return *this;
 }
 
@@ -101,14 +102,19 @@ double Work::best_ns(const std::string& side) const {
 }
 
 void Work::print() const {
-  if (best_ns() == 0) return;
+  for (const std::string& form : forms_) print(form);
+}
+
+void Work::print(const std::string& form) const {
+  const double our_ns = best_ns("eventsys" + form);
+  if (our_ns == 0) return;
   if (peers_.empty() || at_most_ns_ != 0) {
-    print_row(title_, Figure{best_ns(), "ns", at_most_ns_, "", 0});
+    print_row(title_ + form, Figure{our_ns, "ns", at_most_ns_, "", 0});
   }
   for (const Peer& peer : peers_) {
     if (peer.installed && best_ns(peer.name) == 0) continue;
-    print_row(title_, Figure{best_ns(), "ns", peer.at_most, peer.name, best_ns(peer.name)}, mean_,
-              mean_at_most_);
+    print_row(title_ + form, Figure{our_ns, "ns", peer.at_most, peer.name, best_ns(peer.name)},
+              mean_.empty() ? "" : mean_ + form, mean_at_most_);
   }
 }
 

@@ -30,7 +30,8 @@ class Work {
 
   /// Sets the number of rounds for the sides that are added afterwards.
   Work& rounds(int count);
-  Work& ours(Body body);
+  /// Work that eventsys does in several forms has a row, and a mean, for each.
+  Work& ours(Body body, const std::string& form = "");
   /// `at_most` is the target for our time divided by the peer's; 0 if there is none.
   Work& peer(const std::string& name, Body body, double at_most = 0);
   /// Names a peer that is not installed.
@@ -53,6 +54,7 @@ class Work {
   };
 
   void add_side(const std::string& name, Body body) const;
+  void print(const std::string& form) const;
 
   std::string title_;
   double operations_;
@@ -60,6 +62,7 @@ class Work {
   double at_most_ns_ = 0;
   std::string mean_;
   double mean_at_most_ = 0;
+  std::vector<std::string> forms_;  // Each as it ends a title.
   std::vector<Peer> peers_;
 };
 

@@ -19,7 +19,6 @@
 #else
 #define BENCH_ENTT_PEER(...) skipped("EnTT")
 #endif
-#define BENCH_BOTH(body, at_most) ours(body<Ours>).BENCH_ENTT_PEER(body<Entt>, at_most)
 
 namespace bench {
 

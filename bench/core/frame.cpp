@@ -11,7 +11,9 @@ constexpr int kinds = 8;
 void post_and_drain(benchmark::State& state, std::size_t count) {
   Sum<> sum;
   ev::Bus bus;
-  for_kinds<kinds>([&](auto kind) { bus.subscribe<Pair<kind>, &Sum<>::take<Pair<kind>>>(&sum); });
+  for_kinds<kinds>([&](auto kind) {
+    bus.subscribe<Pair<kind>>([&sum](const Pair<kind>& event) { sum.take(event); });
+  });
   for ([[maybe_unused]] const auto round : state) {
     for (std::size_t at = 0; at < count; at += kinds) {
       for_kinds<kinds>([&](auto kind) { opaque(&bus)->post(Pair<kind>{unknown(1), unknown(2)}); });
@@ -26,7 +28,7 @@ void raise_at_keys(benchmark::State& state, std::size_t count) {
   std::vector<Sum<>> sums(count);
   ev::Bus bus;
   for (std::uint32_t key = 0; key < count; ++key) {
-    bus.at(key).subscribe<Added, &Sum<>::add>(&sums[key]);
+    bus.at(key).subscribe<Added>([&sum = sums[key]](int a, int b) { sum.add(a, b); });
     bus.at(key).raise<Added>(0, 0);  // Neither side's first raise at a key is timed.
   }
   for ([[maybe_unused]] const auto round : state) {

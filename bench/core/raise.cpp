@@ -17,11 +17,12 @@
 namespace bench {
 namespace {
 
-/// How eventsys is given its handler. Each peer binds in its own best way.
-enum class Binding { lambda, fixed, far, pointer };
+/// How eventsys is given its handler: a lambda that inlines, one that calls a method which does
+/// not, or a method pointer. Each peer binds in its own best way.
+enum class Binding { lambda, far, pointer };
 
 template <Binding How>
-struct Ours {
+struct Bound {
   template <class T>
   void connect(T& sum) {
     if constexpr (How == Binding::lambda) {
@@ -29,7 +30,7 @@ struct Ours {
     } else if constexpr (How == Binding::pointer) {
       bus.subscribe<Added>(&sum, &T::add);
     } else {
-      bus.subscribe<Added, How == Binding::far ? &T::add_far : &T::add>(&sum);
+      bus.subscribe<Added>([&sum](int a, int b) { sum.add_far(a, b); });
     }
   }
   EVENTSYS_INLINE void raise(int a, int b) { bus.raise<Added>(a, b); }
@@ -159,13 +160,13 @@ void against_all(const std::string& title, [[maybe_unused]] double target, BodyO
 }
 
 const Section rows(10, [] {
-  against_all<Ours<Binding::lambda>>("Raise to 1 listener", 0.75, [](auto side) {
+  against_all<Bound<Binding::lambda>>("Raise to 1 listener", 0.75, [](auto side) {
     return one_type<typename decltype(side)::type, 1>;
   });
-  against_all<Ours<Binding::fixed>>("Raise to 8 listeners of different types", 1.05, [](auto side) {
-    return eight_types<typename decltype(side)::type>;
-  });
-  against_all<Ours<Binding::fixed>>("Raise to 1,000 listeners of one type", 0.45, [](auto side) {
+  against_all<Bound<Binding::lambda>>(
+      "Raise to 8 listeners of different types", 1.05,
+      [](auto side) { return eight_types<typename decltype(side)::type>; });
+  against_all<Bound<Binding::lambda>>("Raise to 1,000 listeners of one type", 0.45, [](auto side) {
     return one_type<typename decltype(side)::type, 1000>;
   });
   work("raise_event to an inline method")
@@ -173,16 +174,16 @@ const Section rows(10, [] {
       .peer("baseline", one_type<Baseline, 1>, 0.85);
 
   work("Raise to 1, not inlinable")
-      .ours(one_type<Ours<Binding::far>, 1>)
+      .ours(one_type<Bound<Binding::far>, 1>)
       .BENCH_ENTT_PEER(one_type<Entt<true>, 1>);
   work("Raise to 8, not inlinable")
-      .ours(eight_types<Ours<Binding::far>>)
+      .ours(eight_types<Bound<Binding::far>>)
       .BENCH_ENTT_PEER(eight_types<Entt<true>>);
   work("Raise to 1,000, not inlinable")
-      .ours(one_type<Ours<Binding::far>, 1000>)
+      .ours(one_type<Bound<Binding::far>, 1000>)
       .BENCH_ENTT_PEER(one_type<Entt<true>, 1000>);
   work("Raise to 1,000 by run-time method pointer")
-      .ours(one_type<Ours<Binding::pointer>, 1000>)
+      .ours(one_type<Bound<Binding::pointer>, 1000>)
       .BENCH_ENTT_PEER(one_type<Entt<>, 1000>);
 });
 

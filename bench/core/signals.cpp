@@ -27,7 +27,7 @@ void live_once(benchmark::State& state, std::size_t count, Use bind_and_call) {
 void life(benchmark::State& state, std::size_t count) {
   struct Bound : Receiver, ev::Listener {};
   live_once<ev::SpecEvent<Pair<>>, Bound>(state, count, [](auto& signal, auto& listeners) {
-    for (Bound& listener : listeners) signal.template Bind<&Bound::hear>(&listener);
+    for (Bound& listener : listeners) signal.Bind(&listener, &Bound::hear);
     signal.Call(Pair<>{unknown(1), unknown(2)});
   });
 }
@@ -54,7 +54,7 @@ const Section rows(22, [] {
   for (const std::size_t count : sizes) {
     works.push_back(&work("A signal's life with " + grouped(count) + " Listeners")
                          .ours(sized(life, count))
-                         .BENCH_ENTT_PEER(sized(entt_life, count)));
+                         .BENCH_ENTT_PEER(sized(entt_life, count), count <= 16 ? 1.5 : 0));
   }
   figure("A signal's life, once at each of those sizes", [works] {
     Figure all = {0, "ns", 1.25, "EnTT", 0};

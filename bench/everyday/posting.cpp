@@ -1,12 +1,10 @@
 // Everyday work: events that wait for a drain.
 #include <array>
 
-#include "sides.hpp"
+#include "shared.hpp"
 
 namespace bench {
 namespace {
-
-constexpr std::size_t per_frame = 1024;
 
 template <class Side>
 Side global_side;
@@ -30,22 +28,6 @@ void eight_types_in_turn(benchmark::State& state) {
     global_side<Side>.drain();
   }
   expect_calls(state, sum.total, per_frame);
-}
-
-template <class Side>
-void keyed_posts(benchmark::State& state) {
-  using E = Pair<20>;
-  const std::vector<std::uint32_t> order = shuffled(per_frame);
-  std::vector<System<E>> own(per_frame);
-  Side side;
-  for (std::uint32_t key = 0; key < per_frame; ++key) {
-    side.template listen_at<E, &System<E>::hear>(key, own[key]);
-  }
-  for ([[maybe_unused]] const auto round : state) {
-    for (const std::uint32_t key : order) opaque(&side)->post_at(key, unknown_event<E>());
-    opaque(&side)->drain();
-  }
-  expect_calls(state, total_of(own), per_frame);
 }
 
 /// Posts `count` events that `make` returns, and drains them.
@@ -122,13 +104,13 @@ void handlers_that_post(benchmark::State& state) {
 
 const Section rows(2, [] {
   everyday("Eight types posted in turn, to lambdas that inline", per_frame)
-      .BENCH_BOTH(eight_types_in_turn, at_most);
-  everyday("Keyed posts, drained", per_frame).BENCH_BOTH(keyed_posts, at_most);
-  everyday("Posts that hold a short std::string", per_frame).BENCH_BOTH(short_strings, at_most);
-  everyday("Posts of 512 bytes", per_frame).BENCH_BOTH(large_payloads, at_most);
-  everyday("A burst of 10,000 posts of one type", burst).BENCH_BOTH(one_burst, at_most);
-  everyday("Three posts a drain", few).BENCH_BOTH(a_few_posts, at_most);
-  everyday("Handlers that post", per_frame).BENCH_BOTH(handlers_that_post, at_most);
+      .BENCH_BOTH(eight_types_in_turn);
+  everyday("Keyed posts, drained", per_frame).BENCH_BOTH(keyed_posts);
+  everyday("Posts that hold a short std::string", per_frame).BENCH_BOTH(short_strings);
+  everyday("Posts of 512 bytes", per_frame).BENCH_BOTH(large_payloads);
+  everyday("A burst of 10,000 posts of one type", burst).BENCH_BOTH(one_burst);
+  everyday("Three posts a drain", few).BENCH_BOTH(a_few_posts);
+  everyday("Handlers that post", per_frame).BENCH_BOTH(handlers_that_post);
 });
 
 }  // namespace

@@ -3,26 +3,25 @@
 #include <optional>
 #include <tuple>
 
-#include "sides.hpp"
+#include "shared.hpp"
 
 namespace bench {
 namespace {
 
+struct DefaultBus {
+  template <class E, auto... Method, class... Args>
+  static ev::Connection subscribe(Args... args) {
+    return ev::subscribe_event<E, Method...>(args...);
+  }
+};
+
+template <class Side>
 void classic(benchmark::State& state) {
   using E = Pair<0>;
   System<E> system;
-  const ev::ScopedConnection held = ev::subscribe_event<E>(&system, &System<E>::hear);
+  const ev::ScopedConnection held =
+      subscribe_as<Side::form, E, &System<E>::hear>(DefaultBus(), system);
   for ([[maybe_unused]] const auto round : state) ev::raise_event(unknown_event<E>());
-  expect_calls(state, system.total, 1);
-}
-
-template <class Side>
-void one_method(benchmark::State& state) {
-  using E = Pair<1>;
-  System<E> system;
-  Side side;
-  side.template listen<E, &System<E>::hear>(system);
-  for ([[maybe_unused]] const auto round : state) opaque(&side)->raise(unknown_event<E>());
   expect_calls(state, system.total, 1);
 }
 
@@ -35,21 +34,6 @@ void one_inline_lambda(benchmark::State& state) {
   side.template listen_with<E>(lambda);
   for ([[maybe_unused]] const auto round : state) opaque(&side)->raise(unknown_event<E>());
   expect_calls(state, sum.total, 1);
-}
-
-/// `Count` listeners of different types, spread over `Priorities` levels.
-template <class Side, int Count, int Priorities>
-void systems(benchmark::State& state) {
-  using E = Pair<100 + Count>;
-  auto all = []<int... Kind>(std::integer_sequence<int, Kind...>) {
-    return std::tuple<System<E, Kind>...>();
-  }(std::make_integer_sequence<int, Count>());
-  Side side;
-  for_kinds<Count>([&](auto kind) {
-    side.template listen<E, &System<E, kind>::hear>(std::get<kind>(all), kind % Priorities);
-  });
-  for ([[maybe_unused]] const auto round : state) opaque(&side)->raise(unknown_event<E>());
-  expect_calls(state, std::apply([](auto&... each) { return (each.total + ...); }, all), Count);
 }
 
 template <class Side>
@@ -94,8 +78,6 @@ void nobody_listens(benchmark::State& state) {
   expect_calls(state, of_another_event.total, 0);
 }
 
-constexpr std::size_t entities = 1000;
-
 template <class Side>
 void entity_and_unkeyed(benchmark::State& state) {
   using E = Pair<9>;
@@ -113,25 +95,6 @@ void entity_and_unkeyed(benchmark::State& state) {
     }
   }
   expect_calls(state, total_of(own) + global.total, 2 * entities);
-}
-
-template <class Side>
-void three_per_key(benchmark::State& state) {
-  using E = Pair<10>;
-  const std::vector<std::uint32_t> order = shuffled(entities);
-  std::tuple<std::vector<System<E, 0>>, std::vector<System<E, 1>>, std::vector<System<E, 2>>> parts(
-      entities, entities, entities);
-  Side side;
-  for (std::uint32_t key = 0; key < entities; ++key) {
-    for_kinds<3>([&](auto kind) {
-      side.template listen_at<E, &System<E, kind>::hear>(key, std::get<kind>(parts)[key]);
-    });
-  }
-  for ([[maybe_unused]] const auto round : state) {
-    for (const std::uint32_t key : order) opaque(&side)->raise_at(key, unknown_event<E>());
-  }
-  expect_calls(state, std::apply([](auto&... part) { return (total_of(part) + ...); }, parts),
-               3 * entities);
 }
 
 constexpr int many_types = 32;
@@ -162,12 +125,13 @@ void types_in_random_order(benchmark::State& state) {
   expect_calls(state, everything.sum.total, random_raises);
 }
 
+template <class Side>
 void retained(benchmark::State& state) {
   using E = Pair<11>;
   System<E> system;
-  Ours side;
-  side.bus.retain<E>();
-  side.listen<E, &System<E>::hear>(system);
+  Side side;
+  side.bus.template retain<E>();
+  side.template listen<E, &System<E>::hear>(system);
   for ([[maybe_unused]] const auto round : state) opaque(&side)->raise(unknown_event<E>());
   expect_calls(state, system.total, 1);
 }
@@ -188,24 +152,18 @@ void entt_retained(benchmark::State& state) {
 #endif
 
 const Section rows(1, [] {
-  everyday("raise_event to one method").ours(classic).BENCH_ENTT_PEER(one_method<Entt>, at_most);
-  everyday("One method").BENCH_BOTH(one_method, at_most);
-  everyday("One lambda that inlines").BENCH_BOTH(one_inline_lambda, at_most);
-  everyday("Four different systems hear it")
-      .ours(systems<Ours, 4, 1>)
-      .BENCH_ENTT_PEER((systems<Entt, 4, 1>), at_most);
-  everyday("Four capturing lambdas hear it").BENCH_BOTH(four_lambdas, at_most);
-  everyday("Six systems at three priorities")
-      .ours(systems<Ours, 6, 3>)
-      .BENCH_ENTT_PEER((systems<Entt, 6, 3>), at_most);
-  everyday("A chain of three raises").BENCH_BOTH(chain_of_three, at_most);
-  everyday("Nobody listens").BENCH_BOTH(nobody_listens, at_most);
-  everyday("An entity's listener and an unkeyed one", entities)
-      .BENCH_BOTH(entity_and_unkeyed, at_most);
-  everyday("Three listeners at each of 1,000 keys", entities).BENCH_BOTH(three_per_key, at_most);
-  everyday("32 event types in random order", random_raises)
-      .BENCH_BOTH(types_in_random_order, at_most);
-  everyday("A retained event").ours(retained).BENCH_ENTT_PEER(entt_retained, at_most);
+  everyday("raise_event to one listener").BENCH_OURS(classic).BENCH_ENTT_PEER(one_method<Entt>);
+  everyday("One listener").BENCH_BOTH(one_method);
+  everyday("One lambda that inlines").BENCH_BOTH(one_inline_lambda);
+  everyday("Four different systems hear it").BENCH_BOTH(systems, 4);
+  everyday("Four capturing lambdas hear it").BENCH_BOTH(four_lambdas);
+  everyday("Six systems at three priorities").BENCH_BOTH(systems, 6, 3);
+  everyday("A chain of three raises").BENCH_BOTH(chain_of_three);
+  everyday("Nobody listens").BENCH_BOTH(nobody_listens);
+  everyday("An entity's listener and an unkeyed one", entities).BENCH_BOTH(entity_and_unkeyed);
+  everyday("Three listeners at each of 1,000 keys", entities).BENCH_BOTH(three_per_key);
+  everyday("32 event types in random order", random_raises).BENCH_BOTH(types_in_random_order);
+  everyday("A retained event").BENCH_OURS(retained).BENCH_ENTT_PEER(entt_retained);
 });
 
 }  // namespace

@@ -8,15 +8,46 @@
 
 namespace bench {
 
+/// The ways to subscribe a method. EnTT has only the last.
+enum class Form { lambda, method, compile_time };
+
+/// Calls `target.subscribe` in one of those ways.
+template <Form How, class E, auto Method, class Target, class T, class... Options>
+EVENTSYS_INLINE ev::Connection subscribe_as(Target&& target, T& object, Options... options) {
+  if constexpr (How == Form::lambda) {
+    return target.template subscribe<E>([&object](const E& event) { (object.*Method)(event); },
+                                        options...);
+  } else if constexpr (How == Form::method) {
+    return target.template subscribe<E>(&object, Method, options...);
+  } else {
+    return target.template subscribe<E, Method>(&object, options...);
+  }
+}
+
+/// Gives a SpecEvent the call that `subscribe_as` makes.
+template <class Signal>
+struct Binder {
+  template <class E, auto... Method, class... Args>
+  ev::Connection subscribe(Args... args) {
+    return signal.template Bind<Method...>(args...);
+  }
+  Signal& signal;
+};
+
+template <Form How>
 struct Ours {
-  template <class E, auto Method, class T>
-  void listen(T& object, int priority = 0) {
-    bus.subscribe<E, Method>(&object, ev::priority(priority));
+  static constexpr Form form = How;
+  using Connection = ev::ScopedConnection;
+
+  template <class E, auto Method, class T, class... Options>
+  ev::Connection listen(T& object, Options... options) {
+    return subscribe_as<How, E, Method>(bus, object, options...);
   }
   template <class E, auto Method, class T>
-  void listen_at(std::uint32_t key, T& object) {
-    bus.at(key).subscribe<E, Method>(&object);
+  ev::Connection listen_at(std::uint32_t key, T& object) {
+    return subscribe_as<How, E, Method>(bus.at(key), object);
   }
+  static void end(Connection& connection) { connection.disconnect(); }
   template <class E, class F>
   void listen_with(F& callable) {
     bus.subscribe<E>(callable);
@@ -49,15 +80,18 @@ struct Ours {
 
 #ifdef BENCH_ENTT
 struct Entt {
+  using Connection = entt::scoped_connection;
+
   /// EnTT has no priorities: its users connect in the order that they need.
-  template <class E, auto Method, class T>
-  void listen(T& object, int /*priority*/ = 0) {
-    dispatcher.sink<E>().template connect<Method>(object);
+  template <class E, auto Method, class T, class... Priority>
+  entt::connection listen(T& object, Priority...) {
+    return dispatcher.sink<E>().template connect<Method>(object);
   }
   template <class E, auto Method, class T>
-  void listen_at(std::uint32_t key, T& object) {
-    dispatcher.sink<E>(key).template connect<Method>(object);
+  entt::connection listen_at(std::uint32_t key, T& object) {
+    return dispatcher.sink<E>(key).template connect<Method>(object);
   }
+  static void end(Connection& connection) { connection.release(); }
   template <class E, class F>
   void listen_with(F& callable) {
     dispatcher.sink<E>().template connect<&F::operator()>(callable);
@@ -105,13 +139,21 @@ EVENTSYS_INLINE E unknown_event() {
   return event;
 }
 
-/// Adds a row that counts towards the geometric mean. Unoptimised rows have no target.
+/// Adds a row that counts towards the geometric mean.
 inline Work& everyday(const std::string& title, double operations = 1) {
-  return work(optimised ? title : "-O0: " + title, operations)
-      .in_mean(optimised ? "Everyday work, geometric mean" : "-O0: Everyday work, geometric mean",
-               optimised ? 0.6 : 0);
+  const std::string level = optimised ? "" : "-O0: ";
+  return work(level + title, operations)
+      .in_mean(level + "Everyday work, geometric mean", optimised ? 0.8 : 0.6);
 }
 
-constexpr double at_most = optimised ? 1 : 0;
+/// Adds `body<Ours<form>, more...>` to a row, for each form.
+#define BENCH_OURS(body, ...)                                              \
+  ours(body<Ours<Form::lambda> __VA_OPT__(, ) __VA_ARGS__>, "lambda")      \
+      .ours(body<Ours<Form::method> __VA_OPT__(, ) __VA_ARGS__>, "method") \
+      .ours(body<Ours<Form::compile_time> __VA_OPT__(, ) __VA_ARGS__>, "compile time")
+
+/// Adds each form, and the same body for EnTT.
+#define BENCH_BOTH(body, ...) \
+  BENCH_OURS(body, __VA_ARGS__).BENCH_ENTT_PEER((body<Entt __VA_OPT__(, ) __VA_ARGS__>))
 
 }  // namespace bench

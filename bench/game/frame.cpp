@@ -7,30 +7,6 @@
 namespace bench::game {
 namespace {
 
-/// How methods are bound. EnTT has only the first way.
-enum class Bound { at_compile_time, at_run_time };
-
-/// The two sides add to the everyday ones what the game needs: listeners at a key that can be
-/// ended.
-template <Bound How = Bound::at_compile_time>
-struct Ours : bench::Ours {
-  using Connection = ev::ScopedConnection;
-
-  template <class E, auto Method, class T>
-  void listen(T& object) {
-    listen_at<E, Method>(ev::EventKey(), object);
-  }
-  template <class E, auto Method, class T>
-  ev::Connection listen_at(ev::EventKey mob, T& object) {
-    if constexpr (How == Bound::at_run_time) {
-      return bus.at(mob).template subscribe<E>(&object, Method);
-    } else {
-      return bus.at(mob).template subscribe<E, Method>(&object);
-    }
-  }
-  static void end(Connection& connection) { connection.disconnect(); }
-};
-
 #ifdef BENCH_ENTT
 /// EnTT's form of keys: a dispatcher with a named queue for each mob and event.
 struct NamedQueues {
@@ -73,8 +49,6 @@ struct SignalArrays {
 /// the mobs' listeners are kept apart, and a post reaches them through one listener.
 template <class Keys>
 struct Entt : bench::Entt {
-  using Connection = entt::scoped_connection;
-
   template <class E>
   struct Addressed {
     std::uint32_t mob;
@@ -87,7 +61,6 @@ struct Entt : bench::Entt {
   Connection listen_at(std::uint32_t mob, T& object) {
     return keys.template sink<E>(mob).template connect<Method>(object);
   }
-  static void end(Connection& connection) { connection.release(); }
 
   template <class E>
   EVENTSYS_INLINE void raise_at(std::uint32_t mob, const E& event) {
@@ -124,15 +97,11 @@ const Section rows(0, [] {
   Work& row = work("A whole frame of a game").rounds(rounds);
 #ifdef BENCH_ENTT
   using Named = Entt<NamedQueues>;
-  row.ours(whole_frame<Ours<>, Named>)
-      .peer("EnTT", whole_frame<Named, Ours<>>, 0.7)
-      .peer("EnTT, arrays", whole_frame<Entt<SignalArrays>, Ours<>>);
-  work("A whole frame, by run-time method pointers")
-      .rounds(rounds)
-      .ours(whole_frame<Ours<Bound::at_run_time>, Named>)
-      .peer("EnTT", whole_frame<Named, Ours<>>);
+  row.BENCH_OURS(whole_frame, Named)
+      .peer("EnTT", whole_frame<Named, Ours<Form::lambda>>, 0.75)
+      .peer("EnTT, arrays", whole_frame<Entt<SignalArrays>, Ours<Form::lambda>>);
 #else
-  row.ours(whole_frame<Ours<>, Ours<Bound::at_run_time>>).skipped("EnTT");
+  row.BENCH_OURS(whole_frame, Ours<Form::method>).skipped("EnTT");
 #endif
 });
 
