@@ -142,10 +142,9 @@ class Catalog {
       entry->read(&payload, snapshot, detail::whole_snapshot);
       if (snapshot.is_cut()) return report(state, entry->too_deep()), Flow::pass;
       const Value fields = snapshot.value();
-      detail::Cursor cursor = {detail::Serial::first};
-      detail::invoke<detail::Form<Value>>(detail::ResultOf<detail::Form<Value>, F>(), handler,
-                                          &fields, cursor);
-      return cursor.is_stopped() ? Flow::stop : Flow::pass;
+      const bool stopped = detail::invoke<detail::Form<Value>>(
+          detail::ResultOf<detail::Form<Value>, F>(), handler, &fields);
+      return stopped ? Flow::stop : Flow::pass;
     }
   };
 

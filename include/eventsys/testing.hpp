@@ -183,26 +183,28 @@ class Shuffle : detail::OrderingObserver {
   Shuffle& operator=(const Shuffle&) = delete;
 
  private:
-  using Step = detail::ListStepper::Step;
-
   // The order is fixed before the first call, since a handler may destroy the Shuffle.
-  bool call_listeners(detail::ListStepper& list, detail::ObservedRaise& raise) override {
-    for (const Step& step : shuffled(list)) {
-      if (raise.call(step.id, step.serial)) return true;
+  bool call_listeners(const detail::ListenerList& list, detail::ObservedRaise& raise) override {
+    for (const detail::Subscribed& each : shuffled(list, raise)) {
+      if (raise.call(each)) return true;
     }
     return false;
   }
 
   // std::shuffle would give other orders with another standard library.
-  std::vector<Step> shuffled(detail::ListStepper& list) {
-    std::vector<Step> order;
-    std::size_t peers = 0;  // The last of `order`, which have one priority.
-    for (Step step = {}; list.next(step);) {
-      peers = !order.empty() && order.back().priority == step.priority ? peers + 1 : 1;
-      order.push_back(step);
+  std::vector<detail::Subscribed> shuffled(const detail::ListenerList& list,
+                                           detail::ObservedRaise& raise) {
+    std::vector<detail::Subscribed> order;
+    std::size_t peers = 0;  // The last of `order`, which have `last_priority`.
+    int last_priority = 0;
+    raise.for_each_due(list, [&](detail::Subscribed each, int level) {
+      peers = level == last_priority ? peers + 1 : 1;
+      last_priority = level;
+      order.push_back(each);
       const auto back = static_cast<std::size_t>(detail::mix(seed_, ++draws_) % peers);
       std::swap(order.back(), order[order.size() - 1 - back]);
-    }
+      return false;
+    });
     return order;
   }
 

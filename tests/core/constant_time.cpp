@@ -2,9 +2,11 @@
 // the compiler counts the basic blocks that run.
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <eventsys/bus.hpp>
 #include <eventsys/timers.hpp>
 #include <memory>
+#include <new>
 #include <random>
 #include <vector>
 
@@ -176,6 +178,74 @@ void weak_listeners_of_which_half_expire(ev::Bus& bus, const Ears& ears) {
   }
 }
 
+void observed_after_many_were_spent(ev::Bus& bus, const Ears& ears) {
+  struct Idle : ev::Observer {
+  } observer;
+  const ev::ScopedConnection watching = bus.observe(observer);
+  for (Ear* ear : ears) bus.subscribe<Ping>(ear, &Ear::hear, ev::once);
+  bus.subscribe<Ping>([] {});
+  for (std::size_t count = 0; count < ears.size(); ++count) bus.raise(Ping{});
+}
+
+void waiters_served_inside_a_raise(ev::Bus& bus, const Ears& ears) {
+  const auto serve_all = [&bus] {
+    while (bus.raise(Ping{})) {
+    }
+  };
+  bus.subscribe<Ping>(serve_all, ev::once);
+  waiters_served_one_by_one(bus, ears);
+}
+
+void cleared_inside_a_raise(ev::Bus& bus, const Ears& ears) {
+  bus.subscribe<Ping>([&bus] { bus.clear_listeners<Ping>(); });
+  subscribe_all(bus, ears);
+  bus.raise(Ping{});
+}
+
+void counted_after_a_weak_listener(ev::Bus& bus, const Ears& ears) {
+  const std::shared_ptr<Ear> shared(new Ear);
+  bus.at(1).subscribe<Ping>(shared, &Ear::hear);
+  const ev::Connection here = bus.subscribe<Ping>(shared, &Ear::hear);
+  subscribe_all(bus, ears);
+  here.disconnect();
+  for (std::size_t count = 0; count < ears.size(); ++count) bus.listener_count<Ping>();
+}
+
+struct Exhaustible : ev::MemoryResource {
+  void* allocate(std::size_t size, std::size_t) override {
+    if (has_run_out) throw std::bad_alloc();
+    return ::operator new(size);
+  }
+  void deallocate(void* block, std::size_t, std::size_t) noexcept override {
+    ::operator delete(block);
+  }
+  bool has_run_out = false;
+};
+
+/// Each ear listens with no key, at a key of its own, and at one that all share.
+template <void (*Remove)(ev::Bus&, const Ears&)>
+void with_no_memory_left(ev::Bus&, const Ears& ears) {
+  Exhaustible resource;
+  ev::Bus bus(resource);
+  for (Ear* ear : ears) {
+    bus.subscribe<Ping>(ear, &Ear::hear);
+    bus.at(0).subscribe<Ping>(ear, &Ear::hear);
+    bus.at(reinterpret_cast<std::uintptr_t>(ear)).subscribe<Ping>(ear, &Ear::hear);
+  }
+  resource.has_run_out = true;
+  Remove(bus, shuffled(ears));
+  if (!bus.subscriptions().empty()) std::abort();
+}
+
+void clear_all(ev::Bus& bus, const Ears&) { bus.clear(); }
+
+void unsubscribe_both_ways(ev::Bus& bus, const Ears& ears) {
+  for (Ear* ear : ears) {
+    bus.unsubscribe<Ping>(ear);
+    bus.unsubscribe_all(ear);
+  }
+}
+
 using Scenario = void (*)(ev::Bus&, const Ears&);
 
 std::size_t steps_each(Scenario scenario, std::size_t count) {
@@ -248,6 +318,12 @@ int main() {
       is_constant("keys cleared while others come", keys_cleared_while_others_come),
       is_constant("weak listeners of which half expire", weak_listeners_of_which_half_expire),
       is_constant("keys in the order listed", keys_in_the_order_listed),
+      is_constant("observed after many were spent", observed_after_many_were_spent),
+      is_constant("waiters served inside a raise", waiters_served_inside_a_raise),
+      is_constant("cleared inside a raise", cleared_inside_a_raise),
+      is_constant("counted after a weak listener", counted_after_a_weak_listener),
+      is_constant("cleared with no memory left", with_no_memory_left<clear_all>),
+      is_constant("by object with no memory left", with_no_memory_left<unsubscribe_both_ways>),
       pausing_costs_other_raises_nothing()};
   return std::count(std::begin(results), std::end(results), false) == 0 ? 0 : 1;
 }

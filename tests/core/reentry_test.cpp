@@ -2,7 +2,11 @@
 // handler may, and a list may change in any way under a raise.
 #include <eventsys.h>
 
+#include <climits>
 #include <functional>
+#include <map>
+#include <random>
+#include <stdexcept>
 
 #include "support/fixtures.hpp"
 
@@ -171,15 +175,16 @@ TEST_F(Meddling, PayloadsConstructorMayPostAndShrink) {
   EXPECT_EQ(log, "m" + std::string(3000, 'p'));
 }
 
+struct Tickets {
+  mutable int taken;
+  int next() const { return ++taken; }
+};
+
 struct SmallCaptures : BusTest {};
 
 TEST_F(SmallCaptures, MutableMembersKeepTheirChangesInEveryList) {
-  struct Counter {
-    mutable int count;
-    int next() const { return ++count; }
-  };
   static int last = 0;
-  const Counter counter = {0};
+  const Tickets counter = {0};
   for (const ev::EventKey key : {ev::EventKey(), ev::EventKey(1)}) {
     for (int listeners = 1; listeners <= 20; ++listeners) {
       bus.at(key).subscribe<Ping>([counter](const Ping&) { last = counter.next(); },
@@ -210,27 +215,97 @@ TEST_F(SmallCaptures, OutliveTheirOwnRemovalThoughOthersSubscribe) {
   EXPECT_EQ(log, "a");
 }
 
-struct LongLife : BusTest {};
-
-TEST_F(LongLife, OrderHoldsAfterBillionsOfSubscriptions) {
-  const auto skip_ahead = [this] {
-    auto& clock = const_cast<ev::detail::Serial&>(ev::detail::Access::core(bus).pool.clock());
-    clock = static_cast<ev::detail::Serial>(ev::detail::number(clock) + 0xFFFFFFFEULL);
+TEST_F(SmallCaptures, MutableMembersKeepTheirChangesThoughTheListMoves) {
+  const Tickets tickets = {0};
+  const std::shared_ptr<int> owner(new int);
+  const auto crowd_in = [this, tickets] {
+    log += static_cast<char>('0' + tickets.next());
+    for (int key = 0; key < 100; ++key) bus.at(key).subscribe<Ping>([] {}, ev::priority(1));
   };
-  std::vector<ev::Connection> all;
-  for (const char letter : std::string("abcd")) {
-    all.push_back(bus.subscribe<Ping>([this, letter](const Ping&) {
-      log += letter;
-      bus.subscribe<Ping>(note('x')).disconnect();
-    }));
-    if (letter != 'b') skip_ahead();
+  bus.at(1).subscribe<Ping>(crowd_in);
+  bus.at(1).subscribe<Ping>(ev::while_alive(owner, ev::while_alive(owner, crowd_in)));
+  for (int count = 0; count < 3; ++count) bus.at(1).raise(Ping{});
+  EXPECT_EQ(log, "112233");
+}
+
+TEST_F(SmallCaptures, ChangesOfAnEndedListenerDoNotReachItsSuccessor) {
+  const Tickets tickets = {0};
+  bus.subscribe<Ping>([this, tickets] {
+    tickets.next();
+    bus.clear_listeners<Ping>();
+    bus.subscribe<Ping>(note('b'));
+  });
+  bus.raise(Ping{});
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "b");
+}
+
+#if EVENTSYS_HAS_EXCEPTIONS
+TEST_F(SmallCaptures, MutableMembersKeepTheirChangesWhenTheHandlerThrows) {
+  const Tickets tickets = {0};
+  bus.subscribe<Ping>([tickets] {
+    if (tickets.next() == 1) throw std::runtime_error("first call");
+  });
+  EXPECT_THROW(bus.raise(Ping{}), std::runtime_error);
+  EXPECT_NO_THROW(bus.raise(Ping{}));
+}
+#endif
+
+TEST_F(SmallCaptures, NestedCallSeesWhatAMutableLambdaChanged) {
+  int calls = 0;
+  bus.subscribe<Ping>([this, calls]() mutable {
+    if (++calls < 3) bus.raise(Ping{});
+    log += static_cast<char>('0' + calls);
+  });
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "333");
+}
+
+struct ChangedList : BusTest {};
+
+TEST_F(ChangedList, RaiseMissesNewcomersThatTookTheRecordsOfItsListeners) {
+  std::vector<ev::Connection> later;
+  bus.subscribe<Ping>(
+      [&] {
+        for (int count = 0; count < 100; ++count) bus.subscribe<Ping>([] {}, ev::priority(1));
+        later[0].disconnect();
+        bus.subscribe<Ping>(note('x'));
+        later[1].pause();
+        later[2].resume();
+      },
+      ev::once);
+  for (const char letter : std::string("abcd")) later.push_back(bus.subscribe<Ping>(note(letter)));
+  later[2].pause();
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "cd");
+  bus.raise(Ping{});
+  EXPECT_EQ(log, "cdcdx");
+}
+
+TEST_F(ChangedList, AnyPrioritiesComeInOrderAfterAnyRemovals) {
+  std::minstd_rand random(1);
+  for (const unsigned spread : {3U, 1000U, 0xFFFFFFFFU}) {
+    using Place = std::pair<std::int64_t, int>;  // Rises in calling order.
+    std::map<Place, ev::ScopedConnection> live;
+    std::vector<Place> called;
+    for (int number = 0; number < 600; ++number) {
+      const std::int64_t level =
+          INT_MIN + static_cast<std::int64_t>(2 * std::uint64_t{random()} % spread);
+      const Place place(-level, number);
+      live[place] = bus.subscribe<Ping>([&called, place] { called.push_back(place); },
+                                        ev::priority(static_cast<int>(level)));
+      if (random() % 3 == 0) {
+        live.erase(std::next(live.begin(), static_cast<std::ptrdiff_t>(random() % live.size())));
+      }
+      if (random() % 10 != 0) continue;
+      std::vector<Place> expected;
+      expected.reserve(live.size());
+      for (const auto& each : live) expected.push_back(each.first);
+      called.clear();
+      bus.raise(Ping{});
+      ASSERT_EQ(called, expected);
+    }
   }
-  bus.subscribe<Ping>(note('z'), ev::priority(-1));
-  bus.raise(Ping{});
-  all[2].disconnect();
-  all[0].disconnect();
-  bus.raise(Ping{});
-  EXPECT_EQ(log, "abcdzbdz");
 }
 
 #if defined(__clang__)

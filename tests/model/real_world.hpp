@@ -3,6 +3,8 @@
 
 #include <eventsys.h>
 
+#include <array>
+#include <cstring>
 #include <eventsys/mailbox.hpp>
 #include <eventsys/testing.hpp>
 #include <eventsys/timers.hpp>
@@ -150,7 +152,7 @@ class RealWorld : public World {
  private:
   using Signal = ev::SpecEvent<Listed>;
 
-  /// Small enough to be kept in its subscription, and reads itself after the call.
+  /// Small enough to be kept in its slot, and reads itself after the call.
   struct Callable {
     World* world;
     int listener;
@@ -180,6 +182,76 @@ class RealWorld : public World {
     }
   };
 
+  /// Fills its slot, and notes its last call in a `mutable` member.
+  struct Remembering {
+    RealWorld* world;
+    int listener;
+    mutable int last_call;
+
+    template <class Seen>
+    ev::Flow operator()(Seen& seen) const {
+      EXPECT_EQ(last_call, world->notes_[listener]);
+      const ev::Flow flow = Callable{world, listener}(seen);
+      last_call = ++world->notes_[listener];
+      return flow;
+    }
+  };
+
+  /// Its captures are `Size` bytes, and it reads the last of them.
+  template <class Seen, std::size_t Size, class Add>
+  ev::Connection add_lambda(int number, Add add) {
+    std::array<char, Size - sizeof(void*)> bytes = {};
+    std::memcpy(bytes.data() + bytes.size() - sizeof number, &number, sizeof number);
+    return add([this, bytes](Seen& seen) {
+      Callable callable = {this, 0};
+      std::memcpy(&callable.listener, bytes.data() + bytes.size() - sizeof(int), sizeof(int));
+      return callable(seen);
+    });
+  }
+
+  template <class E>
+  struct AddToBus {
+    ev::KeyedBus bus;
+    ev::Options options;
+
+    template <class F>
+    ev::Connection operator()(F handler) {
+      return bus.subscribe<E>(handler, options);
+    }
+  };
+
+  struct AddToSignal {
+    Signal& signal;
+    ev::Options options;
+
+    template <class F>
+    ev::Connection operator()(F handler) {
+      return signal.Bind(handler, options);
+    }
+  };
+
+  /// Subscribes through `add` with one of the callables that have no destructor, in
+  /// stretches that are long enough to form runs.
+  template <class Seen, class Add>
+  ev::Connection add_plain_callable(int number, Add add) {
+    int calls = 0;
+    switch (number / 16 % 5) {
+      case 0:
+        return add(Callable{this, number});
+      case 1:
+        return add(Remembering{this, number, 0});
+      case 2:
+        return add([this, number, calls](Seen& seen) mutable {
+          EXPECT_EQ(++calls, ++notes_[number]);
+          return Callable{this, number}(seen);
+        });
+      case 3:
+        return add_lambda<Seen, ev::detail::callable_room>(number, add);
+      default:
+        return add_lambda<Seen, ev::detail::callable_room + 1>(number, add);
+    }
+  }
+
   struct Object : Callable, ev::Listener {
     Object(World& owner, int object) : Callable{&owner, -1 - object} {}
 
@@ -206,6 +278,12 @@ class RealWorld : public World {
   ev::Connection bind(int number, const Terms& terms) {
     const Callable callable = {this, number};
     if (terms.object != no_object) {
+#if EVENTSYS_HAS_AUTO_PARAMETERS
+      if (terms.style == 0) {
+        return signal_->Bind<&Object::on<const int>>(objects_[terms.object].get(),
+                                                     options_of(terms));
+      }
+#endif
       const auto method = terms.style == 2 ? &Object::also_on<const int> : &Object::on<const int>;
       return signal_->Bind(objects_[terms.object].get(), method, options_of(terms));
     }
@@ -214,7 +292,7 @@ class RealWorld : public World {
                            options_of(terms));
     }
     return terms.style == 0
-               ? signal_->Bind(callable, options_of(terms))
+               ? add_plain_callable<const int>(number, AddToSignal{*signal_, options_of(terms)})
                : signal_->Bind(Boxed{{callable}, {nullptr, '~', number}}, options_of(terms));
   }
 
@@ -255,9 +333,10 @@ class RealWorld : public World {
             ev::while_alive(world.owners_[owner_of(number, terms)], callable), options);
       }
       if (terms.object == no_object) {
-        return terms.style == 0 ? bus(at).template subscribe<E>(callable, options)
-                                : bus(at).template subscribe<E>(
-                                      Boxed{{callable}, {&world, '~', number}}, options);
+        return terms.style == 0
+                   ? world.add_plain_callable<Seen>(number, AddToBus<E>{bus(at), options})
+                   : bus(at).template subscribe<E>(Boxed{{callable}, {&world, '~', number}},
+                                                   options);
       }
       Object* object = world.objects_[terms.object].get();
 #if EVENTSYS_HAS_AUTO_PARAMETERS
@@ -314,6 +393,7 @@ class RealWorld : public World {
   EventsOf<Owning, const Owning> owning_{*this};
   std::unique_ptr<Object> objects_[object_count];
   std::map<int, ev::Connection> connections_;
+  std::map<int, int> notes_;  // What each callable that changes should hold.
   std::vector<ev::Timer> started_;
   ev::ScopedConnection watching_;
   std::unique_ptr<ev::Spy<Flat, false>> spy_;

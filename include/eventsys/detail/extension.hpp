@@ -23,7 +23,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "../connection.hpp"
 #include "access.hpp"
@@ -89,9 +88,9 @@ Connection attach_new(Core& core, Args&&... args) {
   T* const attachment = new_box<T>(core.pool.memory(), static_cast<Args&&>(args)...);
   SubscriptionId id = 0;
   Subscription& record = core.pool.take(id);
-  record.serial = core.pool.tick();
+  record.serial = core.pool.new_serial();
   record.traits = traits_of(SubscriptionKind::attachment);
-  record.handler.box = attachment;
+  record.extra.box = attachment;
   return Access::make<Connection>(Handle(core, {record.serial, id}));
 }
 
@@ -114,19 +113,15 @@ inline bool is_before_keys(const ListenerInfo& listener) noexcept {
 
 /// What is known of a handler besides its line.
 struct HandlerClues {
-  const char* spelled;  // As `Request::method_name`, or null.
+  const char* spelled;  // As `SubscriptionExtra::method_name`, or null.
   bool is_fixed_method;
   const void* code;  // The method or function, unless it is virtual. Otherwise in no module.
 };
 
 inline HandlerClues clues_to(const ListenerInfo& listener) noexcept {
   const Subscription& record = *listener.record;
-  HandlerClues clues = {nullptr, record.kind() == SubscriptionKind::fixed_method, nullptr};
-  if (record.kind() == SubscriptionKind::function) clues.code = record.handler.object;
-  if (!record.is_method()) return clues;
-  clues.spelled = load_method_name(record.inner_handler().bytes, record.file);
-  std::memcpy(static_cast<void*>(&clues.code), record.inner_handler().bytes, sizeof clues.code);
-  return clues;
+  return HandlerClues{record.is_method() ? record.method_name() : nullptr,
+                      record.kind() == SubscriptionKind::fixed_method, listener.code};
 }
 
 /// From a ListenerInfo's `id` and `place`.

@@ -17,8 +17,8 @@ inline void deliver_retained(Core& core, Channel& channel, Retention::Value& val
   borrow(retention.type().lend, value.payload, [&](const void* payload) {
     const KeyScope scope(core, value.key);
     const RaiseInfo info = {channel.info(), value.key, Route::retained, 0, nullptr, payload};
-    ObservedRaise raise(core, info, core.pool.clock());
-    raise.end(raise.call(listener.id, listener.serial));
+    ObservedRaise raise(core, info, core.pool.last_serial());
+    raise.end(raise.call(listener));
   });
 }
 
@@ -76,9 +76,9 @@ inline Handle retain(Core& core, EventType& type, const Retention::Type& value_t
     retention->add_spare();
     undo.dismiss();
     Subscription& record = core.pool.take(retention->subscription);
-    record.serial = core.pool.tick();
+    record.serial = core.pool.new_serial();
     record.traits = traits_of(SubscriptionKind::retention);
-    record.handler.box = retention;
+    record.extra.box = retention;
     record.channel = channel->index;
     channel->retention = retention;
     channel->has_prelude = true;

@@ -57,24 +57,24 @@ EVENTSYS_INLINE bool walk_prelude(Core& core, Channel& channel, const void* payl
     channel.has_prelude = false;
   }
   return EVENTSYS_UNLIKELY(!channel.before_keys.empty()) &&
-         walk_all(core, channel.before_keys, ListRef{&channel.before_keys, nullptr, 0}, start,
-                  payload);
+         walk(core, channel.before_keys, payload, start);
 }
 
 // Step 2 for such an event.
 
 EVENTSYS_NOINLINE inline bool walk_with_prelude(Core& core, Channel& channel, const void* payload) {
-  const Serial start = core.pool.clock();
+  const Serial start = core.pool.last_serial();
   return walk_prelude(core, channel, payload, EventKey(), start) ||
          walk(core, channel.unkeyed, payload, start);
 }
 
 EVENTSYS_NOINLINE inline bool walk_with_prelude_at(Core& core, Channel& channel,
                                                    const void* payload, std::uint64_t key) {
-  const Serial start = core.pool.clock();
+  const Serial start = core.pool.last_serial();
   const KeyScope scope(core, key);
-  return walk_prelude(core, channel, payload, key, start) ||
-         walk(core, channel.keyed, key, payload, start) ||
+  if (walk_prelude(core, channel, payload, key, start)) return true;
+  const ListenerList* const keyed = channel.keyed.find(key);
+  return (keyed != nullptr && walk(core, *keyed, payload, start)) ||
          walk(core, channel.unkeyed, payload, start);
 }
 
@@ -90,9 +90,10 @@ EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payloa
   if (EVENTSYS_UNLIKELY(channel.has_prelude)) {
     return walk_with_prelude_at(core, channel, payload, key);
   }
-  const Serial start = core.pool.clock();
+  const Serial start = core.pool.last_serial();
   const KeyScope scope(core, key);
-  return walk(core, channel.keyed, key, payload, start) ||
+  const ListenerList* const keyed = channel.keyed.find(key);
+  return (keyed != nullptr && walk(core, *keyed, payload)) ||
          (!channel.unkeyed.empty() && walk(core, channel.unkeyed, payload, start));
 }
 
@@ -147,24 +148,19 @@ EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, Eve
                                                const void* payload, const Origin& origin) {
   if (!admit(core, channel)) return false;
   const Entered entered(core);
-  const Serial start = core.pool.clock();
+  const Serial start = core.pool.last_serial();
   const KeyScope scope(core, key);
   if (channel.retention != nullptr) channel.retention->store(payload, key);
   const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
   const bool watches_handlers = core.observers.interest() >= Interest::handlers;
   ObservedRaise raise(core, info, start);
-  const ListRef lists[] = {{&channel.before_keys, nullptr, 0},
-                           {nullptr, &channel.keyed, key.value()},
-                           {&channel.unkeyed, nullptr, 0}};
-  for (const ListRef& ref : lists) {
-    const ListenerList* const list = ref.keyed == nullptr || key.has_value() ? ref.find() : nullptr;
-    if (list == nullptr || list->empty()) continue;
-    if (watches_handlers ? walk_observed(core, raise, ref, start)
-                         : walk_all(core, *list, ref, start, payload)) {
-      return raise.end(true);
-    }
-  }
-  return raise.end(false);
+  const auto walk_list = [&](const ListenerList* list) {
+    if (list == nullptr || list->empty()) return false;
+    return watches_handlers ? walk_observed(core, raise, *list) : walk(core, *list, payload, start);
+  };
+  return raise.end(walk_list(&channel.before_keys) ||
+                   (key.has_value() && walk_list(channel.keyed.find(key.value()))) ||
+                   walk_list(&channel.unkeyed));
 }
 
 /// The same for an event that a quick look did not find.

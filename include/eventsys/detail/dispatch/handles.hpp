@@ -6,7 +6,7 @@
 #include <new>
 #include <utility>
 
-#include "removal.hpp"
+#include "by_object.hpp"
 
 namespace ev {
 namespace detail {
@@ -40,7 +40,8 @@ struct Handle {
     Subscription* const live = record();
     if (live == nullptr || !live->is_listener()) return live == nullptr;
     EVENTSYS_CHECK_THREAD(*source.get(), true);
-    list_of(*source.get(), *live).set_paused(*live, paused);
+    live->traits.paused = paused;
+    slot_of(*source.get(), *live).tag = paused || live->traits.once ? id | Slot::withheld : id;
     return true;
   }
 

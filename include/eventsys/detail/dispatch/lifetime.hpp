@@ -9,20 +9,6 @@
 namespace ev {
 namespace detail {
 
-/// Gives back the records of ended subscriptions whose callables have returned.
-EVENTSYS_COLD inline void sweep_retired(EventSource& source) noexcept {
-  for (SubscriptionId* link = &source.retired; *link != 0;) {
-    const SubscriptionId id = *link;
-    Subscription& record = source.pool[id];
-    if (record.is_running()) {
-      link = &record.position;
-    } else {
-      *link = record.position;
-      source.pool.give_back(id, record);
-    }
-  }
-}
-
 EVENTSYS_NOINLINE inline void free_block(EventSource& source) noexcept {
   if (source.is_static) return;
   if (source.is_bus()) return deallocate(source.pool.memory(), as_core(source), sizeof(Core));
@@ -43,7 +29,6 @@ EVENTSYS_NOINLINE inline void free_contents(EventSource& source) noexcept {
 
 /// All that waits until no raise is under way.
 inline void tidy(EventSource& source) noexcept {
-  if (source.retired != 0) sweep_retired(source);
   if (source.holds == 0) {
     free_contents(source);
     if (source.handles.drop_contents()) free_block(source);

@@ -2,12 +2,27 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 
 #include "walk.hpp"
 
 namespace ev {
 namespace detail {
+
+/// Calls `visit` with each listener of an event, expired ones too. Those of one key come in calling
+/// order.
+template <class Visit>
+void for_each_listener(Core& core, const Channel& channel, const Visit& visit) {
+  const auto describe = [&](const ListenerList& list) {
+    walk_records(core.pool, list, core.pool.last_serial(),
+                 [&](SubscriptionId id, const Subscription& record) {
+                   visit(ListenerInfo(core, id, record));
+                   return false;
+                 });
+  };
+  for (const KeyedLists::Entry& entry : channel.keyed) describe(entry.value);
+  describe(channel.before_keys);
+  describe(channel.unkeyed);
+}
 
 /// Tells the observers that a raise begins, and at its own end that the raise has.
 class ObservedRaise : NonCopyable {
@@ -21,10 +36,22 @@ class ObservedRaise : NonCopyable {
     core_.observers.notify(start_, [this](Observer& each) { each.on_raise_end(info_, outcome_); });
   }
 
+  /// Calls `visit(listener, priority)` for those of a list's listeners that are part of this raise,
+  /// in order, until it returns true.
+  template <class Visit>
+  bool for_each_due(const ListenerList& list, Visit visit) {
+    return walk_records(core_.pool, list, start_,
+                        [&](SubscriptionId id, const Subscription& record) {
+                          return visit(Subscribed{record.serial, id}, record.priority);
+                        });
+  }
+
   /// Calls one listener if it is still subscribed, and not paused. True if it stopped the raise.
-  EVENTSYS_NOINLINE bool call(SubscriptionId id, Serial serial) {
-    if (core_.pool.find(id, serial) == nullptr || core_.pool[id].traits.paused) return false;
+  EVENTSYS_NOINLINE bool call(Subscribed listener) {
+    const SubscriptionId id = listener.id;
+    if (core_.pool.find(id, listener.serial) == nullptr) return false;
     Subscription& record = core_.pool[id];
+    if (record.traits.paused) return false;
     if (record.is_expired()) {
       remove(core_, id, record);
       return false;
@@ -34,8 +61,8 @@ class ObservedRaise : NonCopyable {
     Outcome outcome = Outcome::threw;
     const auto returned = finally([&] { end_call(outcome); });
     // An observer may end a retention, and so run any code.
-    const bool stopped = core_.pool.find(id, serial) != nullptr &&
-                         call_alone(core_, list_of(core_, record).slot_of(record), info_.payload);
+    const bool stopped = core_.pool.find(id, listener.serial) != nullptr &&
+                         call_listener(core_, id, record, info_.payload);
     outcome = stopped ? Outcome::stopped : Outcome::passed;
     return stopped;
   }
@@ -57,68 +84,20 @@ class ObservedRaise : NonCopyable {
   Outcome outcome_ = Outcome::threw;
 };
 
-/// Gives those of a list's listeners that had subscribed by `start`, one by one and in order.
-/// Anything may happen between two steps.
-class ListStepper {
- public:
-  struct Step {
-    SubscriptionId id;
-    Serial serial;
-    int priority;
-  };
-
-  ListStepper(SubscriptionPool& pool, const ListRef& list, Serial start) noexcept
-      : pool_(pool), list_(list), start_(start) {}
-
-  /// False at the end.
-  EVENTSYS_NOINLINE bool next(Step& step) noexcept {
-    ListenerList* const list = list_.find();
-    if (list == nullptr) return false;
-    if (const SubscriptionId id = list->lone().id) {
-      step = Step{id, pool_[id].serial, pool_[id].priority};
-      const bool is_due = last_.serial == 0 && step.serial <= start_;
-      last_ = Position{step.priority, number(step.serial), 0};
-      return is_due;
-    }
-    std::uint32_t at = 0;
-    for (Band* band = list->resume_after(last_, at); band != nullptr; band = band->next, at = 0) {
-      for (const std::uint32_t limit = band->age_of(number(start_) + 1);
-           band->data()[at].age < limit; ++at) {
-        const Slot& slot = band->data()[at];
-        if (slot.id == 0) continue;
-        last_ = Position{band->priority, number(band->base) + slot.age, at};
-        step = Step{slot.id, static_cast<Serial>(last_.serial), last_.priority};
-        return true;
-      }
-    }
-    return false;
-  }
-
- private:
-  SubscriptionPool& pool_;
-  const ListRef list_;
-  const Serial start_;
-  Position last_ = {(std::numeric_limits<int>::max)(), 0, 0};
-};
-
 /// An observer that decides in which order a list's listeners are called.
 class OrderingObserver : public Observer {
  public:
-  /// Passes each step of `list` to `raise.call`. True if one of those was.
-  virtual bool call_listeners(ListStepper& list, ObservedRaise& raise) = 0;
+  /// Passes each listener that is due to `raise.call`. True if one of those calls was.
+  virtual bool call_listeners(const ListenerList& list, ObservedRaise& raise) = 0;
 };
 
 /// `walk`, for when an observer watches handlers.
-inline bool walk_observed(Core& core, ObservedRaise& raise, const ListRef& ref, Serial start) {
-  ListStepper list(core.pool, ref, start);
+inline bool walk_observed(Core& core, ObservedRaise& raise, const ListenerList& list) {
   if (core.observers.interest() == Interest::ordering) {
     Observer* const orderer = core.observers.first_with(Interest::ordering);
     return static_cast<OrderingObserver*>(orderer)->call_listeners(list, raise);
   }
-  for (ListStepper::Step step = {}; list.next(step);) {
-    if (raise.call(step.id, step.serial)) return true;
-  }
-  return false;
+  return raise.for_each_due(list, [&raise](Subscribed each, int) { return raise.call(each); });
 }
 
 /// What each PostInfo that an observer gets is a part of.
@@ -136,16 +115,17 @@ inline std::uint64_t announce_post(Core& core, const Channel& channel,
   if (!core.observers.any()) return 0;
   post.id = core.observers.next_post_id();
   post.event = channel.info();
-  core.observers.notify(core.pool.clock(), [&post](Observer& each) { each.on_post(post); });
+  core.observers.notify(core.pool.last_serial(), [&post](Observer& each) { each.on_post(post); });
   return post.id;
 }
 
 EVENTSYS_NOINLINE inline void announce_post_end(Core& core, std::uint64_t post) noexcept {
-  core.observers.notify(core.pool.clock(), [post](Observer& each) { each.on_post_end(post); });
+  core.observers.notify(core.pool.last_serial(),
+                        [post](Observer& each) { each.on_post_end(post); });
 }
 
 EVENTSYS_NOINLINE inline void announce_drain(Core& core, Route route) noexcept {
-  core.observers.notify(core.pool.clock(), [route](Observer& each) { each.on_drain(route); });
+  core.observers.notify(core.pool.last_serial(), [route](Observer& each) { each.on_drain(route); });
 }
 
 /// A place in a frame loop.
@@ -169,7 +149,7 @@ class LoopObserver : public Observer {
 
 EVENTSYS_COLD inline std::size_t tell_loop_observers(Core& core, LoopPoint point) {
   std::size_t raised = 0;
-  core.observers.notify_with(Interest::loop, core.pool.clock(), [&](Observer& each) {
+  core.observers.notify_with(Interest::loop, core.pool.last_serial(), [&](Observer& each) {
     raised += static_cast<LoopObserver&>(each).on_loop_point(point);
   });
   return raised;

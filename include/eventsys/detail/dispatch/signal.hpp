@@ -73,7 +73,7 @@ class SignalOwner {
   EVENTSYS_INLINE Signal* get() const noexcept { return signal_; }
 
   EVENTSYS_INLINE Handle bind(const EventType& type, const Request& request) {
-    if (request.object == nullptr) report_null(nullptr, type);
+    if (request.is_null) report_null(nullptr, type);
     if (signal_ == nullptr) signal_ = ::new (allocate(nullptr, sizeof(Signal))) Signal;
     Signal& signal = *signal_;
     EVENTSYS_CHECK_THREAD(signal, Handle());

@@ -84,17 +84,19 @@ struct EventSource : NonCopyable {
 
   /// Tells a Core from a Signal. A virtual function would point into the module that made it.
   bool is_bus() const noexcept { return pool.memory() != nullptr; }
+  bool has_resource() const noexcept {
+    return is_bus() && pool.memory()->resource.object != nullptr;
+  }
   bool is_open() const noexcept { return stage == Stage::open; }
 
   Depth depth;
   std::uint32_t holds = 1;  // Its owner, and each Hold.
   HandleCount handles;
   ObjectIndex* indexes = nullptr;
-  SubscriptionId retired = 0;  // Heads a chain of ended subscriptions whose callable was running.
   std::atomic<std::uint32_t> thread_inside{0};
   Stage stage = Stage::open;
   bool is_static = false;  // The default bus's block is never freed, even if that bus is moved.
-  std::uint32_t weak_until_sweep = 0;  // 0 if it never had a weak listener. See weak.hpp.
+  std::uint32_t weak_until_sweep = 0;  // See weak.hpp.
   SubscriptionPool pool;
 };
 

@@ -19,11 +19,9 @@ struct Terms {
 
 /// A call of `subscribe`, with its types erased.
 struct Request {
-  /// `target` is null if the user's object, method or function is.
-  EVENTSYS_INLINE Request(Thunk call, Thunk call_run, SubscriptionKind kind,
-                          const volatile void* target, HandleSet* handles,
+  EVENTSYS_INLINE Request(Thunk call, Thunk call_run, SubscriptionKind kind, bool is_missing,
                           const Terms& terms) noexcept
-      : thunk(call), run_thunk(call_run), object(const_cast<void*>(target)), listener(handles) {
+      : slot{call, {}, 0}, run_thunk(call_run), is_null(is_missing) {
     const OptionBits options = bits_of(terms.options);
     key = terms.key.value();
     file = terms.where.file;
@@ -33,24 +31,25 @@ struct Request {
   }
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
 
-  EVENTSYS_INLINE void store_handler(HandlerStorage& into, EventSource& source) const {
-    if (construct != nullptr) return construct(into, source, object);
-    into.object = object;
-    store_method(into.bytes, method, method_name, file);
+  /// For a kind that has a box. The caller holds it.
+  void build_box(EventSource& source) {
+    extra.box = make_box(source, boxed_from);
+    slot.set_box(extra.box);
   }
 
-  Thunk thunk;
+  Slot slot;
   Thunk run_thunk;
-  void* object;  // A method's object, a function, or else what `construct` is to copy or move.
-  void (*construct)(HandlerStorage& into, EventSource& source, void* from) = nullptr;
-  HandleSet* listener;  // Null if it is none.
-  MethodBytes method;
-  const char* method_name;  // A `spell` of its class, or of its FixedMethodBinding.
+  SubscriptionExtra extra = {};
+  HandleSet* listener = nullptr;  // Null if the object is none.
   std::uint64_t key;
   const char* file;
   int priority;
   SubscriptionTraits traits;
   bool catches_up;
+  bool is_null;  // The user's object, method or function is.
+  // These two are set only for a kind that has a box.
+  Box* (*make_box)(EventSource& source, void* from);
+  void* boxed_from;
 };
 
 /// Adds a listener, or throws and changes nothing that shows. The pool and the request's Listener
@@ -58,25 +57,25 @@ struct Request {
 EVENTSYS_INLINE Subscribed add_listener(EventSource& source, ListenerList& list,
                                         std::uint32_t channel, const Request& request) {
   SubscriptionPool& pool = source.pool;
-  const Serial serial = pool.tick();
-  Band* const band = list.reserve(pool, request.priority, serial);
+  list.reserve(pool, request.priority);
 
   SubscriptionId id = 0;
   Subscription& record = pool.take(id);
-  record.serial = serial;
+  const Serial serial = record.serial = pool.new_serial();
   record.key = request.key;
   record.file = request.file;
+  record.extra = request.extra;
   record.channel = channel;
   record.priority = request.priority;
   record.traits = request.traits;
-  request.store_handler(record.handler, source);
+  if (has_box(request.kind())) ++request.extra.box->holders;
+  list.insert(id, record, request.slot, request.run_thunk);
   if (source.indexes != nullptr && record.is_indexed()) {
-    ObjectIndex::insert(source.indexes, pool.memory(), id, record);
+    add_to_indexes(source, id, record, request.slot.object());
   }
   if (request.listener != nullptr) {
     request.listener->add_method(source, {serial, id}, !is_weak(request.kind()));
   }
-  list.insert(band, id, record, request.thunk, request.run_thunk);
   return {serial, id};
 }
 
@@ -86,16 +85,10 @@ template <class Add>
 Subscribed add_boxed(EventSource& source, Request request, Add add) {
   const Hold hold(source);
   Subscribed added = {};
-  HandlerStorage made = {};
-  request.store_handler(made, source);
+  request.build_box(source);
   {
-    const auto let_go = finally([&made] { release(made.box); });
+    const auto let_go = finally([&request] { release(request.extra.box); });
     if (request.listener != nullptr && source.is_open()) request.listener->reserve(source);
-    request.object = &made;
-    request.construct = [](HandlerStorage& into, EventSource&, void* from) {
-      into = *static_cast<HandlerStorage*>(from);
-      ++into.box->holders;
-    };
     added = add(request);
   }
   return source.is_open() ? added : Subscribed();
@@ -122,7 +115,8 @@ EVENTSYS_COLD inline Subscribed welcome(Core& core, Channel& channel, Subscribed
                                         bool catches_up) {
   const Hold hold(core);
   const ListenerInfo info(core, added.id, core.pool[added.id]);
-  core.observers.notify(core.pool.clock(), [&info](Observer& each) { each.on_subscribe(info); });
+  core.observers.notify(core.pool.last_serial(),
+                        [&info](Observer& each) { each.on_subscribe(info); });
   // An observer may have ended the retention.
   if (catches_up && channel.retention != nullptr) {
     channel.retention->type().catch_up(core, channel, added);
@@ -132,7 +126,7 @@ EVENTSYS_COLD inline Subscribed welcome(Core& core, Channel& channel, Subscribed
 
 /// The result is empty if the bus refused, or is gone.
 EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const Request& request) {
-  if (request.object == nullptr) return report_null(&core, type);
+  if (request.is_null) return report_null(&core, type);
   Channel* const channel = open_channel(core, type);
   if (channel == nullptr) return Subscribed();
   const bool catching_up = EVENTSYS_UNLIKELY(request.catches_up) && channel->retention != nullptr;
@@ -142,6 +136,7 @@ EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const
   }
 
   core.pool.reserve();
+  if (EVENTSYS_UNLIKELY(core.has_resource()) && is_indexed(request.kind())) reserve_index(core);
   ListenerList* list = request.traits.keyed ? channel->keyed.find(request.key) : &channel->unkeyed;
   if (EVENTSYS_UNLIKELY(request.traits.before_keys)) {
     list = open_before_keys(core, *channel, request.traits.keyed);
@@ -156,7 +151,7 @@ EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const
 
 EVENTSYS_NOINLINE inline Subscribed subscribe_boxed(Core& core, EventType& type,
                                                     const Request& request) {
-  if (request.object == nullptr) return report_null(&core, type);
+  if (request.is_null) return report_null(&core, type);
   return add_boxed(core, request,
                    [&](const Request& boxed) { return subscribe(core, type, boxed); });
 }
@@ -207,14 +202,14 @@ inline Handle attach(Core& core, Observer& observer, Interest interest) {
   EVENTSYS_CHECK_THREAD(core, Handle());
   if (!core.is_open()) return Handle();
   core.pool.reserve();
-  const Serial serial = core.pool.tick();
+  const Serial serial = core.pool.new_serial();
   core.observers.add(observer, serial, interest);
   core.update_diversion();
   SubscriptionId id = 0;
   Subscription& record = core.pool.take(id);
   record.serial = serial;
   record.traits = traits_of(SubscriptionKind::observer);
-  record.handler.object = &observer;
+  record.extra.observer = &observer;
   return Handle(core, {serial, id});
 }
 

@@ -14,6 +14,7 @@ EVENTSYS_NOINLINE inline Core* new_core(const Resource& resource) {
 
 EVENTSYS_NOINLINE inline void shrink_to_fit(Core& core) noexcept {
   if (!core.is_open()) return;  // A payload that is being discarded may be in use.
+  const bool keeps_index = core.has_resource() && core.indexes != nullptr;
   ObjectIndex::drop_all(core.indexes, core.pool.memory());
   for (Channel* channel : core.events.channels()) {
     channel->unkeyed.shrink_to_fit(core.pool);
@@ -22,6 +23,7 @@ EVENTSYS_NOINLINE inline void shrink_to_fit(Core& core) noexcept {
     channel->keyed.shrink_to_fit();
   }
   core.pool.shrink_to_fit();
+  if (keeps_index) if_memory_allows([&core] { reserve_index(core); });
   core.queue.latest.shrink_to_fit();
   if (core.queue.is_busy()) return;
   core.queue.by_key.clear();

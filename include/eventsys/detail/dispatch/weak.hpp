@@ -29,45 +29,41 @@ inline void sweep_expired_in_turn(EventSource& source) noexcept {
 }
 
 EVENTSYS_COLD inline void end_expired(EventSource& source, SubscriptionId id) noexcept {
-  Subscription& record = source.pool[id];
-  if (record.serial != Serial::none) remove(source, id, record);  // A `once` has ended already.
+  if (id != 0) remove(source, id, source.pool[id]);  // A `once` has ended already.
 }
 
 /// `Weak` is a `std::weak_ptr`.
 template <class Weak>
 class WeakBoxOf : public WeakBox {
  public:
-  WeakBoxOf(const Request& inner, const Weak& owner, EventSource& source)
-      : owner_(owner), source_(source) {
+  WeakBoxOf(Request request, const Weak& owner, EventSource& source) : owner_(owner) {
     is_expired = [](const WeakBox& self) {
       if (static_cast<const WeakBoxOf&>(self).owner_.expired()) return true;
       const WeakBox* const nested =
-          is_weak(self.kind) ? static_cast<WeakBox*>(self.handler.box) : nullptr;
+          is_weak(self.kind) ? static_cast<WeakBox*>(self.inner.box()) : nullptr;
       return nested != nullptr && nested->is_expired(*nested);
     };
-    kind = inner.kind();
-    inner.store_handler(handler, source);
-    inner_.thunk = inner.thunk;
-    inner_.context = handler.context(kind);
+    kind = request.kind();
+    method_name = request.extra.method_name;
+    if (has_box(kind)) request.build_box(source);
+    inner = request.slot;
   }
   ~WeakBoxOf() {
-    if (has_box(kind)) release(handler.box);
+    if (has_box(kind)) release(inner.box());
   }
 
   /// The Thunk, for every event.
   static void call(const Slot& slot, const void* payload, Cursor& cursor) {
-    WeakBoxOf& self = *static_cast<WeakBoxOf*>(static_cast<Box*>(slot.context));
+    WeakBoxOf& self = *static_cast<WeakBoxOf*>(slot.box());
     const auto alive = self.owner_.lock();
-    if (alive.use_count() == 0) return end_expired(self.source_, slot.id);
+    if (alive.use_count() == 0) return end_expired(cursor.source, slot.id());
     const BoxHold hold(self);
-    self.inner_.id = slot.id;  // For a handler that is weak itself.
-    self.inner_.thunk(self.inner_, payload, cursor);
+    self.inner.tag = slot.id();
+    self.inner.thunk(self.inner, payload, cursor);
   }
 
  private:
   const Weak owner_;
-  EventSource& source_;
-  Slot inner_ = {};
 };
 
 /// Makes a Request or another WeakRequest weak. The result of the conversion refers to this.
@@ -85,23 +81,22 @@ class WeakRequest {
     const bool is_method = outer.kind() == SubscriptionKind::method;
     const SubscriptionKind kind =
         is_method ? SubscriptionKind::weak_method : SubscriptionKind::weak_callable;
-    outer.thunk = outer.run_thunk = &WeakBoxOf<Weak>::call;
+    outer.slot.thunk = outer.run_thunk = &WeakBoxOf<Weak>::call;
     outer.traits.kind = static_cast<std::uint32_t>(kind) & 15;
-    outer.construct = &construct;
+    outer.make_box = &make_box;
+    outer.boxed_from = this;
     // To have expired is no mistake, since another thread may drop the object at any time.
     const bool ever_owned = owner_.owner_before(Weak()) || Weak().owner_before(owner_);
-    const bool is_null = outer.object == nullptr && (!is_method || alive_.use_count() != 0);
-    outer.object = ever_owned && !is_null ? this : nullptr;
+    outer.is_null = !ever_owned || (outer.is_null && (!is_method || alive_.use_count() != 0));
     return outer;
   }
 
  private:
-  static void construct(HandlerStorage& into, EventSource& source, void* from) {
+  static Box* make_box(EventSource& source, void* from) {
     WeakRequest& self = *static_cast<WeakRequest*>(from);
     const Request inner = self.inner_;
     sweep_expired_in_turn(source);
-    into.object = inner.object;
-    into.box = new_box<WeakBoxOf<Weak>>(source.pool.memory(), inner, self.owner_, source);
+    return new_box<WeakBoxOf<Weak>>(source.pool.memory(), inner, self.owner_, source);
   }
 
   Inner inner_;

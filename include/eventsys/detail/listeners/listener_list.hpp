@@ -1,160 +1,126 @@
-// The listeners of one event at one key, in calling order.
+// The listeners of one event at one key.
 #pragma once
 
 #include <cstdint>
 
-#include "band.hpp"
+#include "slot_array.hpp"
 
 namespace ev {
 namespace detail {
 
-/// A listener's place in the calling order. It keeps its meaning whatever happens to the list.
-struct Position {
-  int priority;
-  std::uint64_t serial;
-  std::uint32_t index;  // Where it was last seen in its band.
-};
-
-/// A lone listener lies in the list itself, and needs no allocation. More form a chain of bands, by
-/// falling priority. The list can be copied as bytes, so it may lie in a table.
+/// A lone listener lies in the list itself, and needs no allocation. More lie in a SlotArray. The
+/// list can be copied as bytes, so it may lie in a table.
 class ListenerList {
  public:
-  ListenerList() noexcept { set_bands(nullptr); }
+  ListenerList() noexcept { lone_.tag = Slot::blank; }
 
-  /// Its `id` is 0 unless the list is one listener. Its thunk is null then too.
+  /// It is withheld unless the list is one listener that can simply be called.
   EVENTSYS_INLINE const Slot& lone() const noexcept { return lone_; }
-  EVENTSYS_INLINE Band* bands() const noexcept { return lone_.id == 0 ? lone_.bands : nullptr; }
-  EVENTSYS_INLINE bool empty() const noexcept { return lone_.id == 0 && lone_.bands == nullptr; }
+  EVENTSYS_INLINE bool empty() const noexcept { return lone_.is_blank(); }
+  EVENTSYS_INLINE bool has_array() const noexcept { return lone_.tag == array_tag; }
+  EVENTSYS_INLINE SlotArray& array() const noexcept { return *lone_.load<SlotArray*>(); }
 
-  std::uint32_t size() const noexcept {
-    std::uint32_t count = lone_.id != 0;
-    for (const Band* band = bands(); band != nullptr; band = band->next) count += band->live();
-    return count;
+  std::uint32_t size() const noexcept { return has_array() ? array().live() : !empty(); }
+
+  EVENTSYS_INLINE Slot& slot_of(const Subscription& record) noexcept {
+    return record.position == Subscription::lone ? lone_ : array().begin()[record.position];
   }
 
-  /// Makes sure that `insert` will succeed, and returns the band for it; null in an empty list.
-  EVENTSYS_INLINE Band* reserve(SubscriptionPool& pool, int priority, Serial serial) {
-    if (empty()) return nullptr;
-    if (lone_.id != 0) move_lone_to_band(pool);
-    Band** link = link_to(priority, number(serial));
-    if (EVENTSYS_LIKELY(*link != nullptr && (*link)->priority == priority)) {
-      if (EVENTSYS_LIKELY(number(serial) - number((*link)->base) < Band::end_age)) {
-        if (EVENTSYS_UNLIKELY((*link)->is_full())) Band::grow(pool, *link);
-        return *link;
-      }
-      link = &(*link)->next;  // Ages have 32 bits, so a second band of this priority begins.
-    }
-    return *link = Band::make(pool, priority, serial, *link);
-  }
-
-  EVENTSYS_INLINE void insert(Band* band, SubscriptionId id, Subscription& record, Thunk thunk,
-                              Thunk run_thunk) noexcept {
-    const bool in_run = band != nullptr && band->ends_in_run(thunk, run_thunk);
-    record.position = band != nullptr ? band->size() : std::uint32_t{Subscription::in_no_band};
-    Slot& slot = band != nullptr ? band->append(record.serial) : lone_;
-    slot.id = id;
-    if (record.traits.once) {
-      slot.thunk = nullptr;
-      slot.withheld_thunk = thunk;
-    } else {
-      slot.thunk = in_run ? run_thunk : thunk;
-      slot.context = record.context();
-    }
-  }
-
-  /// One of the listeners, found in constant time. The list must not be empty.
+  /// One of the listeners. The list must not be empty.
   SubscriptionId any() const noexcept {
-    return lone_.id != 0 ? lone_.id : lone_.bands->data()[lone_.bands->size() - 1].id;
+    return has_array() ? skip_blanks(array().begin(), array().end())->id() : lone_.id();
   }
 
-  void set_paused(Subscription& record, bool paused) noexcept {
-    if (record.traits.paused == paused) return;
-    record.traits.paused = paused;
-    if (record.traits.once) return;
-    Slot& slot = slot_of(record);
-    if (paused) {
-      slot.withheld_thunk = slot.thunk;
-      slot.thunk = nullptr;
-    } else {
-      slot.thunk = slot.withheld_thunk;
-      slot.context = record.context();
+  /// Calls `visit` with each listener's slot, in any order. It must not change the list.
+  template <class Visit>
+  EVENTSYS_INLINE void for_each(Visit visit) const {
+    if (!has_array()) return empty() ? void() : visit(lone_);
+    const Slot* const end = array().end();
+    for (Slot* slot = array().begin(); (slot = skip_blanks(slot, end)) < end; ++slot) visit(*slot);
+  }
+
+  /// Makes sure that `insert` will succeed.
+  EVENTSYS_INLINE void reserve(SubscriptionPool& pool, int priority) {
+    if (has_array() ? !array().can_append(priority) : !empty()) make_room(pool);
+  }
+
+  EVENTSYS_INLINE void insert(SubscriptionId id, Subscription& record, const Slot& handler,
+                              Thunk run_thunk) noexcept {
+    const bool is_once = record.traits.once;
+    Thunk thunk = handler.thunk;
+    Slot* slot = &lone_;
+    record.position = Subscription::lone;
+    if (has_array()) {
+      if (!is_once && array().ends_in_run(thunk, run_thunk)) thunk = run_thunk;
+      slot = &array().append(record);
     }
-  }
-
-  Slot& slot_of(const Subscription& record) noexcept {
-    if (lone_.id != 0) return lone_;
-    return (*link_to(record.priority, number(record.serial)))->data()[record.position];
+    slot->thunk = thunk;
+    slot->set_object(handler.object());
+    std::memcpy(slot->handler + sizeof(void*), handler.method(),
+                sizeof handler.handler - sizeof(void*));
+    slot->tag = is_once ? id | Slot::withheld : id;
   }
 
   EVENTSYS_INLINE void erase(SubscriptionPool& pool, const Subscription& record,
                              bool may_allocate) noexcept {
-    if (lone_.id != 0) return set_bands(nullptr);
-    Band*& band = *link_to(record.priority, number(record.serial));
-    if (band->live() == 1) return Band::destroy(pool, band);
-    band->erase(record.position);
-    if (may_allocate && band->is_sparse()) Band::shrink_to_fit(pool, band);
-  }
-
-  /// The band in which the calling order goes on after `last`, or null, and the `index` there.
-  Band* resume_after(const Position& last, std::uint32_t& index) noexcept {
-    if (lone_.id != 0) return nullptr;  // It came after the bands had gone.
-    Band* const band = *link_to(last.priority, last.serial);
-    const bool same = band != nullptr && band->priority == last.priority;
-    index = same ? band->find(band->age_of(last.serial + 1), last.index + 1) : 0;
-    return band;
-  }
-
-  /// Calls `visit` with each listener's id, in order. It must not change the list.
-  template <class Visit>
-  void for_each(Visit visit) const {
-    if (lone_.id != 0) visit(lone_.id);
-    for (Band* band = bands(); band != nullptr; band = band->next) {
-      for (std::uint32_t at = 0; at < band->size(); ++at) {
-        if (band->data()[at].id != 0) visit(band->data()[at].id);
+    if (record.position != Subscription::lone) {
+      SlotArray& slots = array();
+      slots.erase(record);
+      if (slots.live() != 0) {
+        if (EVENTSYS_UNLIKELY(slots.is_sparse()) && may_allocate) shrink_to_fit(pool);
+        return;
       }
+      slots.abandon(pool.memory());
     }
+    lone_.thunk = nullptr;
+    lone_.tag = Slot::blank;
   }
 
-  void shrink_to_fit(SubscriptionPool& pool) noexcept {
-    if (lone_.id != 0) return;
-    for (Band** link = &lone_.bands; *link != nullptr; link = &(*link)->next) {
-      Band::shrink_to_fit(pool, *link);
-    }
+  EVENTSYS_NOINLINE void shrink_to_fit(SubscriptionPool& pool) noexcept {
+    if (!has_array() || size() == array().capacity()) return;
+    void* const block = try_allocate(pool.memory(), SlotArray::bytes_for(size()));
+    if (block == nullptr) return array().put_off_shrinking();
+    move_to(*::new (block) SlotArray(size(), 0), pool);
   }
 
  private:
-  /// The link to the band that holds this place in the order, or else to the first band after it.
-  Band** link_to(int priority, std::uint64_t serial) noexcept {
-    EVENTSYS_ASSERT(lone_.id == 0);
-    Band** link = &lone_.bands;
-    while (*link != nullptr && EVENTSYS_UNLIKELY((*link)->priority > priority))
-      link = &(*link)->next;
-    for (; *link != nullptr; link = &(*link)->next) {
-      const Band* const next = (*link)->next;
-      if (EVENTSYS_LIKELY(next == nullptr || next->priority != priority) ||
-          number(next->base) > serial) {
-        break;
-      }
+  enum : std::uint32_t { array_tag = 0xFFFFFFFF };  // Withheld, and with an id that none has.
+
+  EVENTSYS_NOINLINE void make_room(SubscriptionPool& pool) {
+    if (!has_array()) {
+      Subscription& record = pool[lone_.id()];
+      SlotArray& first = new_array(pool, SlotArray::smallest, record.priority);
+      first.append(record) = lone_;
+      return set_array(first);
     }
-    return link;
+    // Compacting must free a share of the slots, or it would soon be due again.
+    const std::uint32_t live = size();
+    const std::uint32_t capacity = array().capacity();
+    if (live < capacity - capacity / 4 && !array().is_walked()) {
+      return array().compact_into(array(), pool);
+    }
+    const std::uint32_t more = live < 8 ? 3 * live : live < 1024 ? live : live / 4;
+    move_to(new_array(pool, live + more, 0), pool);
   }
 
-  EVENTSYS_NOINLINE void move_lone_to_band(SubscriptionPool& pool) {
-    Subscription& record = pool[lone_.id];
-    Band* const band = Band::make(pool, record.priority, record.serial, nullptr);
-    lone_.age = 0;
-    band->append(record.serial) = lone_;
-    record.position = 0;
-    set_bands(band);
+  static SlotArray& new_array(SubscriptionPool& pool, std::uint32_t capacity, int priority) {
+    return *::new (allocate(pool.memory(), SlotArray::bytes_for(capacity)))
+        SlotArray(capacity, priority);
   }
 
-  void set_bands(Band* first) noexcept {
+  void move_to(SlotArray& next, SubscriptionPool& pool) noexcept {
+    array().compact_into(next, pool);
+    array().abandon(pool.memory());
+    set_array(next);
+  }
+
+  void set_array(SlotArray& slots) noexcept {
     lone_.thunk = nullptr;
-    lone_.bands = first;
-    lone_.id = 0;
+    lone_.store(&slots);
+    lone_.tag = array_tag;
   }
 
-  Slot lone_;  // While it is blank, it points at the first band.
+  Slot lone_;
 };
 
 }  // namespace detail

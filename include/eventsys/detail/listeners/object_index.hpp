@@ -22,35 +22,27 @@ struct Match {
   }
 };
 
-/// A hash table of ids, by object alone or by object and list. It is built when it is first asked,
-/// so those who keep handles never pay for it, and it is dropped when the pool outgrows it.
+enum class IndexedBy : std::uint32_t { nothing_yet, object, object_and_list };
+
+/// A hash table of ids. A source has a chain of at most two, which dispatch/by_object.hpp builds.
 class alignas(8) ObjectIndex : NonCopyable {
  public:
-  /// The index of that kind in the chain at `first`, built if need be. Null if there is no memory.
-  static ObjectIndex* open(ObjectIndex*& first, SubscriptionPool& pool, bool by_list) noexcept {
-    ObjectIndex** link = &first;
-    while (*link != nullptr && (*link)->by_list_ != by_list) link = &(*link)->other_;
-    if (*link == nullptr) *link = build(pool, by_list);
-    return *link;
+  /// Puts one that has room for all the pool's ids at the front of a chain.
+  EVENTSYS_NOINLINE static void add_to(ObjectIndex*& first, SubscriptionPool& pool) {
+    const std::uint32_t capacity = pool.id_limit() + pool.id_limit() / 4;
+    first = ::new (allocate(pool.memory(), bytes_for(capacity))) ObjectIndex(capacity, first);
   }
 
   static void drop_all(ObjectIndex*& first, Memory* memory) noexcept {
     while (ObjectIndex* index = first) {
-      first = index->other_;
+      first = index->other;
       deallocate(memory, index, bytes_for(index->capacity_));
     }
   }
 
-  EVENTSYS_NOINLINE static void insert(ObjectIndex*& first, Memory* memory, SubscriptionId id,
-                                       const Subscription& record) noexcept {
-    for (ObjectIndex* index = first; index != nullptr; index = index->other_) {
-      if (id >= index->capacity_) return drop_all(first, memory);
-      index->link(id, record);
-    }
-  }
-
   static void erase(ObjectIndex* first, SubscriptionId id) noexcept {
-    for (ObjectIndex* index = first; index != nullptr; index = index->other_) {
+    for (ObjectIndex* index = first; index != nullptr; index = index->other) {
+      if (index->by_ == IndexedBy::nothing_yet) continue;
       const std::uint32_t before = index->previous()[id];
       const std::uint32_t after = index->next()[id];
       index->next()[before] = after;
@@ -58,36 +50,43 @@ class alignas(8) ObjectIndex : NonCopyable {
     }
   }
 
-  /// `in` is null unless the index is by list.
-  template <class Wanted>
-  EVENTSYS_INLINE Match find(SubscriptionPool& pool, const Wanted& wanted,
-                             const ListAddress* in) noexcept {
+  IndexedBy by() const noexcept { return by_; }
+  bool has_room_for(SubscriptionId id) const noexcept { return id < capacity_; }
+
+  /// Empties it.
+  void reset(IndexedBy wanted) noexcept {
+    by_ = wanted;
+    std::memset(next() + capacity_, 0, capacity_ * sizeof(std::uint32_t));
+  }
+
+  EVENTSYS_INLINE void insert(SubscriptionId id, const void* object,
+                              const ListAddress& in) noexcept {
+    const std::uint32_t head = bucket(object, in);
+    const std::uint32_t after = next()[head];
+    next()[id] = after;
+    previous()[after] = next()[head] = id;
+    previous()[id] = head;
+  }
+
+  /// Asks `matches` about each id that may be of this object.
+  template <class Matches>
+  EVENTSYS_INLINE Match find(const void* object, const ListAddress& in, Matches matches) noexcept {
     Match match = {0, 0};
-    for (SubscriptionId id = next()[bucket(wanted.object, in != nullptr ? *in : ListAddress())];
-         id != 0 && match.count < 2; id = next()[id]) {
-      match.note(id, wanted(pool[id]) && (in == nullptr || pool[id].is_in(*in)));
+    for (SubscriptionId id = next()[bucket(object, in)]; id != 0 && match.count < 2;
+         id = next()[id]) {
+      match.note(id, matches(id));
     }
     return match;
   }
 
+  ObjectIndex* other;
+
  private:
-  ObjectIndex(std::uint32_t capacity, bool by_list) noexcept
-      : capacity_(capacity), by_list_(by_list) {}
+  ObjectIndex(std::uint32_t capacity, ObjectIndex* older) noexcept
+      : other(older), capacity_(capacity) {}
 
   static std::size_t bytes_for(std::uint32_t capacity) noexcept {
     return sizeof(ObjectIndex) + 3 * sizeof(std::uint32_t) * capacity;
-  }
-
-  EVENTSYS_NOINLINE static ObjectIndex* build(SubscriptionPool& pool, bool by_list) noexcept {
-    const std::uint32_t capacity = pool.id_limit() + pool.id_limit() / 4;
-    void* const block = try_allocate(pool.memory(), bytes_for(capacity));
-    if (block == nullptr) return nullptr;
-    ObjectIndex* const index = ::new (block) ObjectIndex(capacity, by_list);
-    std::memset(index->next() + capacity, 0, capacity * sizeof(std::uint32_t));
-    pool.for_each([index](SubscriptionId id, const Subscription& record) {
-      if (record.is_indexed()) index->link(id, record);
-    });
-    return index;
   }
 
   // Chains run through two arrays by id. `next` goes on with the heads of the chains, so that
@@ -98,22 +97,13 @@ class alignas(8) ObjectIndex : NonCopyable {
   EVENTSYS_INLINE std::uint32_t bucket(const void* object, const ListAddress& in) const noexcept {
     const std::uint64_t list =
         in.key.value() * 0xD6E8FEB86659FD93ULL + (std::uint64_t{in.channel} << 48);
-    const std::uint64_t hash = scatter(reinterpret_cast<std::uintptr_t>(object) + list);
+    const std::uint64_t hash = scatter(reinterpret_cast<std::uintptr_t>(object) +
+                                       (by_ == IndexedBy::object_and_list ? list : 0));
     return capacity_ + static_cast<std::uint32_t>(hash * capacity_ >> 32);
   }
 
-  EVENTSYS_INLINE void link(SubscriptionId id, const Subscription& record) noexcept {
-    const std::uint32_t head =
-        bucket(record.handler.object, by_list_ ? record.address() : ListAddress());
-    const std::uint32_t after = next()[head];
-    next()[id] = after;
-    previous()[after] = next()[head] = id;
-    previous()[id] = head;
-  }
-
-  ObjectIndex* other_ = nullptr;  // The index of the other kind.
   const std::uint32_t capacity_;
-  const bool by_list_;
+  IndexedBy by_ = IndexedBy::nothing_yet;
 };
 
 }  // namespace detail

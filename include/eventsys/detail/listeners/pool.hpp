@@ -17,10 +17,11 @@ class SubscriptionPool : NonCopyable {
 
   Memory* memory() const noexcept { return memory_; }
 
-  /// Advances with each new subscription, and whenever listeners move in memory. While it stands
-  /// still, a raise can trust its place in a list.
-  EVENTSYS_INLINE const Serial& clock() const noexcept { return clock_; }
-  Serial tick() noexcept { return clock_ = static_cast<Serial>(number(clock_) + 1); }
+  /// That of the newest subscription.
+  EVENTSYS_INLINE Serial last_serial() const noexcept { return last_serial_; }
+  Serial new_serial() noexcept {
+    return last_serial_ = static_cast<Serial>(number(last_serial_) + 1);
+  }
 
   /// Every id is below this.
   std::uint32_t id_limit() const noexcept { return (page_count_ + 1) * ids_per_page; }
@@ -33,6 +34,14 @@ class SubscriptionPool : NonCopyable {
   Subscription* find(SubscriptionId id, Serial serial) noexcept {
     Subscription* const record = started(id);
     return record != nullptr && record->serial == serial ? record : nullptr;
+  }
+
+  /// The record that has this id, or null unless it is live and had subscribed by `last`.
+  EVENTSYS_INLINE Subscription* find_until(SubscriptionId id, Serial last) noexcept {
+    Subscription* const record = started(id);
+    const bool is_due =
+        record != nullptr && record->serial != Serial::none && record->serial <= last;
+    return is_due ? record : nullptr;
   }
 
   /// Calls `visit(id, record)` for each live subscription. It may end any.
@@ -181,7 +190,7 @@ class SubscriptionPool : NonCopyable {
     page_count_ = new_count;
   }
 
-  Serial clock_ = Serial::first;
+  Serial last_serial_ = Serial::none;
   Memory* memory_;
   std::uint32_t page_count_ = 0;
   std::uint32_t with_room_ = 0;  // The page that `take` uses, which heads a chain; or 0.

@@ -1,57 +1,87 @@
-// What a raise needs to call one listener, and what it shares with the listener's thunk.
+// All that a raise needs to call one listener.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 
-#include "subscription.hpp"
+#include "../support/box.hpp"
+#include "method.hpp"
 
 namespace ev {
 namespace detail {
 
-/// A raise's side of a call. A thunk returns nothing, so that it can jump to its handler. If it has
-/// news, it overwrites `expected`, which the raise compares with the clock after each call anyway.
-struct Cursor {
-  Serial expected;
+/// Finds a subscription's record in its pool, and is reused. 0 stands for none.
+using SubscriptionId = std::uint32_t;
 
-  EVENTSYS_INLINE void stop() noexcept { expected = Serial::none; }
-  EVENTSYS_INLINE bool is_stopped() const noexcept { return expected == Serial::none; }
-};
-
-class Band;
+struct Cursor;
+struct EventSource;
 struct Slot;
 
-/// Gives the payload its type back, and calls a handler with it.
+/// Gives the payload its type back, and calls a handler with it. It copies what it needs out of the
+/// slot first, so the handler may move or free the list.
 using Thunk = void (*)(const Slot& slot, const void* payload, Cursor& cursor);
 
+/// The largest callable that lies in its slot.
+constexpr std::size_t callable_room = 16;
+
 struct Slot {
-  /// Null for a blank slot, and for a listener that is `once` or paused. Null, unlike a function
-  /// that does nothing, cannot point into an unloaded plugin.
-  Thunk thunk;
-  union {
-    void* context;
-    Thunk withheld_thunk;       // Of a listener that is `once` or paused.
-    std::uint32_t blank_until;  // In a band, all slots from this one up to there are blank.
-    Band* bands;                // See ListenerList.
+  enum : std::uint32_t {
+    withheld = 0x80000000,  // A raise must ask the record: it is paused, `once`, or has moved.
+    blank = withheld        // With no id, it is what a removed listener leaves.
   };
-  std::uint32_t age;  // The listener's serial, less its band's base. A blank slot keeps it.
-  SubscriptionId id;  // 0 for a blank slot.
+
+  EVENTSYS_INLINE SubscriptionId id() const noexcept { return tag & ~std::uint32_t{withheld}; }
+  EVENTSYS_INLINE bool is_withheld() const noexcept { return (tag & withheld) != 0; }
+  EVENTSYS_INLINE bool is_blank() const noexcept { return tag == blank; }
+
+  template <class T>
+  EVENTSYS_INLINE T load(std::size_t offset = 0) const noexcept {
+    T value;
+    std::memcpy(static_cast<void*>(&value), handler + offset, sizeof(T[1]));
+    return value;
+  }
+  template <class T>
+  EVENTSYS_INLINE void store(T value, std::size_t offset = 0) noexcept {
+    std::memcpy(handler + offset, static_cast<void*>(&value), sizeof(T[1]));
+  }
+
+  // The handler is a small callable, or else an object or a function, and then a method or a box.
+  EVENTSYS_INLINE void* object() const noexcept { return load<void*>(); }
+  EVENTSYS_INLINE const unsigned char* method() const noexcept { return handler + sizeof(void*); }
+  EVENTSYS_INLINE Box* box() const noexcept { return load<Box*>(sizeof(void*)); }
+  EVENTSYS_INLINE void set_object(void* address) noexcept { store(address); }
+  EVENTSYS_INLINE void set_method(MethodBytes bytes) noexcept { store(bytes, sizeof(void*)); }
+  EVENTSYS_INLINE void set_box(Box* owned) noexcept { store(owned, sizeof(void*)); }
+
+  Thunk thunk;
+  unsigned char handler[sizeof(void*) + sizeof(MethodBytes) > callable_room
+                            ? sizeof(void*) + sizeof(MethodBytes)
+                            : callable_room];
+  std::uint32_t tag;  // The id, and whether it is withheld.
 };
 
-/// The Cursor of a raise that is in a band, where it may meet `call_run`.
-struct BandCursor : Cursor {
-  EVENTSYS_INLINE BandCursor(const Serial& pool_clock, std::uint32_t limit) noexcept
-      : Cursor{pool_clock}, clock(&pool_clock), age_limit(limit) {}
+/// A raise's side of a call. A thunk returns nothing, so that it can jump to its handler. If it has
+/// news, it pulls `end` in, which the raise's loop tests anyway.
+struct Cursor {
+  EVENTSYS_INLINE Cursor(EventSource& raising, const Slot* past_last) noexcept
+      : end(past_last), source(raising) {}
 
-  /// The news that a run was called, which lies below every reading of the clock.
-  static constexpr Serial ran() { return static_cast<Serial>(1); }
+  EVENTSYS_INLINE bool reaches(const Slot* slot) const noexcept {
+    return reinterpret_cast<std::uintptr_t>(slot) < reinterpret_cast<std::uintptr_t>(end);
+  }
+  EVENTSYS_INLINE void stop() noexcept { end = nullptr; }
+  EVENTSYS_INLINE bool is_stopped() const noexcept { return end == nullptr; }
 
-  const Serial* clock;
-  std::uint32_t age_limit;  // Slots from this age on are not part of the raise.
-  struct {
-    Serial expected;
-    const Slot* last;
-    std::uint32_t last_age;  // Right only if the clock has ticked.
-  } run;
+  /// Makes the raise, which is at `current`, go on at `next`.
+  EVENTSYS_INLINE void skip(const Slot& current, const Slot* next) noexcept {
+    end = &current;
+    resume = next;
+  }
+
+  const Slot* end;
+  EventSource& source;
+  const Slot* resume;  // Set only by `skip`.
 };
 
 }  // namespace detail

@@ -1,25 +1,17 @@
-// The record of one subscription: all that is known of it besides its place in a list.
+// The record of one subscription: what handles and tools need, and a plain raise does not.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "../../event.hpp"
-#include "../support/box.hpp"
-#include "method.hpp"
+#include "slot.hpp"
 
 namespace ev {
 namespace detail {
 
-/// Finds a record in its pool, and is reused. 0 stands for none.
-using SubscriptionId = std::uint32_t;
-
-// These two are types of their own so that the optimiser knows that no handler writes to them.
-
-/// A reading of a pool's clock. Each subscription has its own, and later ones have higher.
-enum class Serial : std::uint64_t { none = 0, first = 2 };
-/// How many calls of a callable are under way.
-enum class RunCount : std::uint32_t { idle = 0 };
+/// Each subscription has its own, and later ones have higher.
+enum class Serial : std::uint64_t { none = 0 };
 
 constexpr std::uint64_t number(Serial serial) { return static_cast<std::uint64_t>(serial); }
 
@@ -29,14 +21,15 @@ struct Subscribed {
   SubscriptionId id;
 };
 
+/// For a listener, it tells what lies in the slot.
 enum class SubscriptionKind : std::uint32_t {
-  method,         // An object, and a member pointer in `bytes`.
+  method,         // An object, and a member pointer.
   fixed_method,   // The same, but its thunk knows the method.
   weak_method,    // An object, and a WeakBox.
   function,       // Its address, in place of an object.
   weak_callable,  // A WeakBox.
-  callable,       // In `bytes`: it is small, and has no destructor.
-  boxed,          // Any other callable.
+  callable,       // A small one, as bytes.
+  boxed,          // The box of any other.
   observer,       // These three are in no list. Their records only give them a Connection.
   retention,
   attachment,
@@ -47,27 +40,15 @@ EVENTSYS_INLINE constexpr bool is_weak(SubscriptionKind kind) {
   return kind == SubscriptionKind::weak_method || kind == SubscriptionKind::weak_callable;
 }
 
+/// Whether it can be found by the object or function in its slot.
+EVENTSYS_INLINE constexpr bool is_indexed(SubscriptionKind kind) {
+  return kind <= SubscriptionKind::function;
+}
+
 EVENTSYS_INLINE constexpr bool has_box(SubscriptionKind kind) {
   return is_weak(kind) || kind == SubscriptionKind::boxed || kind == SubscriptionKind::retention ||
          kind == SubscriptionKind::attachment;
 }
-
-struct HandlerStorage {
-  /// What a thunk needs to find the handler.
-  EVENTSYS_INLINE void* context(SubscriptionKind kind) noexcept {
-    if (kind == SubscriptionKind::fixed_method || kind == SubscriptionKind::function) return object;
-    return has_box(kind) ? static_cast<void*>(box) : this;
-  }
-
-  union {
-    void* object;
-    RunCount running;
-  };
-  union {
-    alignas(8) unsigned char bytes[method_room];
-    Box* box;
-  };
-};
 
 /// Something of an opt-in part's that a Connection ends.
 struct Attachment : Box {
@@ -78,7 +59,8 @@ struct Attachment : Box {
 struct WeakBox : Box {
   bool (*is_expired)(const WeakBox& self);
   SubscriptionKind kind;
-  HandlerStorage handler;
+  Slot inner;
+  const char* method_name;
 };
 
 /// Which list a listener is in. A signal has only one, and all of this is zero.
@@ -107,26 +89,30 @@ EVENTSYS_INLINE constexpr SubscriptionTraits traits_of(SubscriptionKind kind, un
           static_cast<std::uint32_t>(line) & 0xFFFFFF};
 }
 
-struct Subscription {
-  enum : std::uint32_t { in_no_band = 0xFFFFFFFF };
+/// Which of these a record has follows from its kind.
+union SubscriptionExtra {
+  const char* method_name;  // A `spell` of the method's class, or of its FixedMethodBinding.
+  Box* box;
+  void* observer;
+};
 
-  HandlerStorage handler;
+struct Subscription {
+  enum : std::uint32_t { lone = 0xFFFFFFFF };
+
   Serial serial;  // `none` once it has ended.
   std::uint64_t key;
   const char* file;
+  SubscriptionExtra extra;
   std::uint32_t channel;
-  std::uint32_t position;  // In its band. Once it has ended, the next record in a chain.
+  std::uint32_t
+      position;  // In its array, or `lone`. Once it has ended, the next record in a chain.
   int priority;
   SubscriptionTraits traits;
 
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
   bool is_method() const noexcept { return kind() <= SubscriptionKind::weak_method; }
-  /// Whether it can be found by `handler.object`.
-  bool is_indexed() const noexcept { return kind() <= SubscriptionKind::function; }
+  bool is_indexed() const noexcept { return detail::is_indexed(kind()); }
   bool is_listener() const noexcept { return kind() <= SubscriptionKind::boxed; }
-  bool is_running() const noexcept {
-    return kind() == SubscriptionKind::callable && handler.running != RunCount::idle;
-  }
 
   ListAddress address() const noexcept {
     return ListAddress{channel, traits.keyed ? EventKey(key) : EventKey()};
@@ -137,10 +123,10 @@ struct Subscription {
   }
 
   /// The box that this holds, or null.
-  Box* box() const noexcept { return has_box(kind()) ? handler.box : nullptr; }
+  Box* box() const noexcept { return has_box(kind()) ? extra.box : nullptr; }
 
   const WeakBox* weak_box() const noexcept {
-    return is_weak(kind()) ? static_cast<WeakBox*>(handler.box) : nullptr;
+    return is_weak(kind()) ? static_cast<WeakBox*>(extra.box) : nullptr;
   }
 
   /// An expired subscription has ended as far as users can tell, though it is still in its list.
@@ -148,42 +134,19 @@ struct Subscription {
     return is_weak(kind()) && weak_box()->is_expired(*weak_box());
   }
 
-  /// The same handler, whether or not it is weak.
-  const HandlerStorage& inner_handler() const noexcept {
-    return is_weak(kind()) ? weak_box()->handler : handler;
+  // These two are for a method, whether or not it is weak. `slot` is the record's own.
+  const char* method_name() const noexcept {
+    return is_weak(kind()) ? weak_box()->method_name : extra.method_name;
+  }
+  const unsigned char* method_in(const Slot& slot) const noexcept {
+    return (is_weak(kind()) ? weak_box()->inner : slot).method();
   }
 
-  void* context() noexcept { return handler.context(kind()); }
-};
-
-// What a removal by object can ask for.
-
-struct AnyMethodOf {
-  const void* object;
-
-  bool operator()(const Subscription& record) const noexcept {
-    return record.is_method() && record.handler.object == object;
-  }
-};
-
-/// Member pointers may have padding, so they cannot be compared as bytes.
-using SameMethod = bool (*)(const void* one, const void* other);
-
-struct OneMethodOf {
-  const void* object;
-  MethodBytes method;
-  SameMethod same;
-
-  bool operator()(const Subscription& record) const noexcept {
-    return AnyMethodOf{object}(record) && same(record.inner_handler().bytes, method.words);
-  }
-};
-
-struct OneFunction {
-  const void* object;
-
-  bool operator()(const Subscription& record) const noexcept {
-    return record.kind() == SubscriptionKind::function && record.handler.object == object;
+  /// The function, or the method unless it is virtual. Otherwise it lies in no module.
+  const void* code_in(const Slot& slot) const noexcept {
+    const void* code = kind() == SubscriptionKind::function ? slot.object() : nullptr;
+    if (is_method()) std::memcpy(static_cast<void*>(&code), method_in(slot), sizeof code);
+    return code;
   }
 };
 

@@ -64,13 +64,11 @@ inline bool points_into(ModuleTest& module, Core& core, const Subscription& reco
   }
   if (record.kind() == SubscriptionKind::observer) {
     // Its first word points at its virtual functions.
-    return module.holds(record.handler.object) || module.holds_first_word_of(record.handler.object);
+    return module.holds(record.extra.observer) || module.holds_first_word_of(record.extra.observer);
   }
-  const Slot& slot = list_of(core, record).slot_of(record);
-  return module.holds(record.file) ||
-         module.holds_code(slot.thunk != nullptr ? slot.thunk : slot.withheld_thunk) ||
-         (record.is_method() && module.holds_first_word_of(record.inner_handler().bytes)) ||
-         (record.is_indexed() && module.holds(record.handler.object));
+  const Slot& slot = slot_of(core, record);
+  return module.holds(record.file) || module.holds_code(slot.thunk) ||
+         module.holds(record.code_in(slot)) || (record.is_method() && module.holds(slot.object()));
 }
 
 /// Calls `visit` with each `T` on a list, and sums the results. It may destroy any of their owners.

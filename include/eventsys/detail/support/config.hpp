@@ -99,6 +99,12 @@
 #define EVENTSYS_POINT_AT_LOCAL(statement) statement
 #endif
 
+#if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 11
+#define EVENTSYS_CLEAR_PADDING(object) __builtin_clear_padding(__builtin_addressof(object))
+#else
+#define EVENTSYS_CLEAR_PADDING(object) static_cast<void>(object)
+#endif
+
 #if defined(__EMSCRIPTEN__)
 #define EVENTSYS_RETURN_ADDRESS() nullptr
 #elif defined(__GNUC__) || defined(__clang__)

@@ -11,8 +11,10 @@
 namespace ev {
 namespace detail {
 
-/// Entries lie back to back, and each bucket heads a chain of them. Any change may move them. The
-/// links are kept apart, so that a key and its list of listeners fill half a cache line exactly.
+/// Entries lie back to back, and each bucket heads a chain of them. Any change may move them.
+///
+/// A key's low bits choose its bucket, so entities' numbers never collide, whatever generation
+/// their high bits hold. Once a chain grows long, the table scatters its keys until it is resized.
 template <class Value>
 class Table : NonCopyable {
  public:
@@ -44,16 +46,15 @@ class Table : NonCopyable {
 
   /// Makes sure that `insert` will succeed until there are `count` entries.
   EVENTSYS_NOINLINE void reserve(std::size_t count) {
-    if (count > capacity_) move_to(allocate(memory_, bytes_for(bits_for(count))), bits_for(count));
+    if (count > capacity_)
+      move_to(allocate(memory_, bytes_for(capacity_for(count))), capacity_for(count));
   }
 
   /// Returns the key's new value, which is a default one. The key must be absent.
   Value& insert(std::uint64_t key) {
     if (size_ == capacity_) reserve(size_ + 1);
-    std::uint32_t& first = bucket(key);
     Entry* entry = ::new (entries_ + size_) Entry{key, Value()};
-    next(size_) = first;
-    first = size_++;
+    if (EVENTSYS_UNLIKELY(!link(size_++))) link_all(true);
     return entry->value;
   }
 
@@ -74,44 +75,63 @@ class Table : NonCopyable {
   }
 
   /// Whether `shrink_to_fit` would give back enough to pay for its work.
-  bool is_sparse() const noexcept { return bits_ > smallest_bits && size_ < capacity_ / 8; }
+  bool is_sparse() const noexcept { return size_ < sparse_below_; }
 
   /// Allocates only if entries are left.
   EVENTSYS_NOINLINE void shrink_to_fit() noexcept {
     if (size_ == 0) return clear();
-    const unsigned bits = bits_for(size_);
-    if (bits == bits_) return;
-    if (void* block = try_allocate(memory_, bytes_for(bits))) move_to(block, bits);
+    const std::uint32_t capacity = capacity_for(size_);
+    if (capacity == capacity_) return;
+    if (void* block = try_allocate(memory_, bytes_for(capacity))) return move_to(block, capacity);
+    if (is_sparse()) sparse_below_ = (size_ + 1) / 2;  // Asking again at once would be in vain.
   }
 
   void clear() noexcept {
-    deallocate(memory_, buckets_, bytes_for(bits_));
+    deallocate(memory_, buckets_, bytes_for(capacity_));
     buckets_ = nullptr;
     entries_ = nullptr;
-    size_ = capacity_ = bits_ = 0;
+    size_ = capacity_ = sparse_below_ = 0;
   }
 
  private:
-  enum : std::uint32_t { none = 0xFFFFFFFF, smallest_bits = 3, alignment = 32 };
+  enum : std::uint32_t { none = 0xFFFFFFFF, smallest = 8, longest_chain = 3, alignment = 32 };
 
-  static unsigned bits_for(std::size_t count) noexcept {
-    unsigned bits = smallest_bits;
-    while ((std::size_t{1} << bits) < count) ++bits;
-    return bits;
+  static std::uint32_t capacity_for(std::size_t count) noexcept {
+    std::uint32_t capacity = smallest;
+    while (capacity < count) capacity *= 2;
+    return capacity;
   }
   /// A block holds the buckets, then the links, then the entries.
-  static std::size_t bytes_for(unsigned bits) noexcept {
-    return ((sizeof(Entry) + 2 * sizeof(std::uint32_t)) << bits) + alignment - usual_alignment;
+  static std::size_t bytes_for(std::uint32_t capacity) noexcept {
+    return (sizeof(Entry) + 2 * sizeof(std::uint32_t)) * capacity + alignment - usual_alignment;
   }
 
   EVENTSYS_INLINE std::uint32_t& next(std::uint32_t at) const noexcept {
     return buckets_[capacity_ + at];
   }
 
-  // Keys that differ only in their low bits, as entities' numbers do, never share a bucket. Any
-  // other two do so by chance alone.
   EVENTSYS_INLINE std::uint32_t& bucket(std::uint64_t key) const noexcept {
-    return buckets_[key < capacity_ ? key : (key + scatter(key >> bits_)) & (capacity_ - 1)];
+    return buckets_[(EVENTSYS_UNLIKELY(scatters_) ? scatter(key) : key) & (capacity_ - 1)];
+  }
+
+  /// Puts an entry in its chain. False if the table should scatter.
+  EVENTSYS_INLINE bool link(std::uint32_t at) noexcept {
+    std::uint32_t& first = bucket(entries_[at].key);
+    next(at) = first;
+    first = at;
+    for (std::uint32_t length = 1; !scatters_ && (at = next(at)) != none;) {
+      if (++length > longest_chain) return false;
+    }
+    return true;
+  }
+
+  EVENTSYS_NOINLINE bool link_all(bool scatters) noexcept {
+    scatters_ = scatters;
+    std::memset(buckets_, 0xFF, capacity_ * sizeof(std::uint32_t));
+    for (std::uint32_t at = 0; at < size_; ++at) {
+      if (!link(at)) return false;
+    }
+    return true;
   }
 
   std::uint32_t& link_to(std::uint64_t key) const noexcept {
@@ -120,28 +140,23 @@ class Table : NonCopyable {
     return *link;
   }
 
-  EVENTSYS_NOINLINE void move_to(void* block, unsigned bits) noexcept {
-    const std::uint32_t capacity = std::uint32_t{1} << bits;
+  EVENTSYS_NOINLINE void move_to(void* block, std::uint32_t capacity) noexcept {
     std::uint32_t* const buckets = static_cast<std::uint32_t*>(block);
     void* const entries =
         align_up(reinterpret_cast<char*>(buckets + capacity + capacity), alignment);
     if (size_ != 0) std::memcpy(entries, entries_, size_ * sizeof(Entry));
-    deallocate(memory_, buckets_, bytes_for(bits_));
+    deallocate(memory_, buckets_, bytes_for(capacity_));
     buckets_ = buckets;
     entries_ = static_cast<Entry*>(entries);
-    bits_ = bits;
     capacity_ = capacity;
-    std::memset(buckets_, 0xFF, capacity_ * sizeof(std::uint32_t));
-    for (std::uint32_t at = 0; at < size_; ++at) {
-      std::uint32_t& first = bucket(entries_[at].key);
-      next(at) = first;
-      first = at;
-    }
+    sparse_below_ = capacity > smallest ? capacity / 8 : 0;
+    if (!link_all(false)) link_all(true);
   }
 
   std::uint32_t size_ = 0;
   std::uint32_t capacity_ = 0;
-  unsigned bits_ = 0;
+  std::uint32_t sparse_below_ = 0;
+  bool scatters_ = false;
   std::uint32_t* buckets_ = nullptr;
   Entry* entries_ = nullptr;
   Memory* memory_;

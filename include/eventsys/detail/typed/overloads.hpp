@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <type_traits>
 
 #include "requests.hpp"
@@ -25,7 +24,7 @@ class ChosenOverload {
 
   Request request(T* object, const Terms& terms) const { return make_(object, method_, terms); }
   OneMethodOf one_method_of(T* object) const { return OneMethodOf{object, method_, same_}; }
-  OneFunction one_function() const { return OneFunction{request(nullptr, Terms()).object}; }
+  OneFunction one_function() const { return OneFunction{request(nullptr, Terms()).slot.object()}; }
 
  protected:
   template <class Method>
@@ -38,7 +37,7 @@ class ChosenOverload {
   template <class Method>
   static Request make(T* object, const MethodBytes& bytes, const Terms& terms) {
     OwnMethod<T, Method> own;
-    std::memcpy(static_cast<void*>(&own), bytes.words, sizeof own);
+    detail::load_method(own, bytes.bytes);
     const Method method = static_cast<Method>(own);
     return request_for(object, method, terms);
   }

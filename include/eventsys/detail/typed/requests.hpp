@@ -1,7 +1,6 @@
 // The typed front of subscribe and unsubscribe: turns each form of handler into a Request.
 #pragma once
 
-#include <cstring>
 #include <functional>
 #include <type_traits>
 
@@ -38,17 +37,15 @@ using KindOf = typename std::decay<F>::type*;
 template <class Function, class Result>
 using IfFunction = typename std::enable_if<std::is_function<Function>::value, Result>::type;
 
-/// The result refers to `callable`.
+/// The result may refer to `callable`.
 template <class E, class From>
 EVENTSYS_INLINE Request callable_request(From&& callable, const void* /*kind*/,
                                          const Terms& terms) {
   using F = Bare<From>;
-  using Binding = BindingFor<F, From>;
-  const bool is_missing = detail::is_null(static_cast<const F&>(callable));
+  using Binding = BindingFor<Form<Bare<E>>, F, From>;
   Request request(&call_one<Form<Bare<E>>, Binding, F>, &call_run<Form<Bare<E>>, Binding, F>,
-                  Binding::kind, is_missing ? nullptr : &reinterpret_cast<const char&>(callable),
-                  nullptr, terms);
-  request.construct = &Binding::template construct<From>;
+                  Binding::kind, detail::is_null(static_cast<const F&>(callable)), terms);
+  Binding::store(request, static_cast<From&&>(callable));
   return request;
 }
 
@@ -59,9 +56,8 @@ EVENTSYS_INLINE IfFunction<Function, Request> callable_request(From&& from, Func
   Function* const function = from;
   Request request(&call_one<Form<Bare<E>>, Binding, Function*>,
                   &call_run<Form<Bare<E>>, Binding, Function*>, SubscriptionKind::function,
-                  reinterpret_cast<void*>(function), nullptr, terms);
-  request.method = MethodBytes();
-  request.method_name = nullptr;
+                  function == nullptr, terms);
+  request.slot.set_object(reinterpret_cast<void*>(function));
   return request;
 }
 
@@ -72,45 +68,37 @@ HandleSet* handles_of(std::true_type /*is a Listener*/, const T* object) noexcep
 }
 inline HandleSet* handles_of(std::false_type, const void*) noexcept { return nullptr; }
 
-template <class Method>
-EVENTSYS_INLINE MethodBytes bytes_of(const Method& method) noexcept {
-  MethodBytes bytes = {};
-  // Anything larger is no method, and has had its error.
-  std::memcpy(bytes.words, static_cast<const void*>(&method),
-              sizeof method < sizeof bytes ? sizeof method : sizeof bytes);
-  return bytes;
+/// The part that a method has in common with one that is bound at compile time.
+template <class E, class Binding, class T, class Method>
+EVENTSYS_INLINE Request bound_request(SubscriptionKind kind, const char* name, T* object,
+                                      const Method& method, const Terms& terms) {
+  Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>, kind,
+                  object == nullptr || detail::is_null(method), terms);
+  request.slot.set_object(const_cast<void*>(static_cast<const volatile void*>(object)));
+  request.slot.set_method(detail::bytes_of<OwnMethod<T, Method>>(method));
+  request.extra.method_name = name;
+  request.listener = detail::handles_of(Flag<__is_base_of(Listener, T)>(), object);
+  return request;
 }
 
 template <class E, class T, class Method>
 EVENTSYS_INLINE Request method_request(T* object, const Method& method, const Terms& terms) {
-  using Own = OwnMethod<T, Method>;
   using Binding = MethodBinding<T, Method>;
-  static_assert(!Fits<E, Binding>::value || sizeof(Own) <= sizeof(MethodBytes),
+  static_assert(!Fits<E, Binding>::value || sizeof(OwnMethod<T, Method>) <= largest_method,
                 "eventsys: this member pointer is larger than the platform's largest");
-  // Taken first: after a call, g++ forgets the request's kind and emits the code for every kind.
-  const char* const name = spell<Bare<T>>();
-  Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>,
-                  SubscriptionKind::method, detail::is_null(method) ? nullptr : object,
-                  detail::handles_of(Flag<__is_base_of(Listener, T)>(), object), terms);
-  request.method = detail::bytes_of<Own>(method);
-  request.method_name = name;
-  return request;
+  return detail::bound_request<E, Binding>(SubscriptionKind::method, spell<Bare<T>>(), object,
+                                           method, terms);
 }
 
 template <class E, class Method, Method Chosen, class T>
 EVENTSYS_INLINE Request fixed_method_request(T* object, const Terms& terms) {
   using Binding = FixedMethodBinding<T, Method, Chosen>;
-  const char* const name = spell<Binding>();
-  Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>,
-                  SubscriptionKind::fixed_method, Chosen == Method() ? nullptr : object,
-                  detail::handles_of(Flag<__is_base_of(Listener, T)>(), object), terms);
-  request.method = detail::bytes_of<OwnMethod<T, Method>>(Chosen);
-  request.method_name = name;
-  return request;
+  return detail::bound_request<E, Binding>(SubscriptionKind::fixed_method, spell<Binding>(), object,
+                                           Chosen, terms);
 }
 
 template <class Method>
-bool same_method(const void* one, const void* other) noexcept {
+bool same_method(const unsigned char* one, const unsigned char* other) noexcept {
   Method methods[2] = {};
   detail::load_method(methods[0], one);
   detail::load_method(methods[1], other);

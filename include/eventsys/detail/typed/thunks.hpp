@@ -1,6 +1,7 @@
 // How a handler is kept and called: its binding, the check that it fits, and its thunks.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 #include <utility>
@@ -25,15 +26,14 @@ Method as_member_of(const Method& method, None...);
 template <class T, class Method>
 using OwnMethod = decltype(detail::as_member_of<Bare<T>>(std::declval<Method>()));
 
-// A binding reaches a handler from its slot's context, and keeps it alive for the length of a call.
+// A binding reaches a handler from its slot, and keeps it alive for the length of a call.
 
 /// `Object` defers the check of `->*`, so that a method of another class is a handler that does not
 /// fit. The object and the method are copied, so the handler may end its own subscription.
 template <class T, class Method>
 struct MethodBinding {
-  EVENTSYS_INLINE explicit MethodBinding(void* context) noexcept
-      : object(static_cast<HandlerStorage*>(context)->object) {
-    detail::load_method(method, static_cast<HandlerStorage*>(context)->bytes);
+  EVENTSYS_INLINE MethodBinding(const Slot& slot, EventSource&) noexcept : object(slot.object()) {
+    detail::load_method(method, slot.method());
   }
   EVENTSYS_INLINE MethodBinding& callable() noexcept { return *this; }
 
@@ -53,9 +53,8 @@ struct MethodBinding {
 /// A static method needs its object only to be found and ended by it.
 template <class T, class Function>
 struct MethodBinding<T, Function*> {
-  EVENTSYS_INLINE explicit MethodBinding(void* context) noexcept {
-    std::memcpy(static_cast<void*>(&function), static_cast<HandlerStorage*>(context)->bytes,
-                sizeof function);
+  EVENTSYS_INLINE MethodBinding(const Slot& slot, EventSource&) noexcept {
+    detail::load_method(function, slot.method());
   }
   EVENTSYS_INLINE MethodBinding& callable() noexcept { return *this; }
 
@@ -70,8 +69,8 @@ struct MethodBinding<T, Function*> {
 
 template <class Function>
 struct FunctionBinding {
-  EVENTSYS_INLINE explicit FunctionBinding(void* context) noexcept
-      : function(reinterpret_cast<Function*>(context)) {}
+  EVENTSYS_INLINE FunctionBinding(const Slot& slot, EventSource&) noexcept
+      : function(reinterpret_cast<Function*>(slot.object())) {}
   EVENTSYS_INLINE Function*& callable() noexcept { return function; }
 
   Function* function;
@@ -79,7 +78,8 @@ struct FunctionBinding {
 
 template <class T, class Method, Method Chosen>
 struct FixedMethodBinding {
-  EVENTSYS_INLINE explicit FixedMethodBinding(void* context) noexcept : object(context) {}
+  EVENTSYS_INLINE FixedMethodBinding(const Slot& slot, EventSource&) noexcept
+      : object(slot.object()) {}
   EVENTSYS_INLINE FixedMethodBinding& callable() noexcept { return *this; }
 
   template <class Object = T, class... Args>
@@ -92,35 +92,68 @@ struct FixedMethodBinding {
   void* object;
 };
 
-/// For a callable that is built in its subscription's record. While it runs, that is not reused.
+struct CallableWords {
+  std::uint64_t first;
+  std::uint64_t second;
+};
+
+/// Keeps what a call has changed in its copy of a callable, if that is still subscribed.
+EVENTSYS_COLD inline void write_back(EventSource& source, SubscriptionId id, Serial start,
+                                     CallableWords changed) noexcept {
+  const Subscription* const record = source.pool.find_until(id, start);
+  if (record == nullptr) return;
+  Slot* slot = &slot_of(source, *record);
+  for (SubscriptionKind kind = record->kind(); is_weak(kind);) {
+    WeakBox& box = *static_cast<WeakBox*>(slot->box());
+    kind = box.kind;
+    slot = &box.inner;
+  }
+  slot->store(changed);
+}
+
+/// For a callable that lies in its slot. A copy is called, in which only a `mutable` member can
+/// change. Where the compiler sees that none does, the comparison goes, and the call is a jump.
 template <class F>
-class InPlaceBinding {
+class CopiedBinding {
  public:
   static constexpr SubscriptionKind kind = SubscriptionKind::callable;
 
   template <class From>
-  static void construct(HandlerStorage& into, EventSource&, void* argument) {
-    into.running = RunCount::idle;
-    ::new (static_cast<void*>(into.bytes))
-        F(static_cast<From&&>(*static_cast<typename std::remove_reference<From>::type*>(argument)));
+  EVENTSYS_INLINE static void store(Request& request, From&& callable) noexcept {
+    if (std::is_empty<F>::value) return;
+    F copy(static_cast<From&&>(callable));
+    EVENTSYS_CLEAR_PADDING(copy);  // Memory checkers would report comparing it.
+    std::memcpy(request.slot.handler, &reinterpret_cast<const char&>(copy), sizeof(F));
   }
 
-  EVENTSYS_INLINE explicit InPlaceBinding(void* context) noexcept
-      : storage_(*static_cast<HandlerStorage*>(context)) {
-    count(1);
+  EVENTSYS_INLINE CopiedBinding(const Slot& slot, EventSource& source) noexcept
+      : before_(words_at(slot.handler)),
+        source_(source),
+        start_(source.pool.last_serial()),
+        id_(slot.id()) {
+    std::memcpy(copy_, &before_, sizeof copy_);
   }
-  EVENTSYS_INLINE ~InPlaceBinding() { count(~0U); }
-  EVENTSYS_INLINE F& callable() noexcept { return *reinterpret_cast<F*>(+storage_.bytes); }
+  EVENTSYS_INLINE ~CopiedBinding() {
+    const CallableWords after = words_at(copy_);
+    if (EVENTSYS_UNLIKELY(after.first != before_.first || after.second != before_.second)) {
+      write_back(source_, id_, start_, after);
+    }
+  }
+  EVENTSYS_INLINE F& callable() noexcept { return *reinterpret_cast<F*>(+copy_); }
 
  private:
-  // A call never reads an empty object.
-  EVENTSYS_INLINE void count(std::uint32_t change) noexcept {
-    if (std::is_empty<F>::value) return;
-    RunCount& running = storage_.running;
-    running = static_cast<RunCount>(static_cast<std::uint32_t>(running) + change);
+  EVENTSYS_INLINE static CallableWords words_at(const unsigned char* bytes) noexcept {
+    CallableWords words = {0, 0};
+    std::memcpy(&words.first, bytes, 8);
+    if (sizeof(F) > 8) std::memcpy(&words.second, bytes + sizeof copy_ - 8, 8);
+    return words;
   }
 
-  HandlerStorage& storage_;
+  alignas(F) alignas(8) unsigned char copy_[sizeof(F) > 8 ? 16 : 8];
+  const CallableWords before_;
+  EventSource& source_;
+  const Serial start_;
+  const SubscriptionId id_;
 };
 
 template <class F>
@@ -128,27 +161,28 @@ class BoxedBinding {
  public:
   static constexpr SubscriptionKind kind = SubscriptionKind::boxed;
 
+  /// The request refers to `callable`.
   template <class From>
-  static void construct(HandlerStorage& into, EventSource& source, void* argument) {
-    into.box = new_box<BoxOf<F>>(
-        source.pool.memory(), 0,
-        static_cast<From&&>(*static_cast<typename std::remove_reference<From>::type*>(argument)));
+  EVENTSYS_INLINE static void store(Request& request, From&& callable) noexcept {
+    request.boxed_from = const_cast<char*>(&reinterpret_cast<const char&>(callable));
+    request.make_box = &make_box<From>;
   }
 
-  EVENTSYS_INLINE explicit BoxedBinding(void* context) noexcept
-      : box_(*static_cast<BoxOf<F>*>(static_cast<Box*>(context))), hold_(box_) {}
+  EVENTSYS_INLINE BoxedBinding(const Slot& slot, EventSource&) noexcept
+      : box_(*static_cast<BoxOf<F>*>(slot.box())), hold_(box_) {}
   EVENTSYS_INLINE F& callable() noexcept { return box_.value; }
 
  private:
+  template <class From>
+  static Box* make_box(EventSource& source, void* from) {
+    return new_box<BoxOf<F>>(
+        source.pool.memory(), 0,
+        static_cast<From&&>(*static_cast<typename std::remove_reference<From>::type*>(from)));
+  }
+
   BoxOf<F>& box_;
   const BoxHold hold_;
 };
-
-/// A callable is built in place only if neither its birth nor its end runs any user's code.
-template <class F, class From>
-using BindingFor = Select<__is_trivially_copyable(F) && __is_trivially_constructible(F, From&&) &&
-                              sizeof(F) <= sizeof(HandlerStorage::bytes) && alignof(F) <= 8,
-                          InPlaceBinding<F>, BoxedBinding<F>>;
 
 /// What a call of a handler returns.
 enum class HandlerResult { does_not_compile, flow, other };
@@ -190,20 +224,48 @@ using ResultOf = typename Retry<ResultWith<typename Shape::Seen, F>::value>::tem
 template <class E, class F>
 using Fits = HandlerFits<ResultOf<Form<Bare<E>>, F>::value != HandlerResult::does_not_compile>;
 
+/// Whether a copy of `F` can be called in its place. A `mutable` lambda's changes must show in
+/// nested calls too, and a result of class type may be a coroutine, which goes on using the
+/// callable.
+template <class F, class... Seen>
+auto try_copy(Types<Seen...>*, const F* f)
+    -> Flag<!std::is_class<decltype((*f)(std::declval<Seen>()...))>::value>;
+std::false_type try_copy(void*, const void*);
+
+template <class Seen, class F, bool IsSmallAndPlain>
+struct LiesInSlot : std::false_type {};
+template <class Seen, class F>
+struct LiesInSlot<Seen, F, true> {
+  using Given =
+      Select<ResultWith<Seen, F>::value != HandlerResult::does_not_compile, Seen, Types<>>;
+  static constexpr bool value =
+      decltype(detail::try_copy(static_cast<Given*>(nullptr), static_cast<F*>(nullptr)))::value;
+};
+
+/// Neither the birth nor the end of a callable in a slot may run any user's code.
+template <class Shape, class F, class From>
+using BindingFor =
+    Select<LiesInSlot<typename Shape::Seen, F,
+                      __is_trivially_copyable(F) && __is_trivially_constructible(F, From&&) &&
+                          sizeof(F) <= callable_room>::value,
+           CopiedBinding<F>, BoxedBinding<F>>;
+
+// These return whether the handler stopped the raise.
+
 template <class Shape, class F>
-EVENTSYS_INLINE void invoke(Returns<HandlerResult::flow>, F& f, const void* payload,
-                            Cursor& cursor) {
-  if (Shape::call(f, *static_cast<const typename Shape::View*>(payload)) == Flow::stop) {
-    cursor.stop();
-  }
+EVENTSYS_INLINE bool invoke(Returns<HandlerResult::flow>, F& f, const void* payload) {
+  return Shape::call(f, *static_cast<const typename Shape::View*>(payload)) == Flow::stop;
 }
 template <class Shape, class F>
-EVENTSYS_INLINE void invoke(Returns<HandlerResult::other>, F& f, const void* payload, Cursor&) {
+EVENTSYS_INLINE bool invoke(Returns<HandlerResult::other>, F& f, const void* payload) {
   static_cast<void>(Shape::call(f, *static_cast<const typename Shape::View*>(payload)));
+  return false;
 }
 /// Spares a handler that does not fit a second error.
 template <class Shape, class F>
-void invoke(Returns<HandlerResult::does_not_compile>, F&, const void*, Cursor&) {}
+bool invoke(Returns<HandlerResult::does_not_compile>, F&, const void*) {
+  return false;
+}
 
 struct NoArguments {
   using View = char;
@@ -213,45 +275,31 @@ struct NoArguments {
   }
 };
 template <class Shape, HandlerResult What, class F>
-EVENTSYS_INLINE void invoke(ReturnsUnasked<What>, F& f, const void* payload, Cursor& cursor) {
-  detail::invoke<NoArguments>(Returns<What>(), f, payload, cursor);
+EVENTSYS_INLINE bool invoke(ReturnsUnasked<What>, F& f, const void* payload) {
+  return detail::invoke<NoArguments>(Returns<What>(), f, payload);
 }
 
 /// The Thunk that calls one handler, of type `F`.
 template <class Shape, class Binding, class F = Binding>
 inline void call_one(const Slot& slot, const void* payload, Cursor& cursor) {
-  Binding binding(slot.context);
-  detail::invoke<Shape>(ResultOf<Shape, F>(), binding.callable(), payload, cursor);
+  Binding binding(slot, cursor.source);
+  if (detail::invoke<Shape>(ResultOf<Shape, F>(), binding.callable(), payload)) cursor.stop();
 }
 
 /// The Thunk of a listener that follows many of its own type. It also calls those that come next,
 /// in a loop into which their handler inlines.
 template <class Shape, class Binding, class F = Binding>
-void call_run(const Slot& first, const void* payload, Cursor& base) {
-  BandCursor& cursor = static_cast<BandCursor&>(base);
+void call_run(const Slot& first, const void* payload, Cursor& cursor) {
   typename Shape::Local view = *static_cast<const typename Shape::View*>(payload);
   const typename Shape::View& seen = view;
-  const Serial& clock = *cursor.clock;
-  const Serial expected = cursor.expected;
-  const std::uint32_t age_limit = cursor.age_limit;
   const Thunk self = first.thunk;
   const Slot* slot = &first;
-  std::uint32_t age = slot->age;
-  Cursor own = {expected};
-  // With the first call outside, the loop need not watch the clock unless the handler can move it.
-  call_one<Shape, Binding, F>(*slot++, &reinterpret_cast<const char&>(seen), own);
-  if (own.expected == clock) {
-    while (slot->thunk == self && slot->age < age_limit) {
-      const std::uint32_t next_age = slot->age;
-      call_one<Shape, Binding, F>(*slot++, &reinterpret_cast<const char&>(seen), own);
-      if (EVENTSYS_UNLIKELY(own.expected != clock)) {
-        age = next_age;
-        break;
-      }
-    }
-  }
-  cursor.run = {expected, slot - 1, age};
-  cursor.expected = own.is_stopped() ? Serial::none : BandCursor::ran();
+  Cursor own(cursor.source, cursor.end);
+  do {
+    call_one<Shape, Binding, F>(*slot, &reinterpret_cast<const char&>(seen), own);
+  } while (own.reaches(++slot) && slot->thunk == self && !slot->is_withheld());
+  if (own.is_stopped()) return cursor.stop();
+  cursor.skip(first, slot);
 }
 
 }  // namespace detail

@@ -1,0 +1,157 @@
+// The slots of a list of several listeners, in one block of memory.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "priority_sort.hpp"
+
+namespace ev {
+namespace detail {
+
+/// The first slot from `slot` on that is not blank, which may lie at or past `end`. A blank slot
+/// notes how far the blanks reach, so that they are counted only once.
+inline Slot* skip_blanks(Slot* slot, const Slot* end) noexcept {
+  Slot* next = slot;
+  while (next < end && next->is_blank()) next += next->load<std::ptrdiff_t>();
+  if (next != slot) slot->store(next - slot);
+  return next;
+}
+
+/// Adding appends, and removing leaves a blank, so both take constant time. The next walk sorts and
+/// compacts. No slot moves while the array has walkers: its list takes a new one instead.
+class alignas(8) SlotArray : NonCopyable {
+ public:
+  enum : std::uint32_t { smallest = 4 };
+
+  static std::size_t bytes_for(std::uint32_t capacity) noexcept {
+    return sizeof(SlotArray) + std::size_t{capacity} * sizeof(Slot);
+  }
+  SlotArray(std::uint32_t capacity, int first_priority) noexcept
+      : capacity_(capacity), lowest_(first_priority) {}
+
+  EVENTSYS_INLINE Slot* begin() noexcept { return reinterpret_cast<Slot*>(this + 1); }
+  EVENTSYS_INLINE Slot* end() noexcept { return begin() + size_; }
+  std::uint32_t live() const noexcept { return live_; }
+  std::uint32_t capacity() const noexcept { return capacity_; }
+  bool has_weak() const noexcept { return weak_ != 0; }
+  bool is_walked() const noexcept { return walkers_ != 0; }
+
+  /// A listener out of order could not be sorted in for a nested raise while the array is walked.
+  EVENTSYS_INLINE bool can_append(int priority) const noexcept {
+    return size_ != capacity_ && (priority <= lowest_ || walkers_ == 0);
+  }
+
+  /// Returns the record's slot, for the caller to fill in.
+  EVENTSYS_INLINE Slot& append(Subscription& record) noexcept {
+    if (EVENTSYS_LIKELY(record.priority <= lowest_)) {
+      lowest_ = record.priority;
+    } else {
+      if (size_ < sorted_) sorted_ = size_;
+      is_untidy_ = true;
+    }
+    ++live_;
+    weak_ += is_weak(record.kind());
+    record.position = size_++;
+    return begin()[record.position];
+  }
+
+  /// Whether so many listeners of one type come last that the next should have its `run_thunk`.
+  EVENTSYS_INLINE bool ends_in_run(Thunk thunk, Thunk run_thunk) noexcept {
+    if (size_ < shortest_run) return false;
+    const Thunk last = end()[-1].thunk;
+    return last == run_thunk || (last == thunk && (end() - shortest_run)->thunk == thunk);
+  }
+
+  EVENTSYS_INLINE void erase(const Subscription& record) noexcept {
+    Slot& slot = begin()[record.position];
+    slot.thunk = nullptr;  // It may point into a plugin.
+    slot.tag = Slot::blank;
+    slot.store<std::ptrdiff_t>(1);
+    --live_;
+    weak_ -= is_weak(record.kind());
+    if (size_ - live_ > size_ / 16) is_untidy_ = true;
+  }
+
+  /// Whether a smaller array would give back enough to pay for the move.
+  bool is_sparse() const noexcept { return live_ < capacity_ >> sparse_shift_ && capacity_ > 64; }
+  /// After there was no memory for that: waits until half as many are left.
+  void put_off_shrinking() noexcept {
+    while (is_sparse()) ++sparse_shift_;
+  }
+
+  /// Copies all but the blanks to `to`, which is empty or is this array.
+  EVENTSYS_NOINLINE void compact_into(SlotArray& to, SubscriptionPool& pool) noexcept {
+    const Slot* const from = begin();
+    std::uint32_t unmoved = live_ == size_ ? live_ : 0;
+    while (unmoved < live_ && !from[unmoved].is_blank()) ++unmoved;
+    if (&to != this) std::memcpy(to.begin(), from, unmoved * sizeof(Slot));
+    std::uint32_t sorted = sorted_;
+    // Blanks fall at random, so this loop has no branch on them.
+    for (std::uint32_t at = unmoved, kept = unmoved; kept < live_; ++at) {
+      const bool is_blank = from[at].is_blank();
+      to.begin()[kept] = from[at];
+      kept += !is_blank;
+      sorted -= is_blank && at < sorted_;
+    }
+    for (std::uint32_t at = unmoved; at < live_; ++at) pool[to.begin()[at].id()].position = at;
+    to.size_ = to.live_ = live_;
+    to.weak_ = weak_;
+    to.lowest_ = lowest_;
+    to.sorted_ = sorted < live_ ? sorted : std::uint32_t{all};
+    to.is_untidy_ = sorted < live_;
+  }
+
+  /// For when its list lets it go. Walkers go on through the records, and the last one frees it.
+  void abandon(Memory* memory) noexcept {
+    if (walkers_ == 0) return deallocate(memory, this, bytes_for(capacity_));
+    is_abandoned_ = true;
+    if (live_ == 0) return;
+    for (Slot& slot : *this) slot.tag |= Slot::withheld;
+  }
+
+  /// Keeps the slots where they are, and in calling order.
+  class Walker : NonCopyable {
+   public:
+    EVENTSYS_INLINE Walker(SlotArray& array, SubscriptionPool& pool) noexcept
+        : array_(array), pool_(pool) {
+      if (EVENTSYS_UNLIKELY(array.is_untidy_) && array.walkers_ == 0) array.tidy(pool);
+      ++array.walkers_;
+    }
+    EVENTSYS_INLINE ~Walker() {
+      if (--array_.walkers_ == 0 && EVENTSYS_UNLIKELY(array_.is_abandoned_)) {
+        deallocate(pool_.memory(), &array_, bytes_for(array_.capacity_));
+      }
+    }
+
+   private:
+    SlotArray& array_;
+    SubscriptionPool& pool_;
+  };
+
+ private:
+  enum : std::uint32_t { shortest_run = 8, all = 0xFFFFFFFF };
+
+  EVENTSYS_NOINLINE void tidy(SubscriptionPool& pool) noexcept {
+    compact_into(*this, pool);
+    if (sorted_ != all) sort_by_priority(pool, begin(), size_, sorted_, lowest_);
+    lowest_ = pool[end()[-1].id()].priority;
+    sorted_ = all;
+    is_untidy_ = false;
+  }
+
+  std::uint32_t size_ = 0;
+  std::uint32_t walkers_ = 0;
+  const std::uint32_t capacity_;
+  std::uint32_t live_ = 0;
+  std::uint32_t weak_ = 0;
+  std::uint32_t sorted_ = all;  // How many slots at the front are known to be in order.
+  int lowest_;                  // No priority here is lower.
+  bool is_untidy_ = false;
+  bool is_abandoned_ = false;
+  std::uint8_t sparse_shift_ = 3;
+};
+
+}  // namespace detail
+}  // namespace ev
