@@ -88,7 +88,6 @@ Connection attach_new(Core& core, Args&&... args) {
   T* const attachment = new_box<T>(core.pool.memory(), static_cast<Args&&>(args)...);
   SubscriptionId id = 0;
   Subscription& record = core.pool.take(id);
-  record.serial = core.pool.new_serial();
   record.traits = traits_of(SubscriptionKind::attachment);
   record.extra.box = attachment;
   return Access::make<Connection>(Handle(core, {record.serial, id}));

@@ -76,7 +76,6 @@ inline Handle retain(Core& core, EventType& type, const Retention::Type& value_t
     retention->add_spare();
     undo.dismiss();
     Subscription& record = core.pool.take(retention->subscription);
-    record.serial = core.pool.new_serial();
     record.traits = traits_of(SubscriptionKind::retention);
     record.extra.box = retention;
     record.channel = channel->index;

@@ -62,7 +62,7 @@ class ObservedRaise : NonCopyable {
     const auto returned = finally([&] { end_call(outcome); });
     // An observer may end a retention, and so run any code.
     const bool stopped = core_.pool.find(id, listener.serial) != nullptr &&
-                         call_listener(core_, id, record, info_.payload);
+                         call_listener(core_, record, slot_of(core_, record), info_.payload);
     outcome = stopped ? Outcome::stopped : Outcome::passed;
     return stopped;
   }

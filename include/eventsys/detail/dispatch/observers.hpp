@@ -38,6 +38,9 @@ class Observers : NonCopyable {
     return nullptr;
   }
 
+  /// Makes sure that `add` will succeed.
+  void reserve() { entries_.reserve_one(); }
+
   void add(Observer& observer, Serial serial, Interest wanted) {
     entries_.push_back(Entry{&observer, serial, wanted});
     remove(Serial::none);

@@ -16,7 +16,8 @@ EVENTSYS_INLINE Channel& channel_of(const Core& core, const Subscription& record
 EVENTSYS_INLINE ListenerList& list_of(EventSource& source, const Subscription& record) noexcept {
   if (!source.is_bus()) return static_cast<Signal&>(source).list;
   Channel& channel = channel_of(static_cast<Core&>(source), record);
-  return record.traits.before_keys ? channel.before_keys : *channel.list_at(record.address().key);
+  if (record.traits.keyed) return *channel.keyed.find(record.key);
+  return EVENTSYS_UNLIKELY(record.traits.before_keys) ? channel.before_keys : channel.unkeyed;
 }
 
 EVENTSYS_INLINE Slot& slot_of(EventSource& source, const Subscription& record) noexcept {
@@ -47,23 +48,35 @@ struct ListenerInfo : SubscriptionInfo {
   const void* code = nullptr;
 };
 
+// What shrinks a list or a table may allocate, which a raise must not.
+
+/// Returns whether others are left.
+EVENTSYS_INLINE bool leave_list(EventSource& source, ListenerList& list,
+                                const Subscription& record) noexcept {
+  if (!list.erase(source.pool, record)) return false;
+  if (EVENTSYS_UNLIKELY(list.array().is_sparse()) && source.depth.count() == 0) {
+    list.shrink_to_fit(source.pool);
+  }
+  return true;
+}
+
+EVENTSYS_NOINLINE inline void leave_key(Core& core, const Subscription& record) noexcept {
+  KeyedLists& keyed = channel_of(core, record).keyed;
+  if (record.position != Subscription::lone && leave_list(core, *keyed.find(record.key), record))
+    return;
+  keyed.erase(record.key);
+  if (EVENTSYS_UNLIKELY(keyed.is_sparse()) && (core.depth.count() == 0 || keyed.size() == 0)) {
+    keyed.shrink_to_fit();
+  }
+}
+
 /// Takes a live listener out of its list and the indexes, and leaves its record and its box.
 EVENTSYS_INLINE void unlink(EventSource& source, SubscriptionId id, Subscription& record) noexcept {
-  const bool may_allocate = source.depth.count() == 0;  // A raise must not.
-  bool is_last = record.position == Subscription::lone;
-  if (!is_last || !record.traits.keyed) {
-    ListenerList& list = list_of(source, record);
-    list.erase(source.pool, record, may_allocate);
-    is_last = list.empty();
-  }
-  if (record.traits.keyed && is_last) {
-    KeyedLists& keyed = channel_of(static_cast<Core&>(source), record).keyed;
-    keyed.erase(record.key);
-    if (keyed.is_sparse() && (may_allocate || keyed.size() == 0)) keyed.shrink_to_fit();
-  }
-  if (source.indexes != nullptr && record.is_indexed()) {
+  if (EVENTSYS_UNLIKELY(source.indexes != nullptr) && record.is_indexed()) {
     ObjectIndex::erase(source.indexes, id);
   }
+  if (record.traits.keyed) return leave_key(static_cast<Core&>(source), record);
+  leave_list(source, list_of(source, record), record);
 }
 
 EVENTSYS_INLINE bool is_observed(EventSource& source) noexcept {
@@ -82,6 +95,9 @@ EVENTSYS_COLD inline void end_observed_listener(Core& core, SubscriptionId id,
 /// Ends a live listener, all but `recycle`. The caller holds the source.
 EVENTSYS_INLINE void end_listener(EventSource& source, SubscriptionId id,
                                   Subscription& record) noexcept {
+  if (EVENTSYS_UNLIKELY(is_weak(record.kind())) && record.position != Subscription::lone) {
+    --list_of(source, record).array().weak;
+  }
   if (EVENTSYS_UNLIKELY(is_observed(source))) {
     return end_observed_listener(static_cast<Core&>(source), id, record);
   }
@@ -107,11 +123,11 @@ EVENTSYS_COLD inline void detach(Core& core, const Subscription& record) noexcep
   }
 }
 
-/// Ends a live subscription of any kind.
-EVENTSYS_NOINLINE inline void remove(EventSource& source, SubscriptionId id,
-                                     Subscription& record) noexcept {
+/// `remove`, where users' code may run.
+EVENTSYS_NOINLINE inline void remove_held(EventSource& source, SubscriptionId id,
+                                          Subscription& record) noexcept {
   const Hold hold(source);
-  if (EVENTSYS_LIKELY(record.is_listener())) {
+  if (record.is_listener()) {
     end_listener(source, id, record);
   } else {
     detach(static_cast<Core&>(source), record);
@@ -119,10 +135,20 @@ EVENTSYS_NOINLINE inline void remove(EventSource& source, SubscriptionId id,
   recycle(source, id, record);
 }
 
+/// Ends a live subscription of any kind.
+EVENTSYS_NOINLINE inline void remove(EventSource& source, SubscriptionId id,
+                                     Subscription& record) noexcept {
+  if (EVENTSYS_UNLIKELY(!record.lies_in_slot() || is_observed(source))) {
+    return remove_held(source, id, record);
+  }
+  unlink(source, id, record);
+  source.pool.give_back(id, record);
+}
+
 /// How many of a list's listeners have not expired.
 inline std::size_t count_live(EventSource& source, const ListenerList& list) noexcept {
   std::size_t count = list.size();
-  if (!list.has_array() || list.array().has_weak()) {
+  if (!list.has_array() || list.array().weak != 0) {
     list.for_each([&](const Slot& slot) { count -= source.pool[slot.id()].is_expired(); });
   }
   return count;

@@ -73,12 +73,13 @@ class SignalOwner {
   EVENTSYS_INLINE Signal* get() const noexcept { return signal_; }
 
   EVENTSYS_INLINE Handle bind(const EventType& type, const Request& request) {
+    const bool is_boxed = has_box(request.kind());  // After a call, g++ no longer knows.
     if (request.is_null) report_null(nullptr, type);
     if (signal_ == nullptr) signal_ = ::new (allocate(nullptr, sizeof(Signal))) Signal;
     Signal& signal = *signal_;
     EVENTSYS_CHECK_THREAD(signal, Handle());
     const auto add_to_signal = [&signal](const Request& made) { return add(signal, made); };
-    if (has_box(request.kind())) return Handle(signal, add_boxed(signal, request, add_to_signal));
+    if (is_boxed) return Handle(signal, add_boxed(signal, request, add_to_signal));
     if (request.listener != nullptr) request.listener->reserve(signal);
     return Handle(signal, add(signal, request));
   }
@@ -106,7 +107,8 @@ class SignalOwner {
   EVENTSYS_NOINLINE static Subscribed add(Signal& signal, const Request& request) {
     if (!signal.is_open()) return Subscribed();
     signal.pool.reserve();
-    return add_listener(signal, signal.list, 0, request);
+    signal.list.reserve(signal.pool, request.priority);
+    return add_listener(signal, signal.list, request, 0);
   }
 
   EVENTSYS_NOINLINE static void close(Signal& signal) noexcept {

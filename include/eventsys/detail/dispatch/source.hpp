@@ -96,7 +96,6 @@ struct EventSource : NonCopyable {
   std::atomic<std::uint32_t> thread_inside{0};
   Stage stage = Stage::open;
   bool is_static = false;  // The default bus's block is never freed, even if that bus is moved.
-  std::uint32_t weak_until_sweep = 0;  // See weak.hpp.
   SubscriptionPool pool;
 };
 

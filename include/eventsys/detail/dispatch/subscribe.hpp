@@ -28,6 +28,7 @@ struct Request {
     priority = options.level;
     traits = traits_of(kind, options.flags, terms.key.has_value(), terms.where.line);
     catches_up = (options.flags & OptionFlag::catches_up) != 0;
+    needs_checks = is_null || catches_up || traits.before_keys;
   }
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
 
@@ -35,6 +36,7 @@ struct Request {
   void build_box(EventSource& source) {
     extra.box = make_box(source, boxed_from);
     slot.set_box(extra.box);
+    needs_ties = true;
   }
 
   Slot slot;
@@ -47,36 +49,44 @@ struct Request {
   SubscriptionTraits traits;
   bool catches_up;
   bool is_null;  // The user's object, method or function is.
+  bool needs_checks;
+  bool needs_ties = false;  // It has a box or a `listener`.
   // These two are set only for a kind that has a box.
   Box* (*make_box)(EventSource& source, void* from);
   void* boxed_from;
 };
 
-/// Adds a listener, or throws and changes nothing that shows. The pool and the request's Listener
-/// must have been reserved.
-EVENTSYS_INLINE Subscribed add_listener(EventSource& source, ListenerList& list,
-                                        std::uint32_t channel, const Request& request) {
-  SubscriptionPool& pool = source.pool;
-  list.reserve(pool, request.priority);
+/// Ties a new listener to its box, to its object if that is a Listener, and to the indexes.
+EVENTSYS_NOINLINE inline Subscribed tie(EventSource& source, SubscriptionId id,
+                                        const Request& request) noexcept {
+  const Subscription& record = source.pool[id];
+  const Subscribed added = {record.serial, id};
+  if (has_box(record.kind())) ++record.extra.box->holders;
+  if (is_weak(record.kind()) && record.position != Subscription::lone)
+    ++list_of(source, record).array().weak;
+  if (request.listener != nullptr)
+    request.listener->add_method(source, added, !is_weak(record.kind()));
+  if (source.indexes != nullptr && record.is_indexed()) {
+    add_to_indexes(source, id, record, request.slot.object());
+  }
+  return added;
+}
 
+/// The list, the pool and the request's Listener must have room.
+EVENTSYS_NOINLINE inline Subscribed add_listener(EventSource& source, ListenerList& list,
+                                                 const Request& request,
+                                                 std::uint32_t channel) noexcept {
   SubscriptionId id = 0;
-  Subscription& record = pool.take(id);
-  const Serial serial = record.serial = pool.new_serial();
+  Subscription& record = source.pool.take(id);
   record.key = request.key;
   record.file = request.file;
   record.extra = request.extra;
   record.channel = channel;
   record.priority = request.priority;
   record.traits = request.traits;
-  if (has_box(request.kind())) ++request.extra.box->holders;
   list.insert(id, record, request.slot, request.run_thunk);
-  if (source.indexes != nullptr && record.is_indexed()) {
-    add_to_indexes(source, id, record, request.slot.object());
-  }
-  if (request.listener != nullptr) {
-    request.listener->add_method(source, {serial, id}, !is_weak(request.kind()));
-  }
-  return {serial, id};
+  if (request.needs_ties || source.indexes != nullptr) return tie(source, id, request);
+  return {record.serial, id};
 }
 
 /// Calls `add` with a request whose callable is in its box already. A user's constructor may do
@@ -124,8 +134,9 @@ EVENTSYS_COLD inline Subscribed welcome(Core& core, Channel& channel, Subscribed
   return core.is_open() ? added : Subscribed();
 }
 
-/// The result is empty if the bus refused, or is gone.
-EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const Request& request) {
+/// `subscribe`, with every check and allocation. If it throws, nothing has changed that shows.
+EVENTSYS_NOINLINE inline Subscribed subscribe_checked(Core& core, EventType& type,
+                                                      const Request& request) {
   if (request.is_null) return report_null(&core, type);
   Channel* const channel = open_channel(core, type);
   if (channel == nullptr) return Subscribed();
@@ -137,23 +148,45 @@ EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const
 
   core.pool.reserve();
   if (EVENTSYS_UNLIKELY(core.has_resource()) && is_indexed(request.kind())) reserve_index(core);
-  ListenerList* list = request.traits.keyed ? channel->keyed.find(request.key) : &channel->unkeyed;
+  ListenerList* list = &channel->unkeyed;
   if (EVENTSYS_UNLIKELY(request.traits.before_keys)) {
     list = open_before_keys(core, *channel, request.traits.keyed);
     if (list == nullptr) return Subscribed();
+  } else if (request.traits.keyed) {
+    list = &channel->keyed.insert(request.key);  // A new list has room, so it is never left empty.
   }
-  // Adding to an empty list cannot fail, so no empty entry is ever left behind.
-  if (list == nullptr) list = &channel->keyed.insert(request.key);
-  const Subscribed added = add_listener(core, *list, channel->index, request);
+  list->reserve(core.pool, request.priority);
+  const Subscribed added = add_listener(core, *list, request, channel->index);
   const bool needs_welcome = catching_up || core.observers.interest() != Interest::none;
   return EVENTSYS_UNLIKELY(needs_welcome) ? welcome(core, *channel, added, catching_up) : added;
+}
+
+EVENTSYS_NOINLINE inline Subscribed subscribe_at_key(Core& core, EventType& type,
+                                                     const Request& request, Channel& channel) {
+  ListenerList* const list = channel.keyed.try_insert(request.key);
+  if (list == nullptr || !list->has_room(request.priority))
+    return subscribe_checked(core, type, request);
+  return add_listener(core, *list, request, channel.index);
+}
+
+/// The result is empty if the bus refused, or is gone.
+EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const Request& request) {
+  Channel* const channel = channel_at_hand(core, type.fingerprint);
+  if (EVENTSYS_LIKELY(channel != nullptr && !request.needs_checks && !is_diverted(core) &&
+                      core.memory.resource.object == nullptr && core.pool.has_room())) {
+    if (request.traits.keyed) return subscribe_at_key(core, type, request, *channel);
+    if (EVENTSYS_LIKELY(channel->unkeyed.has_room(request.priority))) {
+      return add_listener(core, channel->unkeyed, request, channel->index);
+    }
+  }
+  return subscribe_checked(core, type, request);
 }
 
 EVENTSYS_NOINLINE inline Subscribed subscribe_boxed(Core& core, EventType& type,
                                                     const Request& request) {
   if (request.is_null) return report_null(&core, type);
   return add_boxed(core, request,
-                   [&](const Request& boxed) { return subscribe(core, type, boxed); });
+                   [&](const Request& boxed) { return subscribe_checked(core, type, boxed); });
 }
 
 EVENTSYS_INLINE Handle connect(Core& core, EventType& type, const Request& request) {
@@ -202,15 +235,14 @@ inline Handle attach(Core& core, Observer& observer, Interest interest) {
   EVENTSYS_CHECK_THREAD(core, Handle());
   if (!core.is_open()) return Handle();
   core.pool.reserve();
-  const Serial serial = core.pool.new_serial();
-  core.observers.add(observer, serial, interest);
-  core.update_diversion();
+  core.observers.reserve();
   SubscriptionId id = 0;
   Subscription& record = core.pool.take(id);
-  record.serial = serial;
+  core.observers.add(observer, record.serial, interest);
+  core.update_diversion();
   record.traits = traits_of(SubscriptionKind::observer);
   record.extra.observer = &observer;
-  return Handle(core, {serial, id});
+  return Handle(core, {record.serial, id});
 }
 
 }  // namespace detail

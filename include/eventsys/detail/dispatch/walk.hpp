@@ -11,22 +11,22 @@ namespace detail {
 
 /// Calls the handler in one slot, and no other. True if it stopped the raise, as below.
 EVENTSYS_INLINE bool call_alone(EventSource& source, const Slot& slot, const void* payload) {
-  Cursor cursor(source, &slot + 1);
+  Cursor cursor(source, &slot);
   slot.thunk(slot, payload, cursor);
   return cursor.is_stopped();
 }
 
-/// Calls a live listener wherever its slot is now, unless it is paused. A `once` ends first.
-EVENTSYS_NOINLINE inline bool call_listener(EventSource& source, SubscriptionId id,
-                                            Subscription& record, const void* payload) {
+/// Calls a live listener, unless it is paused. A `once` ends first. `slot` is its own.
+EVENTSYS_INLINE bool call_listener(EventSource& source, Subscription& record, const Slot& slot,
+                                   const void* payload) {
   if (record.traits.paused) return false;
-  if (!record.traits.once) return call_alone(source, slot_of(source, record), payload);
-  Slot last_call = slot_of(source, record);
+  if (!record.traits.once) return call_alone(source, slot, payload);
+  Slot last_call = slot;
   last_call.tag = 0;
-  end_listener(source, id, record);
   Box* const box = record.box();
-  source.pool.give_back(id, record);
+  if (box != nullptr) ++box->holders;
   const auto returned = finally([box] { release(box); });
+  remove(source, slot.id(), record);
   return call_alone(source, last_call, payload);
 }
 
@@ -50,27 +50,35 @@ bool walk_records(SubscriptionPool& pool, const ListenerList& list, Serial start
 
 EVENTSYS_NOINLINE inline bool call_by_records(EventSource& source, const ListenerList& list,
                                               const void* payload, Serial start) {
-  return walk_records(source.pool, list, start, [&](SubscriptionId id, Subscription& record) {
-    return call_listener(source, id, record, payload);
+  return walk_records(source.pool, list, start, [&](SubscriptionId, Subscription& record) {
+    return call_listener(source, record, slot_of(source, record), payload);
   });
 }
 
-/// Stands in for the thunk of a withheld slot. In an abandoned array its id may have been reused,
-/// but only after `start`.
+/// Stands in for the thunk of a withheld slot.
 EVENTSYS_NOINLINE inline void call_withheld(const Slot& slot, const void* payload, Cursor& cursor,
-                                            Serial start) {
+                                            const SlotArray& array) {
   if (slot.is_blank()) return cursor.skip(slot, skip_blanks(const_cast<Slot*>(&slot), cursor.end));
-  Subscription* const record = cursor.source.pool.find_until(slot.id(), start);
-  if (record != nullptr && call_listener(cursor.source, slot.id(), *record, payload)) cursor.stop();
+  EventSource& source = cursor.source;
+  Subscription* record = nullptr;
+  const Slot* own = &slot;
+  if (EVENTSYS_UNLIKELY(array.is_abandoned())) {
+    record = source.pool.find_until(slot.id(), array.abandoned_at());
+    if (record == nullptr) return;
+    own = &slot_of(source, *record);
+  } else {
+    record = &source.pool[slot.id()];
+  }
+  if (call_listener(source, *record, *own, payload)) cursor.stop();
 }
 
 /// Calls the listener in `slot` and moves on. False at the cursor's end.
 EVENTSYS_INLINE bool call_next(const Slot*& slot, const void* payload, Cursor& cursor,
-                               Serial start) {
+                               const SlotArray& array) {
   if (EVENTSYS_LIKELY(!slot->is_withheld())) {
     slot->thunk(*slot, payload, cursor);
   } else {
-    call_withheld(*slot, payload, cursor, start);
+    call_withheld(*slot, payload, cursor, array);
   }
   return cursor.reaches(++slot);
 }
@@ -78,22 +86,22 @@ EVENTSYS_INLINE bool call_next(const Slot*& slot, const void* payload, Cursor& c
 /// The plain loop.
 EVENTSYS_NOINLINE inline bool walk_several(EventSource& source, const ListenerList& list,
                                            const void* payload) {
-  const Serial start = source.pool.last_serial();
-  if (EVENTSYS_UNLIKELY(!list.has_array())) return call_by_records(source, list, payload, start);
+  if (EVENTSYS_UNLIKELY(!list.has_array())) {
+    return call_by_records(source, list, payload, source.pool.last_serial());
+  }
   SlotArray& array = list.array();
   const SlotArray::Walker walker(array, source.pool);
-  const Slot* const end = array.end();
+  Cursor cursor(source, array.end());
   for (const Slot* slot = array.begin();;) {
-    Cursor cursor(source, end);
-    // Short calls are bound by the jumps that they take, and this spares three of the loop's four.
     // NOLINTBEGIN(misc-redundant-expression): each call moves `slot` on.
-    while (call_next(slot, payload, cursor, start) && call_next(slot, payload, cursor, start) &&
-           call_next(slot, payload, cursor, start) && call_next(slot, payload, cursor, start)) {
+    while (call_next(slot, payload, cursor, array) && call_next(slot, payload, cursor, array) &&
+           call_next(slot, payload, cursor, array) && call_next(slot, payload, cursor, array)) {
     }
     // NOLINTEND(misc-redundant-expression)
-    if (EVENTSYS_LIKELY(cursor.end == end)) return false;
+    if (EVENTSYS_LIKELY(slot == cursor.end)) return false;
     if (cursor.is_stopped()) return true;
-    if ((slot = cursor.resume) >= end) return false;
+    slot = cursor.resume();
+    if (!cursor.reaches(slot)) return false;
   }
 }
 

@@ -39,41 +39,42 @@ class ListenerList {
     for (Slot* slot = array().begin(); (slot = skip_blanks(slot, end)) < end; ++slot) visit(*slot);
   }
 
+  EVENTSYS_INLINE bool has_room(int priority) const noexcept {
+    return has_array() ? array().can_append(priority) : empty();
+  }
   /// Makes sure that `insert` will succeed.
   EVENTSYS_INLINE void reserve(SubscriptionPool& pool, int priority) {
-    if (has_array() ? !array().can_append(priority) : !empty()) make_room(pool);
+    if (!has_room(priority)) make_room(pool);
   }
 
   EVENTSYS_INLINE void insert(SubscriptionId id, Subscription& record, const Slot& handler,
                               Thunk run_thunk) noexcept {
-    const bool is_once = record.traits.once;
+    const std::uint32_t tag = record.traits.once ? id | Slot::withheld : id;
     Thunk thunk = handler.thunk;
     Slot* slot = &lone_;
-    record.position = Subscription::lone;
     if (has_array()) {
-      if (!is_once && array().ends_in_run(thunk, run_thunk)) thunk = run_thunk;
+      if (array().ends_in_run(thunk, run_thunk) && tag == id) thunk = run_thunk;
       slot = &array().append(record);
+    } else {
+      record.position = Subscription::lone;
     }
+    // In these pieces they were stored a moment ago. A wider load would wait for them.
     slot->thunk = thunk;
     slot->set_object(handler.object());
     std::memcpy(slot->handler + sizeof(void*), handler.method(),
                 sizeof handler.handler - sizeof(void*));
-    slot->tag = is_once ? id | Slot::withheld : id;
+    slot->tag = tag;
   }
 
-  EVENTSYS_INLINE void erase(SubscriptionPool& pool, const Subscription& record,
-                             bool may_allocate) noexcept {
+  /// Returns whether others are left.
+  EVENTSYS_INLINE bool erase(SubscriptionPool& pool, const Subscription& record) noexcept {
     if (record.position != Subscription::lone) {
-      SlotArray& slots = array();
-      slots.erase(record);
-      if (slots.live() != 0) {
-        if (EVENTSYS_UNLIKELY(slots.is_sparse()) && may_allocate) shrink_to_fit(pool);
-        return;
-      }
-      slots.abandon(pool.memory());
+      if (EVENTSYS_LIKELY(array().erase(record) != 0)) return true;
+      array().abandon(pool);
     }
     lone_.thunk = nullptr;
     lone_.tag = Slot::blank;
+    return false;
   }
 
   EVENTSYS_NOINLINE void shrink_to_fit(SubscriptionPool& pool) noexcept {
@@ -91,6 +92,7 @@ class ListenerList {
       Subscription& record = pool[lone_.id()];
       SlotArray& first = new_array(pool, SlotArray::smallest, record.priority);
       first.append(record) = lone_;
+      first.weak = is_weak(record.kind());
       return set_array(first);
     }
     // Compacting must free a share of the slots, or it would soon be due again.
@@ -110,7 +112,7 @@ class ListenerList {
 
   void move_to(SlotArray& next, SubscriptionPool& pool) noexcept {
     array().compact_into(next, pool);
-    array().abandon(pool.memory());
+    array().abandon(pool);
     set_array(next);
   }
 

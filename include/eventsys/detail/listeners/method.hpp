@@ -26,10 +26,17 @@ struct MethodBytes {
 };
 
 template <class Method>
-EVENTSYS_INLINE MethodBytes bytes_of(const Method& method) noexcept {
+EVENTSYS_INLINE void store_method(unsigned char* bytes, const Method& method) noexcept {
+  const char* const from = static_cast<const char*>(static_cast<const void*>(&method));
+  constexpr std::size_t size =
+      sizeof method < sizeof(MethodBytes) ? sizeof method : sizeof(MethodBytes);
+  std::memcpy(bytes, from, size);
+}
+
+template <class Method>
+MethodBytes bytes_of(const Method& method) noexcept {
   MethodBytes kept = {};
-  std::memcpy(kept.bytes, static_cast<const void*>(&method),
-              sizeof method < sizeof kept ? sizeof method : sizeof kept);
+  detail::store_method(kept.bytes, method);
   return kept;
 }
 

@@ -40,7 +40,7 @@ class alignas(8) ObjectIndex : NonCopyable {
     }
   }
 
-  static void erase(ObjectIndex* first, SubscriptionId id) noexcept {
+  EVENTSYS_NOINLINE static void erase(ObjectIndex* first, SubscriptionId id) noexcept {
     for (ObjectIndex* index = first; index != nullptr; index = index->other) {
       if (index->by_ == IndexedBy::nothing_yet) continue;
       const std::uint32_t before = index->previous()[id];

@@ -51,7 +51,6 @@ struct Slot {
   EVENTSYS_INLINE const unsigned char* method() const noexcept { return handler + sizeof(void*); }
   EVENTSYS_INLINE Box* box() const noexcept { return load<Box*>(sizeof(void*)); }
   EVENTSYS_INLINE void set_object(void* address) noexcept { store(address); }
-  EVENTSYS_INLINE void set_method(MethodBytes bytes) noexcept { store(bytes, sizeof(void*)); }
   EVENTSYS_INLINE void set_box(Box* owned) noexcept { store(owned, sizeof(void*)); }
 
   Thunk thunk;
@@ -73,15 +72,23 @@ struct Cursor {
   EVENTSYS_INLINE void stop() noexcept { end = nullptr; }
   EVENTSYS_INLINE bool is_stopped() const noexcept { return end == nullptr; }
 
-  /// Makes the raise, which is at `current`, go on at `next`.
+  /// Breaks the loop, which is at `current`, so that it can `resume` at `next`.
   EVENTSYS_INLINE void skip(const Slot& current, const Slot* next) noexcept {
+    next_ = next;
+    true_end_ = end;
     end = &current;
-    resume = next;
+  }
+  EVENTSYS_INLINE const Slot* resume() noexcept {
+    end = true_end_;
+    return next_;
   }
 
   const Slot* end;
   EventSource& source;
-  const Slot* resume;  // Set only by `skip`.
+
+ private:
+  const Slot* next_;
+  const Slot* true_end_;
 };
 
 }  // namespace detail

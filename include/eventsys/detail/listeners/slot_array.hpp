@@ -35,7 +35,6 @@ class alignas(8) SlotArray : NonCopyable {
   EVENTSYS_INLINE Slot* end() noexcept { return begin() + size_; }
   std::uint32_t live() const noexcept { return live_; }
   std::uint32_t capacity() const noexcept { return capacity_; }
-  bool has_weak() const noexcept { return weak_ != 0; }
   bool is_walked() const noexcept { return walkers_ != 0; }
 
   /// A listener out of order could not be sorted in for a nested raise while the array is walked.
@@ -52,7 +51,6 @@ class alignas(8) SlotArray : NonCopyable {
       is_untidy_ = true;
     }
     ++live_;
-    weak_ += is_weak(record.kind());
     record.position = size_++;
     return begin()[record.position];
   }
@@ -64,18 +62,19 @@ class alignas(8) SlotArray : NonCopyable {
     return last == run_thunk || (last == thunk && (end() - shortest_run)->thunk == thunk);
   }
 
-  EVENTSYS_INLINE void erase(const Subscription& record) noexcept {
+  /// Returns how many are left.
+  EVENTSYS_INLINE std::uint32_t erase(const Subscription& record) noexcept {
     Slot& slot = begin()[record.position];
+    const std::uint32_t left = --live_;
+    if (size_ - left > size_ / 16) is_untidy_ = true;
     slot.thunk = nullptr;  // It may point into a plugin.
     slot.tag = Slot::blank;
     slot.store<std::ptrdiff_t>(1);
-    --live_;
-    weak_ -= is_weak(record.kind());
-    if (size_ - live_ > size_ / 16) is_untidy_ = true;
+    return left;
   }
 
   /// Whether a smaller array would give back enough to pay for the move.
-  bool is_sparse() const noexcept { return live_ < capacity_ >> sparse_shift_ && capacity_ > 64; }
+  bool is_sparse() const noexcept { return capacity_ > 64 && live_ < capacity_ >> sparse_shift_; }
   /// After there was no memory for that: waits until half as many are left.
   void put_off_shrinking() noexcept {
     while (is_sparse()) ++sparse_shift_;
@@ -97,21 +96,26 @@ class alignas(8) SlotArray : NonCopyable {
     }
     for (std::uint32_t at = unmoved; at < live_; ++at) pool[to.begin()[at].id()].position = at;
     to.size_ = to.live_ = live_;
-    to.weak_ = weak_;
+    to.weak = weak;
     to.lowest_ = lowest_;
     to.sorted_ = sorted < live_ ? sorted : std::uint32_t{all};
     to.is_untidy_ = sorted < live_;
   }
 
   /// For when its list lets it go. Walkers go on through the records, and the last one frees it.
-  void abandon(Memory* memory) noexcept {
-    if (walkers_ == 0) return deallocate(memory, this, bytes_for(capacity_));
+  EVENTSYS_NOINLINE void abandon(SubscriptionPool& pool) noexcept {
+    if (walkers_ == 0) return deallocate(pool.memory(), this, bytes_for(capacity_));
     is_abandoned_ = true;
+    abandoned_at_ = pool.last_serial();
     if (live_ == 0) return;
     for (Slot& slot : *this) slot.tag |= Slot::withheld;
   }
 
-  /// Keeps the slots where they are, and in calling order.
+  bool is_abandoned() const noexcept { return is_abandoned_; }
+  /// If an id here has a later serial by now, it is a newcomer's.
+  Serial abandoned_at() const noexcept { return abandoned_at_; }
+
+  /// While it lives, the slots stay where they are, in calling order.
   class Walker : NonCopyable {
    public:
     EVENTSYS_INLINE Walker(SlotArray& array, SubscriptionPool& pool) noexcept
@@ -120,15 +124,16 @@ class alignas(8) SlotArray : NonCopyable {
       ++array.walkers_;
     }
     EVENTSYS_INLINE ~Walker() {
-      if (--array_.walkers_ == 0 && EVENTSYS_UNLIKELY(array_.is_abandoned_)) {
-        deallocate(pool_.memory(), &array_, bytes_for(array_.capacity_));
-      }
+      --array_.walkers_;
+      if (EVENTSYS_UNLIKELY(array_.is_abandoned_) && array_.walkers_ == 0) array_.abandon(pool_);
     }
 
    private:
     SlotArray& array_;
     SubscriptionPool& pool_;
   };
+
+  std::uint32_t weak = 0;  // How many listeners here are.
 
  private:
   enum : std::uint32_t { shortest_run = 8, all = 0xFFFFFFFF };
@@ -141,13 +146,14 @@ class alignas(8) SlotArray : NonCopyable {
     is_untidy_ = false;
   }
 
-  std::uint32_t size_ = 0;
-  std::uint32_t walkers_ = 0;
   const std::uint32_t capacity_;
+  Serial abandoned_at_ = Serial::none;
   std::uint32_t live_ = 0;
-  std::uint32_t weak_ = 0;
   std::uint32_t sorted_ = all;  // How many slots at the front are known to be in order.
   int lowest_;                  // No priority here is lower.
+  // What every walk reads lies next to the slots.
+  std::uint32_t size_ = 0;
+  std::uint32_t walkers_ = 0;
   bool is_untidy_ = false;
   bool is_abandoned_ = false;
   std::uint8_t sparse_shift_ = 3;

@@ -21,33 +21,32 @@ struct Subscribed {
   SubscriptionId id;
 };
 
-/// For a listener, it tells what lies in the slot.
+/// For a listener, it tells what lies in the slot. The order makes each test below a range.
 enum class SubscriptionKind : std::uint32_t {
+  callable,       // A small one, as bytes.
+  function,       // Its address, in place of an object.
   method,         // An object, and a member pointer.
   fixed_method,   // The same, but its thunk knows the method.
   weak_method,    // An object, and a WeakBox.
-  function,       // Its address, in place of an object.
   weak_callable,  // A WeakBox.
-  callable,       // A small one, as bytes.
-  boxed,          // The box of any other.
-  observer,       // These three are in no list. Their records only give them a Connection.
-  retention,
+  boxed,          // The box of any other callable.
+  retention,      // These three are in no list. Their records only give them a Connection.
   attachment,
+  observer,
   unused
 };
 
 EVENTSYS_INLINE constexpr bool is_weak(SubscriptionKind kind) {
-  return kind == SubscriptionKind::weak_method || kind == SubscriptionKind::weak_callable;
+  return kind >= SubscriptionKind::weak_method && kind <= SubscriptionKind::weak_callable;
 }
 
 /// Whether it can be found by the object or function in its slot.
 EVENTSYS_INLINE constexpr bool is_indexed(SubscriptionKind kind) {
-  return kind <= SubscriptionKind::function;
+  return kind >= SubscriptionKind::function && kind <= SubscriptionKind::weak_method;
 }
 
 EVENTSYS_INLINE constexpr bool has_box(SubscriptionKind kind) {
-  return is_weak(kind) || kind == SubscriptionKind::boxed || kind == SubscriptionKind::retention ||
-         kind == SubscriptionKind::attachment;
+  return kind >= SubscriptionKind::weak_method && kind <= SubscriptionKind::attachment;
 }
 
 /// Something of an opt-in part's that a Connection ends.
@@ -110,9 +109,10 @@ struct Subscription {
   SubscriptionTraits traits;
 
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
-  bool is_method() const noexcept { return kind() <= SubscriptionKind::weak_method; }
+  bool is_method() const noexcept { return is_indexed() && kind() != SubscriptionKind::function; }
   bool is_indexed() const noexcept { return detail::is_indexed(kind()); }
   bool is_listener() const noexcept { return kind() <= SubscriptionKind::boxed; }
+  bool lies_in_slot() const noexcept { return kind() < SubscriptionKind::weak_method; }
 
   ListAddress address() const noexcept {
     return ListAddress{channel, traits.keyed ? EventKey(key) : EventKey()};

@@ -50,12 +50,25 @@ class Table : NonCopyable {
       move_to(allocate(memory_, bytes_for(capacity_for(count))), capacity_for(count));
   }
 
-  /// Returns the key's new value, which is a default one. The key must be absent.
-  Value& insert(std::uint64_t key) {
-    if (size_ == capacity_) reserve(size_ + 1);
-    Entry* entry = ::new (entries_ + size_) Entry{key, Value()};
-    if (EVENTSYS_UNLIKELY(!link(size_++))) link_all(true);
-    return entry->value;
+  /// Returns the key's value, which is a default one if the key is new.
+  EVENTSYS_INLINE Value& insert(std::uint64_t key) {
+    Value* const value = try_insert(key);
+    return EVENTSYS_LIKELY(value != nullptr) ? *value : make_room_and_insert(key);
+  }
+
+  /// The same, or null if the table is full or should scatter.
+  EVENTSYS_INLINE Value* try_insert(std::uint64_t key) noexcept {
+    const std::uint32_t end = size_;
+    if (EVENTSYS_UNLIKELY(end == capacity_)) return nullptr;
+    std::uint32_t& first = bucket(key);
+    for (std::uint32_t at = first, length = 1; at != none; at = next(at)) {
+      if (entries_[at].key == key) return &entries_[at].value;
+      if (++length > longest_chain && !scatters_) return nullptr;
+    }
+    next(end) = first;
+    first = end;
+    size_ = end + 1;
+    return &(::new (entries_ + end) Entry{key, Value()})->value;
   }
 
   /// The key must be present. The last entry takes its place.
@@ -114,22 +127,26 @@ class Table : NonCopyable {
     return buckets_[(EVENTSYS_UNLIKELY(scatters_) ? scatter(key) : key) & (capacity_ - 1)];
   }
 
-  /// Puts an entry in its chain. False if the table should scatter.
-  EVENTSYS_INLINE bool link(std::uint32_t at) noexcept {
-    std::uint32_t& first = bucket(entries_[at].key);
-    next(at) = first;
-    first = at;
-    for (std::uint32_t length = 1; !scatters_ && (at = next(at)) != none;) {
-      if (++length > longest_chain) return false;
-    }
-    return true;
+  EVENTSYS_NOINLINE Value& make_room_and_insert(std::uint64_t key) {
+    if (Value* const found = find(key)) return *found;
+    reserve(std::size_t{size_} + 1);
+    Value* value = nullptr;
+    while ((value = try_insert(key)) == nullptr) link_all(true);
+    return *value;
   }
 
+  /// False if it gave up at a long chain.
   EVENTSYS_NOINLINE bool link_all(bool scatters) noexcept {
     scatters_ = scatters;
     std::memset(buckets_, 0xFF, capacity_ * sizeof(std::uint32_t));
     for (std::uint32_t at = 0; at < size_; ++at) {
-      if (!link(at)) return false;
+      std::uint32_t& first = bucket(entries_[at].key);
+      for (std::uint32_t other = first, length = 1; !scatters && other != none;
+           other = next(other)) {
+        if (++length > longest_chain) return false;
+      }
+      next(at) = first;
+      first = at;
     }
     return true;
   }

@@ -75,9 +75,10 @@ EVENTSYS_INLINE Request bound_request(SubscriptionKind kind, const char* name, T
   Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>, kind,
                   object == nullptr || detail::is_null(method), terms);
   request.slot.set_object(const_cast<void*>(static_cast<const volatile void*>(object)));
-  request.slot.set_method(detail::bytes_of<OwnMethod<T, Method>>(method));
+  detail::store_method<OwnMethod<T, Method>>(request.slot.handler + sizeof(void*), method);
   request.extra.method_name = name;
   request.listener = detail::handles_of(Flag<__is_base_of(Listener, T)>(), object);
+  request.needs_ties = __is_base_of(Listener, T);
   return request;
 }
 
