@@ -88,8 +88,8 @@ template <class Wanted>
 EVENTSYS_INLINE Match find_in_list(EventSource& source, const ListenerList& list,
                                    const ListAddress& in, const Wanted& wanted) noexcept {
   SubscriptionPool& pool = source.pool;
-  if (ObjectIndex* index =
-          list.size() > 8 ? open_index(source, IndexedBy::object_and_list) : nullptr) {
+  ObjectIndex* index = list.size() > 8 ? open_index(source, IndexedBy::object_and_list) : nullptr;
+  if (index != nullptr) {
     return index->find(wanted.object, in, [&](SubscriptionId id) {
       const Subscription& record = pool[id];
       return record.is_in(in) && wanted(record, slot_of(source, record));

@@ -61,6 +61,8 @@ struct Core : EventSource {
     update_diversion();
   }
 
+  bool has_resource() const noexcept { return memory.resource.object != nullptr; }
+
   /// Must follow any change to the stage, the observers or the nesting.
   EVENTSYS_NOINLINE void update_diversion() noexcept {
     const bool always = !is_open() || observers.any();

@@ -47,49 +47,32 @@ EVENTSYS_INLINE bool is_diverted(const Core& core) noexcept {
   return EVENTSYS_UNLIKELY(core.depth.reaches(core.divert_from));
 }
 
-/// For an event that is retained, or has listeners that go before keys: all that comes before the
-/// key's listeners. True if one of those stopped the raise.
-EVENTSYS_INLINE bool walk_prelude(Core& core, Channel& channel, const void* payload, EventKey key,
-                                  Serial start) {
+/// Step 2 for an event that is retained, or has listeners that go before keys.
+EVENTSYS_NOINLINE inline bool walk_with_prelude(Core& core, Channel& channel, const void* payload,
+                                                EventKey key) {
+  const Serial start = core.pool.last_serial();
+  const KeyScope scope(core, key);
   if (channel.retention != nullptr) {
     channel.retention->store(payload, key);
   } else if (channel.before_keys.empty()) {
     channel.has_prelude = false;
   }
-  return EVENTSYS_UNLIKELY(!channel.before_keys.empty()) &&
-         walk(core, channel.before_keys, payload, start);
-}
-
-// Step 2 for such an event.
-
-EVENTSYS_NOINLINE inline bool walk_with_prelude(Core& core, Channel& channel, const void* payload) {
-  const Serial start = core.pool.last_serial();
-  return walk_prelude(core, channel, payload, EventKey(), start) ||
-         walk(core, channel.unkeyed, payload, start);
-}
-
-EVENTSYS_NOINLINE inline bool walk_with_prelude_at(Core& core, Channel& channel,
-                                                   const void* payload, std::uint64_t key) {
-  const Serial start = core.pool.last_serial();
-  const KeyScope scope(core, key);
-  if (walk_prelude(core, channel, payload, key, start)) return true;
-  const ListenerList* const keyed = channel.keyed.find(key);
+  if (!channel.before_keys.empty() && walk(core, channel.before_keys, payload, start)) return true;
+  const ListenerList* const keyed = key.has_value() ? channel.keyed.find(key.value()) : nullptr;
   return (keyed != nullptr && walk(core, *keyed, payload, start)) ||
          walk(core, channel.unkeyed, payload, start);
 }
 
 /// Step 2 at no key. True if a listener stopped the raise.
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload) {
-  if (EVENTSYS_UNLIKELY(channel.has_prelude)) return walk_with_prelude(core, channel, payload);
+  if (EVENTSYS_UNLIKELY(channel.has_prelude)) return walk_with_prelude(core, channel, payload, {});
   return walk(core, channel.unkeyed, payload);
 }
 
 /// Step 2 at a key.
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload,
                                 std::uint64_t key) {
-  if (EVENTSYS_UNLIKELY(channel.has_prelude)) {
-    return walk_with_prelude_at(core, channel, payload, key);
-  }
+  if (EVENTSYS_UNLIKELY(channel.has_prelude)) return walk_with_prelude(core, channel, payload, key);
   const Serial start = core.pool.last_serial();
   const KeyScope scope(core, key);
   const ListenerList* const keyed = channel.keyed.find(key);

@@ -62,8 +62,8 @@ EVENTSYS_INLINE bool leave_list(EventSource& source, ListenerList& list,
 
 EVENTSYS_NOINLINE inline void leave_key(Core& core, const Subscription& record) noexcept {
   KeyedLists& keyed = channel_of(core, record).keyed;
-  if (record.position != Subscription::lone && leave_list(core, *keyed.find(record.key), record))
-    return;
+  const bool is_lone = record.position == Subscription::lone;
+  if (!is_lone && leave_list(core, *keyed.find(record.key), record)) return;
   keyed.erase(record.key);
   if (EVENTSYS_UNLIKELY(keyed.is_sparse()) && (core.depth.count() == 0 || keyed.size() == 0)) {
     keyed.shrink_to_fit();

@@ -84,9 +84,6 @@ struct EventSource : NonCopyable {
 
   /// Tells a Core from a Signal. A virtual function would point into the module that made it.
   bool is_bus() const noexcept { return pool.memory() != nullptr; }
-  bool has_resource() const noexcept {
-    return is_bus() && pool.memory()->resource.object != nullptr;
-  }
   bool is_open() const noexcept { return stage == Stage::open; }
 
   Depth depth;

@@ -62,10 +62,9 @@ EVENTSYS_NOINLINE inline Subscribed tie(EventSource& source, SubscriptionId id,
   const Subscription& record = source.pool[id];
   const Subscribed added = {record.serial, id};
   if (has_box(record.kind())) ++record.extra.box->holders;
-  if (is_weak(record.kind()) && record.position != Subscription::lone)
-    ++list_of(source, record).array().weak;
-  if (request.listener != nullptr)
-    request.listener->add_method(source, added, !is_weak(record.kind()));
+  const bool weak = is_weak(record.kind());
+  if (weak && record.position != Subscription::lone) ++list_of(source, record).array().weak;
+  if (request.listener != nullptr) request.listener->add_method(source, added, !weak);
   if (source.indexes != nullptr && record.is_indexed()) {
     add_to_indexes(source, id, record, request.slot.object());
   }
@@ -161,22 +160,15 @@ EVENTSYS_NOINLINE inline Subscribed subscribe_checked(Core& core, EventType& typ
   return EVENTSYS_UNLIKELY(needs_welcome) ? welcome(core, *channel, added, catching_up) : added;
 }
 
-EVENTSYS_NOINLINE inline Subscribed subscribe_at_key(Core& core, EventType& type,
-                                                     const Request& request, Channel& channel) {
-  ListenerList* const list = channel.keyed.try_insert(request.key);
-  if (list == nullptr || !list->has_room(request.priority))
-    return subscribe_checked(core, type, request);
-  return add_listener(core, *list, request, channel.index);
-}
-
 /// The result is empty if the bus refused, or is gone.
 EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const Request& request) {
   Channel* const channel = channel_at_hand(core, type.fingerprint);
   if (EVENTSYS_LIKELY(channel != nullptr && !request.needs_checks && !is_diverted(core) &&
-                      core.memory.resource.object == nullptr && core.pool.has_room())) {
-    if (request.traits.keyed) return subscribe_at_key(core, type, request, *channel);
-    if (EVENTSYS_LIKELY(channel->unkeyed.has_room(request.priority))) {
-      return add_listener(core, channel->unkeyed, request, channel->index);
+                      !core.has_resource() && core.pool.has_room())) {
+    ListenerList* const list =
+        request.traits.keyed ? channel->keyed.try_insert(request.key) : &channel->unkeyed;
+    if (EVENTSYS_LIKELY(list != nullptr && list->has_room(request.priority))) {
+      return add_listener(core, *list, request, channel->index);
     }
   }
   return subscribe_checked(core, type, request);

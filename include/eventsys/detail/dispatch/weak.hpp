@@ -12,18 +12,12 @@ namespace detail {
 /// Called for each new weak listener. One whose event is never raised again would stay for ever, so
 /// now and then this looks at all, seldom enough to take amortised constant time.
 inline void sweep_expired_in_turn(EventSource& source) noexcept {
-  if (source.pool.weak_until_sweep > 1) {
-    --source.pool.weak_until_sweep;
-    return;
-  }
+  if (source.pool.weak_until_sweep-- > 1) return;
   source.pool.weak_until_sweep = 0xFFFFFFFF;  // The destructors of captures may subscribe.
   std::uint32_t left = 0;
   source.pool.for_each([&](SubscriptionId id, Subscription& record) {
-    if (!record.is_expired()) {
-      ++left;
-    } else {
-      remove(source, id, record);
-    }
+    if (record.is_expired()) return remove(source, id, record);
+    ++left;
   });
   source.pool.weak_until_sweep = 8 + left / 2 + source.pool.id_limit() / 256;
 }

@@ -116,9 +116,9 @@ class ListenerList {
     set_array(next);
   }
 
-  void set_array(SlotArray& slots) noexcept {
+  void set_array(SlotArray& next) noexcept {
     lone_.thunk = nullptr;
-    lone_.store(&slots);
+    lone_.store(&next);
     lone_.tag = array_tag;
   }
 

@@ -27,10 +27,8 @@ struct MethodBytes {
 
 template <class Method>
 EVENTSYS_INLINE void store_method(unsigned char* bytes, const Method& method) noexcept {
-  const char* const from = static_cast<const char*>(static_cast<const void*>(&method));
-  constexpr std::size_t size =
-      sizeof method < sizeof(MethodBytes) ? sizeof method : sizeof(MethodBytes);
-  std::memcpy(bytes, from, size);
+  std::memcpy(bytes, static_cast<const void*>(&method),
+              sizeof method < sizeof(MethodBytes) ? sizeof method : sizeof(MethodBytes));
 }
 
 template <class Method>

@@ -14,9 +14,9 @@ namespace detail {
 ///
 /// It is a radix sort, which takes linear time. It needs no memory, since each record's `position`
 /// can say where its slot is to go.
-inline void sort_by_priority(SubscriptionPool& pool, Slot* slots, std::uint32_t size,
+inline void sort_by_priority(SubscriptionPool& pool, Slot* all, std::uint32_t size,
                              std::uint32_t sorted, int lowest) noexcept {
-  const auto record = [&](std::uint32_t at) -> Subscription& { return pool[slots[at].id()]; };
+  const auto record = [&](std::uint32_t at) -> Subscription& { return pool[all[at].id()]; };
   int highest = lowest;
   for (std::uint32_t at = sorted; at < size; ++at) {
     if (record(at).priority > highest) highest = record(at).priority;
@@ -32,7 +32,7 @@ inline void sort_by_priority(SubscriptionPool& pool, Slot* slots, std::uint32_t 
     for (unsigned each = 1; each < 16; ++each) next[each] += next[each - 1];
     for (std::uint32_t at = first; at < size; ++at) record(at).position = next[digit(at)]++;
     for (std::uint32_t at = first; at < size; ++at) {
-      for (std::uint32_t to; (to = record(at).position) != at;) std::swap(slots[at], slots[to]);
+      for (std::uint32_t to; (to = record(at).position) != at;) std::swap(all[at], all[to]);
     }
   }
 }

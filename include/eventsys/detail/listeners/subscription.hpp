@@ -103,8 +103,7 @@ struct Subscription {
   const char* file;
   SubscriptionExtra extra;
   std::uint32_t channel;
-  std::uint32_t
-      position;  // In its array, or `lone`. Once it has ended, the next record in a chain.
+  std::uint32_t position;  // In its array, or `lone`. Once it has ended, the next in a chain.
   int priority;
   SubscriptionTraits traits;
 

@@ -46,8 +46,8 @@ class Table : NonCopyable {
 
   /// Makes sure that `insert` will succeed until there are `count` entries.
   EVENTSYS_NOINLINE void reserve(std::size_t count) {
-    if (count > capacity_)
-      move_to(allocate(memory_, bytes_for(capacity_for(count))), capacity_for(count));
+    if (count <= capacity_) return;
+    move_to(allocate(memory_, bytes_for(capacity_for(count))), capacity_for(count));
   }
 
   /// Returns the key's value, which is a default one if the key is new.
@@ -135,20 +135,18 @@ class Table : NonCopyable {
     return *value;
   }
 
-  /// False if it gave up at a long chain.
-  EVENTSYS_NOINLINE bool link_all(bool scatters) noexcept {
+  /// Scatters if it is told to, or meets a long chain.
+  EVENTSYS_NOINLINE void link_all(bool scatters) noexcept {
     scatters_ = scatters;
     std::memset(buckets_, 0xFF, capacity_ * sizeof(std::uint32_t));
     for (std::uint32_t at = 0; at < size_; ++at) {
       std::uint32_t& first = bucket(entries_[at].key);
-      for (std::uint32_t other = first, length = 1; !scatters && other != none;
-           other = next(other)) {
-        if (++length > longest_chain) return false;
+      for (std::uint32_t on = first, length = 1; !scatters && on != none; on = next(on)) {
+        if (++length > longest_chain) return link_all(true);
       }
       next(at) = first;
       first = at;
     }
-    return true;
   }
 
   std::uint32_t& link_to(std::uint64_t key) const noexcept {
@@ -167,7 +165,7 @@ class Table : NonCopyable {
     entries_ = static_cast<Entry*>(entries);
     capacity_ = capacity;
     sparse_below_ = capacity > smallest ? capacity / 8 : 0;
-    if (!link_all(false)) link_all(true);
+    link_all(false);
   }
 
   std::uint32_t size_ = 0;
