@@ -41,7 +41,11 @@ struct MethodBinding {
   EVENTSYS_INLINE auto operator()(Args&... args) const
       -> decltype((std::declval<Object*>()->*std::declval<Method>())(args...)) {
     // Called as a member of `T`, a base's method trips g++'s sanitizer.
-    return (static_cast<T*>(object)->*static_cast<Method>(method))(args...);
+    const Method own = static_cast<Method>(method);
+    // The low bit marks a virtual method. Without this hint, g++ makes the others take a jump.
+    const bool is_virtual = (reinterpret_cast<const unsigned char&>(own) & 1) != 0;
+    if (EVENTSYS_UNLIKELY(is_virtual)) return (static_cast<T*>(object)->*own)(args...);
+    return (static_cast<T*>(object)->*own)(args...);
   }
 
   void* object;
@@ -297,7 +301,8 @@ void call_run(const Slot& first, const void* payload, Cursor& cursor) {
   Cursor own(cursor.source, cursor.end);
   do {
     call_one<Shape, Binding, F>(*slot, &reinterpret_cast<const char&>(seen), own);
-  } while (own.reaches(++slot) && slot->thunk == self && !slot->is_withheld());
+  } while (EVENTSYS_LIKELY(own.reaches(++slot)) && EVENTSYS_LIKELY(slot->thunk == self) &&
+           EVENTSYS_LIKELY(!slot->is_withheld()));
   if (own.is_stopped()) return cursor.stop();
   cursor.skip(first, slot);
 }
