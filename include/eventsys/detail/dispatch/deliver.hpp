@@ -76,8 +76,8 @@ EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payloa
   const Serial start = core.pool.last_serial();
   const KeyScope scope(core, key);
   const ListenerList* const keyed = channel.keyed.find(key);
-  return (keyed != nullptr && walk(core, *keyed, payload)) ||
-         (!channel.unkeyed.empty() && walk(core, channel.unkeyed, payload, start));
+  if (keyed != nullptr && EVENTSYS_UNLIKELY(walk(core, *keyed, payload))) return true;
+  return EVENTSYS_UNLIKELY(!channel.unkeyed.empty()) && walk(core, channel.unkeyed, payload, start);
 }
 
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload, EventKey key) {

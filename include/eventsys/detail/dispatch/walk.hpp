@@ -13,7 +13,7 @@ namespace detail {
 EVENTSYS_INLINE bool call_alone(EventSource& source, const Slot& slot, const void* payload) {
   Cursor cursor(source, &slot);
   slot.thunk(slot, payload, cursor);
-  return cursor.is_stopped();
+  return EVENTSYS_UNLIKELY(cursor.is_stopped());
 }
 
 /// Calls a live listener, unless it is paused. A `once` ends first. `slot` is its own.
