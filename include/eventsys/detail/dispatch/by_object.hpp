@@ -92,7 +92,8 @@ EVENTSYS_INLINE Match find_in_list(EventSource& source, const ListenerList& list
   if (index != nullptr) {
     return index->find(wanted.object, in, [&](SubscriptionId id) {
       const Subscription& record = pool[id];
-      return record.is_in(in) && wanted(record, slot_of(source, record));
+      return record.channel == in.channel && record.address().key == in.key &&
+             wanted(record, slot_of(source, record));
     });
   }
   Match match = {0, 0};

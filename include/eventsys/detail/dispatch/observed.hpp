@@ -49,9 +49,8 @@ class ObservedRaise : NonCopyable {
   /// Calls one listener if it is still subscribed, and not paused. True if it stopped the raise.
   EVENTSYS_NOINLINE bool call(Subscribed listener) {
     const SubscriptionId id = listener.id;
-    if (core_.pool.find(id, listener.serial) == nullptr) return false;
+    if (!core_.pool.find(id, listener.serial) || core_.pool[id].traits.paused) return false;
     Subscription& record = core_.pool[id];
-    if (record.traits.paused) return false;
     if (record.is_expired()) {
       remove(core_, id, record);
       return false;

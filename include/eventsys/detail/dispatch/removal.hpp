@@ -113,24 +113,17 @@ EVENTSYS_INLINE void recycle(EventSource& source, SubscriptionId id,
   release(box);
 }
 
-/// Detaches an observer, or ends a retention.
-EVENTSYS_COLD inline void detach(Core& core, const Subscription& record) noexcept {
-  if (record.kind() == SubscriptionKind::retention) {
-    channel_of(core, record).retention = nullptr;
-  } else if (record.kind() == SubscriptionKind::observer) {
-    core.observers.remove(record.serial);
-    core.update_diversion();
-  }
-}
-
 /// `remove`, where users' code may run.
 EVENTSYS_NOINLINE inline void remove_held(EventSource& source, SubscriptionId id,
                                           Subscription& record) noexcept {
   const Hold hold(source);
   if (record.is_listener()) {
     end_listener(source, id, record);
-  } else {
-    detach(static_cast<Core&>(source), record);
+  } else if (record.kind() == SubscriptionKind::retention) {
+    channel_of(static_cast<Core&>(source), record).retention = nullptr;
+  } else if (record.kind() == SubscriptionKind::observer) {
+    static_cast<Core&>(source).observers.remove(record.serial);
+    static_cast<Core&>(source).update_diversion();
   }
   recycle(source, id, record);
 }

@@ -156,7 +156,7 @@ EVENTSYS_NOINLINE inline Subscribed subscribe_checked(Core& core, EventType& typ
   }
   list->reserve(core.pool, request.priority);
   const Subscribed added = add_listener(core, *list, request, channel->index);
-  const bool needs_welcome = catching_up || core.observers.interest() != Interest::none;
+  const bool needs_welcome = catching_up || is_observed(core);
   return EVENTSYS_UNLIKELY(needs_welcome) ? welcome(core, *channel, added, catching_up) : added;
 }
 

@@ -60,16 +60,11 @@ EVENTSYS_NOINLINE inline void call_withheld(const Slot& slot, const void* payloa
                                             const SlotArray& array) {
   if (slot.is_blank()) return cursor.skip(slot, skip_blanks(const_cast<Slot*>(&slot), cursor.end));
   EventSource& source = cursor.source;
-  Subscription* record = nullptr;
-  const Slot* own = &slot;
-  if (EVENTSYS_UNLIKELY(array.is_abandoned())) {
-    record = source.pool.find_until(slot.id(), array.abandoned_at());
-    if (record == nullptr) return;
-    own = &slot_of(source, *record);
-  } else {
-    record = &source.pool[slot.id()];
-  }
-  if (call_listener(source, *record, *own, payload)) cursor.stop();
+  const bool has_moved = EVENTSYS_UNLIKELY(array.is_abandoned());
+  if (has_moved && source.pool.find_until(slot.id(), array.abandoned_at()) == nullptr) return;
+  Subscription& record = source.pool[slot.id()];
+  const Slot& own = has_moved ? slot_of(source, record) : slot;
+  if (call_listener(source, record, own, payload)) cursor.stop();
 }
 
 /// Calls the listener in `slot` and moves on. False at the cursor's end.

@@ -82,10 +82,7 @@ class SubscriptionPool : NonCopyable {
   /// No record may be taken.
   void clear() noexcept {
     while (page_count_ > 1) free_page(--page_count_);
-    move_directory(first_pages_, 2);
-    first_unused_ = 0;
-    until_trim_ = most_kept;
-    vacate(ids_per_page, first_);
+    shrink_to_fit();
   }
 
   std::uint32_t weak_until_sweep = 0;  // See dispatch/weak.hpp.
@@ -138,7 +135,7 @@ class SubscriptionPool : NonCopyable {
 
   /// Frees the empty pages, and chains the unused records of the others. The next time is when a
   /// quarter of the taken ones are left, and enough are unused to pay for it.
-  EVENTSYS_COLD void trim() noexcept {
+  EVENTSYS_NOINLINE void trim() noexcept {
     std::int32_t taken = 0;
     std::int32_t unused = 0;
     first_unused_ = 0;

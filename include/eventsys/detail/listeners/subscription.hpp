@@ -117,10 +117,6 @@ struct Subscription {
     return ListAddress{channel, traits.keyed ? EventKey(key) : EventKey()};
   }
 
-  bool is_in(const ListAddress& list) const noexcept {
-    return channel == list.channel && address().key == list.key;
-  }
-
   /// The box that this holds, or null.
   Box* box() const noexcept { return has_box(kind()) ? extra.box : nullptr; }
 
