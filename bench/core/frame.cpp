@@ -12,7 +12,8 @@ void post_and_drain(benchmark::State& state, std::size_t count) {
   Sum<> sum;
   ev::Bus bus;
   for_kinds<kinds>([&](auto kind) {
-    bus.subscribe<Pair<kind>>([&sum](const Pair<kind>& event) { sum.take(event); });
+    using Event = Pair<kind>;
+    bus.subscribe<Event>([&sum](const Event& event) { sum.take(event); });
   });
   for ([[maybe_unused]] const auto round : state) {
     for (std::size_t at = 0; at < count; at += kinds) {

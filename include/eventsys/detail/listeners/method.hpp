@@ -42,7 +42,7 @@ MethodBytes bytes_of(const Method& method) noexcept {
 template <class Method>
 EVENTSYS_INLINE void load_method(Method& method, const unsigned char* bytes) noexcept {
   constexpr bool was_cut = sizeof method > sizeof(MethodBytes);
-  char* const to = static_cast<char*>(static_cast<void*>(&method));
+  char* const to = reinterpret_cast<char*>(&method);
   std::memcpy(to, bytes, was_cut ? sizeof(void*) : sizeof method);
   if (!was_cut) return;
   std::int32_t low_half = 0;

@@ -300,8 +300,8 @@ void call_run(const Slot& first, const void* payload, Cursor& cursor) {
   const Slot* slot = &first;
   Cursor own(cursor.source, cursor.end);
   do {
-    call_one<Shape, Binding, F>(*slot, &reinterpret_cast<const char&>(seen), own);
-  } while (EVENTSYS_LIKELY(own.reaches(++slot)) && EVENTSYS_LIKELY(slot->thunk == self) &&
+    call_one<Shape, Binding, F>(*slot++, &reinterpret_cast<const char&>(seen), own);
+  } while (EVENTSYS_LIKELY(own.reaches(slot)) && EVENTSYS_LIKELY(slot->thunk == self) &&
            EVENTSYS_LIKELY(!slot->is_withheld()));
   if (own.is_stopped()) return cursor.stop();
   cursor.skip(first, slot);
