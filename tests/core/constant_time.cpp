@@ -211,6 +211,7 @@ void counted_after_a_weak_listener(ev::Bus& bus, const Ears& ears) {
   for (std::size_t count = 0; count < ears.size(); ++count) bus.listener_count<Ping>();
 }
 
+#if defined(__cpp_exceptions)
 struct Exhaustible : ev::MemoryResource {
   void* allocate(std::size_t size, std::size_t) override {
     if (has_run_out) throw std::bad_alloc();
@@ -245,6 +246,7 @@ void unsubscribe_both_ways(ev::Bus& bus, const Ears& ears) {
     bus.unsubscribe_all(ear);
   }
 }
+#endif
 
 using Scenario = void (*)(ev::Bus&, const Ears&);
 
@@ -322,8 +324,10 @@ int main() {
       is_constant("waiters served inside a raise", waiters_served_inside_a_raise),
       is_constant("cleared inside a raise", cleared_inside_a_raise),
       is_constant("counted after a weak listener", counted_after_a_weak_listener),
+#if defined(__cpp_exceptions)
       is_constant("cleared with no memory left", with_no_memory_left<clear_all>),
       is_constant("by object with no memory left", with_no_memory_left<unsubscribe_both_ways>),
+#endif
       pausing_costs_other_raises_nothing()};
   return std::count(std::begin(results), std::end(results), false) == 0 ? 0 : 1;
 }

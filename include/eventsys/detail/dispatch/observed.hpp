@@ -12,16 +12,14 @@ namespace detail {
 /// order.
 template <class Visit>
 void for_each_listener(Core& core, const Channel& channel, const Visit& visit) {
-  const auto describe = [&](const ListenerList& list) {
-    walk_records(core.pool, list, core.pool.last_serial(),
-                 [&](SubscriptionId id, const Subscription& record) {
-                   visit(ListenerInfo(core, id, record));
-                   return false;
-                 });
+  const auto describe = [&](SubscriptionId id, const Subscription& record) {
+    visit(ListenerInfo(core, id, record));
+    return false;
   };
-  for (const KeyedLists::Entry& entry : channel.keyed) describe(entry.value);
-  describe(channel.before_keys);
-  describe(channel.unkeyed);
+  const Serial now = core.pool.last_serial();
+  for (const auto& entry : channel.keyed) walk_records(core.pool, entry.value, now, describe);
+  walk_records(core.pool, channel.before_keys, now, describe);
+  walk_records(core.pool, channel.unkeyed, now, describe);
 }
 
 /// Tells the observers that a raise begins, and at its own end that the raise has.

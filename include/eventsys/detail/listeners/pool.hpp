@@ -13,7 +13,7 @@ namespace detail {
 /// listener is one allocation. Empty pages are freed once most records are unused.
 class SubscriptionPool : NonCopyable {
  public:
-  explicit SubscriptionPool(Memory* memory) noexcept : memory_(memory) {
+  explicit SubscriptionPool(Memory* memory) noexcept : memory_(memory), first_pages_{&first_} {
     vacate(ids_per_page, first_);
   }
 
@@ -104,6 +104,7 @@ class SubscriptionPool : NonCopyable {
   EVENTSYS_INLINE bool has_record(SubscriptionId id) const noexcept {
     return page_of(id) < page_count_ && pages_[page_of(id)] != nullptr;
   }
+  bool is_large() const noexcept { return pages_ != first_pages_; }
 
   EVENTSYS_INLINE void vacate(SubscriptionId id, Subscription& record) noexcept {
     record.serial = Serial::none;
@@ -113,9 +114,9 @@ class SubscriptionPool : NonCopyable {
   }
 
   EVENTSYS_NOINLINE void add_page() {
-    while (first_gap_ < page_count_ && pages_[first_gap_] != nullptr) ++first_gap_;
-    const std::uint32_t page = first_gap_;
-    if (page == capacity_) {
+    std::uint32_t page = is_large() ? large_.first_gap : page_count_;
+    while (page < page_count_ && pages_[page] != nullptr) ++page;
+    if (page == (is_large() ? large_.capacity : 2)) {
       move_directory(static_cast<Page*>(allocate(memory_, sizeof(Page[2]) * page)), 2 * page);
     }
     const std::uint32_t size = size_of(page);
@@ -124,13 +125,13 @@ class SubscriptionPool : NonCopyable {
       vacate(id_of(page, at), *::new (pages_[page] + at) Subscription);
     }
     if (page == page_count_) ++page_count_;
+    if (is_large()) large_.first_gap = page;
     until_trim_ -= static_cast<std::int32_t>(size / 4);  // Three quarters of it may lie unused.
   }
 
   void free_page(std::uint32_t page) noexcept {
     deallocate(memory_, pages_[page], size_of(page) * sizeof(Subscription));
     pages_[page] = nullptr;
-    first_gap_ = 1;
   }
 
   /// Frees the empty pages, and chains the unused records of the others. The next time is when a
@@ -156,29 +157,35 @@ class SubscriptionPool : NonCopyable {
         unused += static_cast<std::int32_t>(size_of(page) - taken_here);
       }
     }
+    if (is_large()) large_.first_gap = 0;
     const std::int32_t until_many = static_cast<std::int32_t>(most_kept + page_count_) - unused;
     until_trim_ = taken / 4 * 3 > until_many ? taken / 4 * 3 : until_many;
   }
 
   void move_directory(Page* to, std::uint32_t capacity) noexcept {
     if (to == pages_) return;
+    const std::uint32_t old_capacity = is_large() ? large_.capacity : 0;
     std::memcpy(static_cast<void*>(to), static_cast<void*>(pages_), page_count_ * sizeof(Page[1]));
-    if (pages_ != first_pages_) {
-      deallocate(memory_, static_cast<void*>(pages_), capacity_ * sizeof(Page[1]));
-    }
+    if (is_large()) deallocate(memory_, static_cast<void*>(pages_), old_capacity * sizeof(Page[1]));
     pages_ = to;
-    capacity_ = capacity;
+    if (is_large()) large_ = LargeDirectory{capacity, 0};
   }
 
+  struct LargeDirectory {
+    std::uint32_t capacity;
+    std::uint32_t first_gap;  // No page before it is null.
+  };
+
   std::uint32_t page_count_ = 1;
-  std::uint32_t capacity_ = 2;
-  std::uint32_t first_gap_ = 1;      // No page before it is null.
   SubscriptionId first_unused_ = 0;  // Heads a chain.
   std::int32_t until_trim_ = most_kept;
   Serial last_serial_ = Serial::none;
   Memory* memory_;
   Page* pages_ = first_pages_;
-  Page first_pages_[2] = {&first_, nullptr};
+  union {  // Sharing these bytes keeps a signal in a smaller block.
+    Page first_pages_[2];
+    LargeDirectory large_;
+  };
   Subscription first_;
 };
 
