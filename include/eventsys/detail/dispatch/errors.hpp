@@ -56,9 +56,12 @@ inline void set_error_handler(Core& core, ErrorHandler&& handler, const void* or
 class ThreadCheck : NonCopyable {
  public:
   explicit ThreadCheck(EventSource& source) {
-    const std::uint32_t self = thread_token32();
+    const std::uint64_t token = thread_token();
+    const std::uint32_t self = static_cast<std::uint32_t>(token ^ (token >> 32)) | 1U << 31;
     std::uint32_t inside = 0;
-    if (source.thread_inside.compare_exchange_strong(inside, self, std::memory_order_acquire)) {
+    // Given one order, an unoptimised build works out the other at run time.
+    if (source.thread_inside.compare_exchange_strong(inside, self, std::memory_order_acquire,
+                                                     std::memory_order_relaxed)) {
       entered_ = &source;
       ++source.holds;
     } else if (inside != self) {
@@ -72,14 +75,9 @@ class ThreadCheck : NonCopyable {
     entered_->thread_inside.store(0, std::memory_order_release);
     if (is_last) tidy_soon(*entered_);
   }
-  bool failed() const noexcept { return failed_; }
+  EVENTSYS_INLINE bool failed() const noexcept { return failed_; }
 
  private:
-  EVENTSYS_INLINE static std::uint32_t thread_token32() noexcept {
-    const std::uint64_t token = thread_token();
-    return static_cast<std::uint32_t>(token ^ (token >> 32)) | 1U << 31;
-  }
-
   // Unlike `report`, it writes nothing that the first thread uses.
   EVENTSYS_COLD static void report_second_thread(Core* core) {
     const Error error(

@@ -174,7 +174,7 @@ namespace ev {
 namespace detail {
 
 /// Nonzero, distinct for each running thread, and the same in every module.
-inline std::uintptr_t thread_token() noexcept {
+EVENTSYS_INLINE std::uintptr_t thread_token() noexcept {
 #if defined(_WIN32)
   return ::GetCurrentThreadId();
 #else
