@@ -87,9 +87,11 @@ TEST_F(Cost, SubscribingAllocatesInBatches) {
               for (Ear& ear : ears) bus.subscribe<Ping>(&ear, &Ear::ping);
             }),
             500U);
-  const std::ptrdiff_t full = heap::live_bytes() - before;
   for (Ear& ear : ears) bus.unsubscribe<Ping>(&ear);
-  EXPECT_LT(heap::live_bytes() - before, full / 5);
+  const std::ptrdiff_t index_of_objects = 150000;
+  EXPECT_LT(heap::live_bytes() - before, index_of_objects + 20000);
+  bus.shrink_to_fit();
+  EXPECT_LT(heap::live_bytes() - before, 2000);
 }
 
 TEST_F(Cost, KeysMemoryGoesWithItsLastListener) {
