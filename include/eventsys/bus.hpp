@@ -110,18 +110,18 @@ class KeyedBus {
   template <class E>
   std::size_t clear_listeners() {
     return detail::clear_listeners(*core_, detail::TypeOf<detail::Bare<E>>::value,
-                                   detail::only(key_));
+                                   detail::equal_to(key_));
   }
 
   /// Destroys the pending posts at this key, of `E` or of every event, and returns how many.
   template <class E>
   std::size_t discard() {
-    return detail::discard(*core_, &detail::TypeOf<detail::Bare<E>>::value, detail::only(key_));
+    return detail::discard(*core_, &detail::TypeOf<detail::Bare<E>>::value, detail::equal_to(key_));
   }
-  std::size_t discard_all() { return detail::discard(*core_, nullptr, detail::only(key_)); }
+  std::size_t discard_all() { return detail::discard(*core_, nullptr, detail::equal_to(key_)); }
 
-  /// Ends this key's listeners, pending posts and retained values, of every event, and returns how
-  /// many. It leaves the key's timers: cancel those with `timers.at(key).clear()`.
+  /// Ends this key's listeners, pending posts, retained values, timers and mail, of every event,
+  /// and returns how many. It leaves those at an equal number of another kind; see EventKey.
   std::size_t clear() { return detail::clear(*core_, detail::only(key_)); }
 
   /// How many listeners `E` has at this key.
@@ -210,7 +210,8 @@ class Bus {
     return *this;
   }
 
-  /// Ends every subscription and destroys every pending post.
+  /// Ends every subscription, timer and waiting task, destroys every pending post, and closes its
+  /// mailboxes.
   ~Bus() {
     if (core_ != nullptr) detail::close(*core_);
   }
@@ -222,8 +223,9 @@ class Bus {
   }
 
   /// Calls `handler` on each raise of `E`. It may be any callable, move-only too, that takes a
-  /// struct event, a trait's parameters or nothing, and may return `Flow`. The subscription lasts
-  /// until it is ended, whether or not the result is kept.
+  /// struct event, a trait's parameters or nothing, and may return `Flow`. It may also be a
+  /// coroutine that returns Task, and takes its event by value. The subscription lasts until it is
+  /// ended, whether or not the result is kept.
   template <class E, class F = detail::OverloadThatFits<E, detail::NoObject>>
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
@@ -311,10 +313,10 @@ class Bus {
   }
   std::size_t discard_all() { return detail::discard(core(), nullptr, detail::every_key()); }
 
-  /// Ends all listeners, pending posts and retained values, and returns how many. A coroutine's
-  /// wait and a link's `share` or `forward` are listeners too. Observers and settings stay, and
-  /// retained events go on being retained. What destructors subscribe or post during this call
-  /// stays too. It leaves timers: cancel those with `Timers::clear`.
+  /// Ends all listeners, pending posts, retained values and timers, and what mailboxes hold, and
+  /// returns how many. A task that has nothing left to wait for is cancelled. Observers, settings
+  /// and what links share stay, and retained events go on being retained. What destructors
+  /// subscribe or post during this call stays too.
   std::size_t clear() { return detail::clear(core(), detail::every_key()); }
 
   /// How many listeners `E` has that have no key, paused ones included.
@@ -346,9 +348,8 @@ class Bus {
                      static_cast<Args&&>(args)...);
   }
 
-  /// Like `post`, but first drops the pending `post_latest` of this event that has no key. A
-  /// handler that repeats this in each drain, ahead of the pending one, keeps the event from ever
-  /// arriving.
+  /// Like `post`, but first drops the pending `post_latest` of this event that has no key. The
+  /// oldest one keeps its place once a drain has begun, so it arrives however often it is renewed.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE void post_latest(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
@@ -376,26 +377,27 @@ class Bus {
   /// The key of the innermost raise under way, if it has one.
   EventKey current_key() const noexcept { return detail::current_key(core()); }
 
-  /// Keeps a copy of the last `E` delivered from now on, for `ev::catch_up` subscribers. There is
-  /// one value per event: a subscriber at a key gets it only if it was raised at that key.
-  /// Disconnecting the result drops the value and stops retaining. Repeated calls return the same.
+  /// Keeps a copy of the last `E` that the `before_keys` listeners let through from now on, for
+  /// `ev::catch_up` subscribers. There is one value per event: a subscriber at a key gets it only
+  /// if it was raised at that key. Disconnecting the result drops the value and stops retaining.
+  /// Repeated calls return the same, but only the module that called first can end it.
   template <class E>
-  Connection retain() {
+  EVENTSYS_INLINE Connection retain() {
     using Event = detail::Bare<E>;
     return Connection(detail::retain(core(), detail::TypeOf<Event>::value,
-                                     detail::retention_type<Event>(detail::CanCopy<Event>()),
-                                     false));
+                                     detail::retention_type<Event>(detail::CanCopy<Event>()), false,
+                                     detail::this_module()));
   }
 
   /// The same with a value for each key, and one for no key, also if `E` was retained already. A
   /// subscriber that has no key gets them all, oldest first. A key's first raise allocates, and its
   /// value stays until `at(key).clear()`.
   template <class E>
-  Connection retain(PerKey) {
+  EVENTSYS_INLINE Connection retain(PerKey) {
     using Event = detail::Bare<E>;
     return Connection(detail::retain(core(), detail::TypeOf<Event>::value,
-                                     detail::retention_type<Event>(detail::CanCopy<Event>()),
-                                     true));
+                                     detail::retention_type<Event>(detail::CanCopy<Event>()), true,
+                                     detail::this_module()));
   }
 
   /// Attaches an observer for as long as the result is kept. The observer must live that long.
@@ -426,8 +428,8 @@ class Bus {
   /// resource or from the global heap.
   std::size_t memory_used() const noexcept { return core().memory.used; }
 
-  /// Gives back the memory that the bus keeps for reuse. It changes nothing else, and a handler may
-  /// call it, though the queue's memory stays during a drain.
+  /// Gives back the memory that the bus, its timers and its mailboxes keep for reuse. It changes
+  /// nothing else, and a handler may call it, though the queue's memory stays during a drain.
   void shrink_to_fit() {
     EVENTSYS_CHECK_THREAD(core(), );
     detail::shrink_to_fit(core());

@@ -12,7 +12,7 @@
 #if defined(__cpp_impl_coroutine)
 #include <coroutine>
 
-#include "detail/coro/task_state.hpp"
+#include "detail/coro/cancel.hpp"
 #endif
 
 namespace ev {

@@ -108,7 +108,8 @@ class Catalog {
   }
 
   /// Calls `handler` on each raise of the event, as `Bus::subscribe` does. It takes the fields as a
-  /// `const Value&`, or takes nothing, and may return `Flow`. Pass `{}` for no key.
+  /// `const Value&`, or takes nothing, and may return `Flow`. A coroutine takes a `Value`. Pass
+  /// `{}` for no key.
   template <class F>
   Connection subscribe(const std::string& name, F handler, EventKey key = EventKey(),
                        Options options = Options(),
@@ -136,16 +137,20 @@ class Catalog {
     Entry entry;
     F handler;
 
-    Flow operator()(const detail::CatalogState::AnyEvent& payload) {
-      if (!state->serves(*entry)) return Flow::pass;
+    using Returned = detail::ResultOf<detail::Form<Value>, F>;
+    using Result = detail::Select<Returned::value == detail::HandlerResult::task, Task, Flow>;
+
+    Result operator()(const detail::CatalogState::AnyEvent& payload) {
+      if (!state->serves(*entry)) return Result();
       detail::Snapshot snapshot;
       entry->read(&payload, snapshot, detail::whole_snapshot);
-      if (snapshot.is_cut()) return report(state, entry->too_deep()), Flow::pass;
+      if (snapshot.is_cut()) return report(state, entry->too_deep()), Result();
       const Value fields = snapshot.value();
-      const bool stopped = detail::invoke<detail::Form<Value>>(
-          detail::ResultOf<detail::Form<Value>, F>(), handler, &fields);
-      return stopped ? Flow::stop : Flow::pass;
+      return result_of(detail::invoke<detail::Form<Value>>(Returned(), handler, &fields));
     }
+
+    static Flow result_of(bool stopped) { return stopped ? Flow::stop : Flow::pass; }
+    static Result result_of(Result task) { return task; }
   };
 
   /// True if there was a mistake.

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "detail/support/config.hpp"
+#include "event_key.hpp"
 
 /// Declares an event from a name and any number of parameter types. The struct that it defines has
 /// `ParamsTuple`, `DelegateType` and `numArgs`. Listeners may write to `T&` parameters.
@@ -29,8 +30,8 @@
 
 namespace ev {
 
-/// A handler may return this to decide whether later listeners hear the raise. Any other result is
-/// ignored, a `bool` too.
+/// A handler may return this to decide whether later listeners hear the raise. A handler that
+/// returns `bool` does not compile, and any other value is ignored.
 enum class Flow { pass, stop };
 
 /// How to subscribe: `ev::priority(n)`, `ev::once`, `ev::catch_up` and `ev::before_keys`, joined
@@ -49,7 +50,13 @@ struct Trait {
 template <class Self>
 struct Trait<Self, void> : Trait<Self> {};
 
-enum OptionFlag : unsigned { has_priority = 1, is_once = 2, catches_up = 4, goes_before_keys = 8 };
+enum OptionFlag : unsigned {
+  has_priority = 1,
+  is_once = 2,
+  catches_up = 4,
+  goes_before_keys = 8,
+  survives_clear = 16  // For a listener through which an opt-in part does its own work.
+};
 
 struct OptionBits {
   int level;
@@ -57,14 +64,6 @@ struct OptionBits {
 };
 
 constexpr OptionBits bits_of(Options options);
-
-/// Takes a class that converts to one integer type. Any other conversion is ambiguous.
-void take_integer(int);
-void take_integer(unsigned);
-void take_integer(long);
-void take_integer(unsigned long);
-void take_integer(long long);
-void take_integer(unsigned long long);
 
 }  // namespace detail
 
@@ -107,38 +106,6 @@ struct PerKey {};
 
 /// For `Bus::retain`: keeps a value for each key.
 constexpr PerKey per_key{};
-
-/// The key of a raise or a subscription, or none. Keys of different types that hold the same number
-/// are the same key.
-class EventKey {
- public:
-  constexpr EventKey() = default;
-
-  /// From any integer or enum of up to 64 bits.
-  template <class T, class = typename std::enable_if<(std::is_integral<T>::value ||
-                                                      std::is_enum<T>::value) &&
-                                                     sizeof(T) <= sizeof(std::uint64_t)>::type>
-  constexpr EventKey(T key) : value_(static_cast<std::uint64_t>(key)), has_value_(true) {}
-
-  /// From a class that converts to an integer, such as a hashed string.
-  template <class T, class = typename std::enable_if<std::is_class<T>::value>::type,
-            class = decltype(detail::take_integer(std::declval<const T&>()))>
-  constexpr EventKey(const T& key) : value_(static_cast<std::uint64_t>(key)), has_value_(true) {}
-
-  constexpr bool has_value() const { return has_value_; }
-
-  /// The key as given, sign-extended; 0 for none.
-  constexpr std::uint64_t value() const { return value_; }
-
-  friend constexpr bool operator==(EventKey a, EventKey b) {
-    return a.has_value_ == b.has_value_ && a.value_ == b.value_;
-  }
-  friend constexpr bool operator!=(EventKey a, EventKey b) { return !(a == b); }
-
- private:
-  std::uint64_t value_ = 0;
-  bool has_value_ = false;
-};
 
 /// A place in the source. A function that subscribes for its caller takes one as a default argument
 /// and passes it on, so that traces name the caller.

@@ -258,7 +258,8 @@ class Link {
   void subscribe(Connection& connection, Handler handler, int level) {
     if (connection.connected()) return;
     const std::shared_ptr<detail::LinkState> state = state_;
-    connection = state->bus.at(EventKey()).subscribe<E>(std::move(handler), priority(level));
+    connection = state->bus.at(EventKey())
+                     .subscribe<E>(std::move(handler), priority(level) | detail::surviving_clear);
     state->subscriptions.own(connection);
   }
 

@@ -10,11 +10,16 @@
 #include <utility>
 
 #include "connection.hpp"
+#include "detail/access.hpp"
 
 namespace ev {
 
 /// Subscriptions of a derived object's methods, on any bus, end when it is destroyed and follow it
-/// when it is moved. A lambda that captured `this` cannot follow: it keeps the old address.
+/// when it is moved. It can also own connections, timers and tasks, and so be a level's or a
+/// screen's scope.
+///
+/// Its waiting coroutines cannot follow a move, nor can lambdas that it owns which captured it. The
+/// move ends those, and reports that to the bus's error handler if one was set, or else to stderr.
 ///
 /// They end in this destructor, after the derived members are gone. If those members' destructors
 /// raise events that the object hears, call `disconnect_all` first.
@@ -37,15 +42,22 @@ class Listener {
   /// Makes any other connection end with this object. If that throws, the connection is ended.
   void own(ScopedConnection connection) {
     detail::Handle& handle = connection.connection_.handle_;
-    if (!handle.is_live()) return;
+    if (handle.remains() == nullptr) return;
     held_.reserve(*handle.source.get());
+    handle.may_strand = true;
     held_.add(std::move(handle));
   }
 
-  /// Ends every subscription that this object holds.
+  /// Makes a Timer, or a Task that is moved in, end with this object. If that throws, it is ended.
+  template <class TimerOrTask, class = typename TimerOrTask::EventsysOwnable>
+  void own(TimerOrTask timer_or_task) {
+    detail::Access::hand_over(timer_or_task, held_);
+  }
+
+  /// Ends every subscription, timer and task that this object holds.
   void disconnect_all() noexcept { held_.disconnect_all(); }
 
-  /// Pauses or resumes each listener that this object holds now. See `Connection::pause`.
+  /// Pauses or resumes each listener and timer that this object holds now. See `Connection::pause`.
   void pause_all() noexcept { held_.set_paused(true); }
   void resume_all() noexcept { held_.set_paused(false); }
 

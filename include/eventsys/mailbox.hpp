@@ -50,7 +50,7 @@ class SenderCalls {
     using Maker = PostMaker<CanStore<E, Args...>::value, IsPlain<E>::value, E, Args...>;
     const Self& self = static_cast<const Self&>(*this);
     return self.lane() != nullptr &&
-           Maker::with_view(SendToLane{*self.lane(), TypeOf<E>::value, self.key(), insists},
+           Maker::with_view(SendToLane{*self.lane(), TypeOf<E>::value, {self.key(), insists}},
                             static_cast<Args&&>(args)...);
   }
 };
@@ -60,7 +60,7 @@ class SenderCalls {
 /// The type of `ev::growing`.
 struct Growing {};
 
-/// For `Mailbox::sender`: a sender that takes more memory in place of waiting.
+/// For `Mailbox::sender`: a sender that throws at the mailbox's limit, in place of waiting.
 constexpr Growing growing{};
 
 /// A sender or a mailbox seen at one key, from their `at`. It must not outlive them.
@@ -92,7 +92,7 @@ class Sender : public detail::SenderCalls<Sender> {
     return *this;
   }
   ~Sender() {
-    if (lane() != nullptr) detail::abandon(*lane_);
+    if (lane() != nullptr) lane_->abandon();
   }
 
   /// For posts at a key.
@@ -110,8 +110,8 @@ class Sender : public detail::SenderCalls<Sender> {
 };
 
 /// Holds what other threads post until the bus's thread drains it. Any thread may call `post`,
-/// `try_post`, `at`, `sender` and `set_limit`. It may outlive the bus, and a handler may destroy
-/// it.
+/// `try_post`, `at`, `sender` and `set_limit`. All else is for the bus's thread, making and
+/// destroying it too. A handler may destroy it. It may outlive the bus, whose end closes it.
 class Mailbox {
  public:
   explicit Mailbox(Bus& bus) : lanes_(new detail::Lanes(detail::Access::core(bus))) {}
@@ -122,16 +122,26 @@ class Mailbox {
   /// this and returns true is destroyed here, or before it returns.
   ~Mailbox() { lanes_->close(); }
 
-  /// A sender whose pending posts may take `room` bytes, from 64 to 1 GiB. A post counts its own
-  /// size and a header of 16 to 56 bytes. The sender reserves twice its room in address space.
-  Sender sender(std::size_t room = std::size_t{1} << 20) { return Sender(lanes_->open_ring(room)); }
+  /// A sender that takes memory as it needs it. Its room is the mailbox's limit.
+  Sender sender() { return Sender(lanes_->open({0, true, false})); }
 
-  /// A sender that never waits. It takes memory as it needs it, within the mailbox's limit.
-  Sender sender(Growing) { return Sender(lanes_->open_growing()); }
+  /// A sender whose room is `room` bytes, from 64 to 1 GiB. It sets twice that aside now, and then
+  /// never allocates.
+  Sender sender(std::size_t room) {
+    if (room < 64 || room > (std::size_t{1} << 30)) {
+      detail::fail(Error("a sender's room must be from 64 bytes to 1 GiB, not " +
+                         detail::decimal(room) + "."));
+    }
+    return Sender(lanes_->open({room - room % alignof(detail::Record), true, false}));
+  }
+
+  /// Like `sender()`, but it never waits.
+  Sender sender(Growing) { return Sender(lanes_->open({0, false, false})); }
 
   /// Posts from any thread, without a Sender, and never waits. Arguments are as for `Bus::post`.
-  /// Each thread's posts arrive in order. Past the mailbox's limit it throws Error, without asking
-  /// the bus's error handler. The mailbox must live until this returns or the post is delivered.
+  /// Of two calls, the one that happened before arrives first, whatever their threads. Past the
+  /// mailbox's limit it throws Error, without asking the bus's error handler. The mailbox must live
+  /// until this returns or the post is delivered.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE bool post(Args&&... args) {
     static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());
@@ -146,11 +156,11 @@ class Mailbox {
   }
 
   /// For `post` and `try_post` at a key.
-  EVENTSYS_INLINE KeyedSender at(EventKey key) { return KeyedSender(&lanes_->stripe(), key); }
+  EVENTSYS_INLINE KeyedSender at(EventKey key) { return KeyedSender(&lanes_->common(), key); }
 
-  /// How many bytes the posts of this mailbox and of all its growing senders may take together
-  /// between two drains, 256 MiB by default. A post counts its own size and a header of 16 to 96
-  /// bytes. If several threads or senders post, a post may be refused at 15/16 of the limit.
+  /// How many bytes may wait for a drain in each sender that was given no room, and from the
+  /// mailbox's own `post`: 256 MiB each by default. A post counts its own size and a header of 16
+  /// to 80 bytes.
   void set_limit(std::size_t bytes) noexcept { lanes_->set_limit(bytes); }
 
   /// Raises the posts that are pending now, each sender's in order and the senders in the order in

@@ -13,8 +13,8 @@ namespace ev {
 /// Call it from a module, that is a shared library or DLL, before that is unloaded. It ends all
 /// that the module has on `bus`, and on that bus's Timers and Mailboxes: its subscriptions,
 /// observers, `retain` and `Catalog::expose` calls, pending posts, timers, mailbox posts, error
-/// handler and wake hooks. Returns how many things that was. The module's other threads must have
-/// stopped posting.
+/// handler and wake hooks. It closes any Timers and Mailbox that the module made. Returns how many
+/// things that was. The module's other threads must have stopped posting.
 ///
 /// It cannot see into what another module stored, such as a `std::function` that the host was given
 /// and subscribed. A post that is being delivered is destroyed after its handlers, so none of those

@@ -27,6 +27,11 @@ using CanRepeat =
                                                            : ArgumentError::not_repeatable)
                  : MakerOf<E, Args...>::for_post()>;
 
+inline std::chrono::nanoseconds as_wait_time(std::int64_t nanoseconds) noexcept {
+  return nanoseconds == end_of_time ? (std::chrono::nanoseconds::max)()
+                                    : std::chrono::nanoseconds(nanoseconds);
+}
+
 }  // namespace detail
 
 /// A copyable handle that owns nothing. It may outlive its timer, the Timers and the bus.
@@ -35,21 +40,51 @@ class Timer {
   /// Refers to no timer.
   Timer() = default;
 
-  /// Whether the timer is yet to fire, or to fire again.
-  bool active() const noexcept { return block_ != nullptr && schedule_->holds(block_, serial_); }
+  /// Whether the timer is yet to fire, or to fire again. A paused one is.
+  bool active() const noexcept { return block() != nullptr; }
 
   /// The timer never fires from now on.
   void cancel() const noexcept {
     const detail::Shared<detail::Schedule> held = schedule_;
-    if (active()) held->cancel(block_);
+    if (active()) held->cancel(*block());
   }
+
+  /// From now until `resume`, time does not pass for this timer. One `resume` undoes any number of
+  /// pauses. Both do nothing unless it is active.
+  void pause() const noexcept {
+    if (active()) schedule_->set_paused(*block(), true);
+  }
+  void resume() const noexcept {
+    if (active()) schedule_->set_paused(*block(), false);
+  }
+
+  /// Whether the timer is paused. False unless it is active.
+  bool paused() const noexcept {
+    return active() && block()->state != detail::TimerBlock::State::running;
+  }
+
+  /// The game time that it needs until it next fires: zero if it is due or not active, and
+  /// `nanoseconds::max()` if it never will be due.
+  std::chrono::nanoseconds remaining() const noexcept {
+    return detail::as_wait_time(active() ? schedule_->remaining(*block()) : 0);
+  }
+
+  using EventsysOwnable = void;  ///< Lets `Listener::own` take it.
 
  private:
   friend class KeyedTimers;
+  friend struct detail::Access;
+
+  detail::TimerBlock* block() const noexcept {
+    return id_.serial != 0 && schedule_.get() != nullptr ? schedule_->find(id_) : nullptr;
+  }
+
+  void hand_over_to(detail::HandleSet& owner) const {
+    if (active()) schedule_->hand_over(*block(), owner);
+  }
 
   detail::Shared<detail::Schedule> schedule_;
-  detail::TimerBlock* block_ = nullptr;
-  std::uint64_t serial_ = 0;
+  detail::TimerId id_ = {0, 0};
 };
 
 /// A Timers object seen at one key, from `Timers::at`. Its calls are those of Timers.
@@ -70,10 +105,11 @@ class KeyedTimers {
                     std::forward<Args>(args)...);
   }
 
-  /// Cancels this key's timers, and returns how many.
+  /// Cancels this key's timers, and returns how many. It leaves those at an equal number of another
+  /// kind; see EventKey.
   std::size_t clear() const noexcept {
     const detail::Shared<detail::Schedule> held = schedule_;
-    return held->clear_at(key_);
+    return held->clear(detail::only(key_));
   }
 
  private:
@@ -89,9 +125,9 @@ class KeyedTimers {
     EVENTSYS_NOINLINE Timer operator()(const detail::EventBuilder& event) const {
       Timer timer;
       timer.schedule_ = timers.schedule_;
-      timer.block_ =
+      const detail::TimerBlock* const block =
           timer.schedule_->add(event, timers.key_, wait, repeats, lend, EVENTSYS_RETURN_ADDRESS());
-      if (timer.block_ != nullptr) timer.serial_ = timer.block_->serial;
+      if (block != nullptr) timer.id_ = detail::TimerId{block->serial, block->id};
       return timer;
     }
   };
@@ -113,7 +149,7 @@ class KeyedTimers {
 };
 
 /// One clock, which starts at zero, and its timers. Use it on the bus's thread. It may outlive the
-/// bus, and a handler may destroy it.
+/// bus, and a handler may destroy it. The bus's `clear` and its end cancel timers too.
 ///
 /// Times are any `std::chrono` duration, and are compared to the nearest nanosecond. A clock runs
 /// for up to 146 years; a longer delay never elapses. NaN and infinity are errors.
@@ -148,7 +184,7 @@ class Timers {
   /// Cancels every timer, with or without a key, and returns how many. `now()` does not change.
   std::size_t clear() noexcept {
     const detail::Shared<detail::Schedule> held = schedule_;
-    return held->clear_where([](const detail::Record&) { return true; });
+    return held->clear(detail::every_key());
   }
 
   /// Moves the clock on, raises what is then due by due time and creation order, and returns how
@@ -167,12 +203,10 @@ class Timers {
 
   /// How long a loop may sleep: zero if a timer is due, `nanoseconds::max()` if none ever will be.
   std::chrono::nanoseconds time_to_next() const noexcept {
-    const std::int64_t due = schedule_->next_due();
-    if (due >= detail::end_of_time) return (std::chrono::nanoseconds::max)();
-    return std::chrono::nanoseconds(due > schedule_->now() ? due - schedule_->now() : 0);
+    return detail::as_wait_time(schedule_->time_to_next());
   }
 
-  /// How many timers are yet to fire, or to fire again.
+  /// How many timers are yet to fire, or to fire again, paused ones included.
   std::size_t pending() const noexcept { return schedule_->pending(); }
 
  private:

@@ -1,5 +1,6 @@
 set(sources arguments_test.cpp budget_test.cpp cost_test.cpp cycles_test.cpp handlers_test.cpp
-            identity_other.cpp identity_test.cpp keys_test.cpp lifetime_test.cpp memory_test.cpp
+            identity_other.cpp identity_test.cpp key_kinds_test.cpp keys_test.cpp latest_test.cpp
+            lifetime_test.cpp memory_test.cpp mistakes_test.cpp
             order_test.cpp pausing_test.cpp queue_test.cpp reentry_test.cpp storing_test.cpp
             teardown_test.cpp weak_test.cpp writable_test.cpp ../support/heap.cpp)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

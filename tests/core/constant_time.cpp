@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <eventsys/bus.hpp>
+#include <eventsys/mailbox.hpp>
 #include <eventsys/timers.hpp>
 #include <memory>
 #include <new>
@@ -157,6 +158,8 @@ void keys_in_the_order_listed(ev::Bus& bus, const Ears& ears) {
 
 void keys_cleared_while_others_come(ev::Bus& bus, const Ears& ears) {
   ev::Timers timers(bus);
+  ev::Mailbox mailbox(bus);
+  ev::Sender sender = mailbox.sender();
   bus.retain<Ping>(ev::per_key);
   for (std::size_t key = 0; key < 2 * ears.size(); ++key) {
     bus.at(key).subscribe<Ping>(ears[0], &Ear::hear);
@@ -164,9 +167,26 @@ void keys_cleared_while_others_come(ev::Bus& bus, const Ears& ears) {
     bus.at(key).post(Ping{});
     bus.at(key).post_latest(Ping{});
     timers.at(key).after(std::chrono::seconds(key), Ping{});
-    if (key % 2 == 0) continue;
-    bus.at(key).clear();
-    timers.at(key).clear();
+    sender.at(key).post(Ping{});
+    mailbox.at(key).post(Ping{});
+    if (key % 2 != 0) bus.at(key).clear();
+  }
+}
+
+void keys_cleared_inside_a_constructor(ev::Bus& bus, const Ears& ears) {
+  struct Clearing {
+    Clearing(ev::Bus& own, const Ears& all) { keys_cleared_while_others_come(own, all); }
+    std::vector<int> needs_a_destructor;
+  };
+  bus.post<Clearing>(bus, ears);
+}
+
+void one_key_cleared_again_and_again(ev::Bus& bus, const Ears& ears) {
+  enum class Other { zero };
+  bus.at(Other::zero).post(Ping{});
+  for (std::size_t round = 0; round < ears.size(); ++round) {
+    bus.at(0).post(Ping{});
+    bus.at(0).clear();
   }
 }
 
@@ -318,6 +338,8 @@ int main() {
       is_constant("keys 3864 apart", evenly_spaced_keys<3864>),
       is_constant("keys 2^32 apart", evenly_spaced_keys<1ULL << 32>),
       is_constant("keys cleared while others come", keys_cleared_while_others_come),
+      is_constant("keys cleared inside a constructor", keys_cleared_inside_a_constructor),
+      is_constant("one key cleared again and again", one_key_cleared_again_and_again),
       is_constant("weak listeners of which half expire", weak_listeners_of_which_half_expire),
       is_constant("keys in the order listed", keys_in_the_order_listed),
       is_constant("observed after many were spent", observed_after_many_were_spent),

@@ -1,6 +1,8 @@
 // Cycles that branch, rings of signals, and error handlers that use the bus.
 #include <eventsys.h>
 
+#include <functional>
+
 #include "support/fixtures.hpp"
 
 namespace {
@@ -148,6 +150,148 @@ TEST(Signals, RingIsCaughtInItsSecondLapOrSoonAfter) {
       EXPECT_EQ(calls, round * (size + 255));
     }
   }
+}
+#endif
+
+/// Events that are chosen by number at run time.
+class Steps {
+ public:
+  explicit Steps(ev::Bus& bus) : bus_(bus) { list(Step<0>()); }
+
+  void raise(std::size_t number) const { all_[number].raise(bus_); }
+  void subscribe(std::size_t number, const std::function<void()>& handler) const {
+    all_[number].subscribe(bus_, handler);
+  }
+
+ private:
+  struct Calls {
+    void (*raise)(ev::Bus&);
+    void (*subscribe)(ev::Bus&, const std::function<void()>&);
+  };
+
+  template <class E>
+  static void raise_one(ev::Bus& bus) {
+    bus.raise(E());
+  }
+  template <class E>
+  static void subscribe_one(ev::Bus& bus, const std::function<void()>& handler) {
+    bus.subscribe<E>(handler);
+  }
+
+  void list(Step<40>) {}
+  template <int Number>
+  void list(Step<Number>) {
+    all_.push_back(Calls{&raise_one<Step<Number>>, &subscribe_one<Step<Number>>});
+    list(Step<Number + 1>());
+  }
+
+  ev::Bus& bus_;
+  std::vector<Calls> all_;
+};
+
+/// Runs `action`, and counts the Error that it may throw.
+template <class Action>
+void catching(int& errors, Action action) {
+#if EVENTSYS_HAS_EXCEPTIONS
+  try {
+    action();
+  } catch (const ev::Error&) {
+    ++errors;
+  }
+#else
+  static_cast<void>(errors);
+  action();
+#endif
+}
+
+TEST(AnyLength, BranchingCycleEndsPromptlyWithOneErrorWhoeverCatchesIt) {
+  for (const std::size_t length : {1U, 2U, 20U, 30U, 40U}) {  // The last two are too long to see.
+    for (int throws = 0; throws <= EVENTSYS_HAS_EXCEPTIONS; ++throws) {
+      ev::Bus bus;
+      bus.set_nesting_limit(32);
+      int errors = 0;
+      int calls = 0;
+      if (throws == 0) bus.set_error_handler([&](const ev::Error&) { ++errors; });
+      const Steps steps(bus);
+      for (std::size_t at = 0; at < 2 * length; ++at) {
+        steps.subscribe(at % length, [&, at] {
+          if (++calls < 100000) catching(errors, [&] { steps.raise((at + 1) % length); });
+        });
+      }
+      for (int round = 1; round <= 2; ++round) {
+        steps.raise(0);
+        EXPECT_EQ(errors, round) << length;
+        EXPECT_LT(calls, 2000 * round) << length;
+      }
+    }
+  }
+}
+
+TEST_F(Branching, ChainThatIsTooLongIsReportedEachTimeAndItsEventsGoOn) {
+  const Errors errors(bus);
+  bus.set_nesting_limit(8);
+  const Steps steps(bus);
+  for (std::size_t at = 0; at < 8; ++at) steps.subscribe(at, [&, at] { steps.raise(at + 1); });
+  steps.subscribe(6, note('s'));
+  bus.subscribe<Ping>([&] {
+    for (int each = 0; each < 3; ++each) steps.raise(0);
+  });
+  bus.raise(Ping{});
+  EXPECT_EQ(errors.count(), 3U);
+  EXPECT_EQ(log, "sss");
+}
+
+TEST_F(Branching, OtherEventAtTheLimitGetsAnErrorOfItsOwn) {
+  int refused = 0;
+  int calls = 0;
+  bus.set_error_handler([&](const ev::Error& error) {
+    refused += std::string(error.what()).find("no room for Branching::Aside") != std::string::npos;
+  });
+  bus.subscribe<Aside>(note('a'));
+  bus.subscribe<Ping>([&] {
+    bus.raise(Ping{++calls});
+    bus.raise(Aside{});
+  });
+  bus.raise(Ping{});
+  EXPECT_EQ(refused, 1);
+  EXPECT_EQ(log.size(), static_cast<std::size_t>(calls - 1));
+}
+
+#if EVENTSYS_HAS_EXCEPTIONS
+TEST(Signals, BranchingRingEndsPromptlyWithOneErrorAlthoughHandlersCatchIt) {
+  for (const std::size_t size : {1U, 3U, 100U, 300U}) {
+    std::vector<Wire> wires(size);
+    Wire aside;
+    int errors = 0;
+    int calls = 0;
+    int asides = 0;
+    aside.Bind([&] { ++asides; });
+    for (std::size_t at = 0; at < 2 * size; ++at) {
+      wires[at % size].Bind([&, at] {
+        if (++calls < 100000) catching(errors, [&] { wires[(at + 1) % size].Call(Ping{}); });
+        aside.Call(Ping{});
+      });
+    }
+    for (int round = 1; round <= 2; ++round) {
+      wires[size / 2].Call(Ping{});
+      EXPECT_EQ(errors, round) << size;
+      EXPECT_LE(calls, 1200 * round) << size;
+    }
+    EXPECT_EQ(asides, calls);
+  }
+}
+
+TEST(Signals, HandlerMayDestroyARingThatIsRefused) {
+  std::vector<Wire> wires(3);
+  int errors = 0;
+  for (std::size_t at = 0; at < 3; ++at) {
+    wires[at].Bind([&wires, &errors, at] {
+      catching(errors, [&] { wires[(at + 1) % 3].Call(Ping{}); });
+      wires.clear();
+    });
+  }
+  wires[0].Call(Ping{});
+  EXPECT_EQ(errors, 1);
 }
 #endif
 

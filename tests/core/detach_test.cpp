@@ -65,6 +65,22 @@ TEST_P(Detaching, EndsAllThatThePluginLeftAndNothingOfTheHosts) {
 #endif
 }
 
+TEST_P(Detaching, LeavesTheRetainThatThePluginRepeated) {
+  const ev::Connection retention = bus.retain<Quoting>(ev::per_key);
+  plugin.call("plugin_retain", bus);
+  stop_and_unload();
+  bus.at(1).raise(Quoting{"a"});
+  bus.subscribe<Quoting>(note('r'), ev::catch_up);
+  EXPECT_EQ(log, "ar");
+}
+
+TEST_P(Detaching, LeavesNoHookOfTimersThatThePluginMade) {
+  plugin.call("plugin_make_timers", bus);
+  const std::unique_ptr<ev::Timers> orphaned(host.timers);
+  stop_and_unload();
+  EXPECT_EQ(bus.clear(), 3U);
+}
+
 TEST_P(Detaching, LeavesTheHostsHooks) {
   Errors errors(bus);
   mailbox.on_wake([this] { log += 'w'; });

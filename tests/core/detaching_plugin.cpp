@@ -74,6 +74,10 @@ EXPORT void plugin_post(ev::Bus& bus) {
   }
 }
 
+EXPORT void plugin_retain(ev::Bus& bus) { bus.retain<Quoting>(ev::per_key); }
+
+EXPORT void plugin_make_timers(ev::Bus& bus) { host_of(bus).timers = new ev::Timers(bus); }
+
 EXPORT void plugin_make_owner(ev::Bus& bus) {
   host_of(bus).owner.reset(new Host::Owner, [](Host::Owner* owner) { delete owner; });
 }

@@ -18,7 +18,7 @@ struct Overloads {
   void on(Nth<2>) { overloads_called += 'c'; }
   static void on(const Nth<3>&) { overloads_called += 'd'; }
   ev::Flow on(const Nth<4>&) { return overloads_called += 'e', ev::Flow::stop; }
-  bool on(const Nth<5>&) noexcept { return overloads_called += 'f', true; }
+  int on(const Nth<5>&) noexcept { return overloads_called += 'f', 1; }
   void on(int, const std::string&) { overloads_called += 'g'; }
 
   void bare() { overloads_called += 'h'; }

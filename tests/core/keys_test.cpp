@@ -9,9 +9,7 @@ namespace {
 struct EachKey : BusTest {
   ev::Connection catch_up_at(ev::EventKey key, ev::Options options = ev::Options()) {
     return bus.at(key).subscribe<Ping>(
-        [this](const Ping& ping) {
-          log += std::to_string(bus.current_key().value()) + "=" + std::to_string(ping.value) + " ";
-        },
+        [this](const Ping& ping) { log += key_text(bus) + "=" + std::to_string(ping.value) + " "; },
         options | ev::catch_up);
   }
 };
@@ -22,7 +20,7 @@ TEST_F(EachKey, BeforeKeysGoesFirstAndMayVeto) {
   bus.subscribe<Ping>(note('b'), ev::before_keys | ev::once);
   const ev::Connection veto = bus.subscribe<Ping>(
       [this](const Ping& ping) {
-        log += std::to_string(bus.current_key().value());
+        log += key_text(bus);
         return ping.value < 0 ? ev::Flow::stop : ev::Flow::pass;
       },
       ev::before_keys | ev::priority(1));
@@ -33,7 +31,7 @@ TEST_F(EachKey, BeforeKeysGoesFirstAndMayVeto) {
   bus.raise(Ping{});
   veto.disconnect();
   bus.at(1).raise(Ping{-1});
-  EXPECT_EQ(log, "11bku0uku");
+  EXPECT_EQ(log, "11bku-uku");
 }
 
 TEST_F(EachKey, BeforeKeysWithAKeyIsAnError) {
@@ -56,7 +54,7 @@ TEST_F(EachKey, HasItsOwnRetainedValue) {
   EXPECT_EQ(log, "2=20 ");
   log.clear();
   catch_up_at(ev::EventKey());
-  EXPECT_EQ(log, "3=30 2=20 0=5 1=12 ");
+  EXPECT_EQ(log, "3=30 2=20 -=5 1=12 ");
   log.clear();
   catch_up_at(ev::EventKey(), ev::once);
   retention.disconnect();
@@ -106,6 +104,41 @@ TEST_F(EachKey, MayBeAClassThatConvertsToAnInteger) {
   bus.at(std::integral_constant<int, -1>()).subscribe<Ping>(note('n'));
   bus.at(-1).raise(Ping{});
   EXPECT_EQ(log, "hn");
+}
+
+TEST_F(EachKey, RetainsOnlyWhatBeforeKeysLetThroughAsTheyLeftIt) {
+  struct Health {
+    int points;
+    EVENTSYS_WRITABLE;
+  };
+  struct Idle : ev::Observer {
+  } idle;
+  bus.retain<Health>(ev::per_key);
+  bus.subscribe<Health>(
+      [](Health& health) { return ++health.points > 100 ? ev::Flow::stop : ev::Flow::pass; },
+      ev::before_keys);
+  for (const bool observed : {false, true}) {
+    const ev::ScopedConnection watching = observed ? bus.observe(idle) : ev::ScopedConnection();
+    bus.at(7).raise<Health>(observed ? 40 : 30);
+    bus.at(7).raise<Health>(999);
+    bus.at(7).subscribe<Health>([this](Health health) { log += std::to_string(health.points); },
+                                ev::catch_up | ev::once);
+  }
+  EXPECT_EQ(log, "3141");
+}
+
+TEST_F(EachKey, LatecomerFromBeforeKeysGetsThatValueOnceIfItIsLetThrough) {
+  bus.retain<Ping>(ev::per_key);
+  bus.subscribe<Ping>(
+      [this](const Ping& ping) {
+        catch_up_at(bus.current_key());
+        bus.at(bus.current_key()).subscribe<Ping>(note('x'));
+        return ping.value < 0 ? ev::Flow::stop : ev::Flow::pass;
+      },
+      ev::before_keys);
+  bus.at(1).raise(Ping{5});
+  bus.at(2).raise(Ping{-5});
+  EXPECT_EQ(log, "1=5 ");
 }
 
 }  // namespace

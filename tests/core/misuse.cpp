@@ -24,6 +24,7 @@ struct Room {
   void on_said(const std::string&) {}
   void on(const Gift&) {}
   void on(int, int) {}
+  bool handles(const Hit&) { return true; }
 };
 struct Loot {
   std::unique_ptr<int> content;
@@ -76,6 +77,22 @@ void misuse(ev::Bus& bus, ev::Timers& timers, ev::Sender& sender, Room& room, Gi
   bus.subscribe<Hit>(&room, &Room::on);
 #elif defined(WRONG_WEAK_METHOD)      // error: the handler does not fit
   bus.subscribe<Hit>(std::weak_ptr<Room>(), &Room::on_said);
+#elif defined(BOOL_LAMBDA)            // error: return ev::Flow::stop
+  bus.subscribe<Hit>([](const Hit& hit) { return hit.amount > 0; });
+#elif defined(BOOL_METHOD)            // error: return ev::Flow::stop
+  ev::subscribe_event<Hit>(&room, &Room::handles);
+#elif defined(BOOL_UNASKED)           // error: return ev::Flow::stop
+  ev::SpecEvent<Hit>().Bind([] { return true; });
+#elif defined(POST_LAMBDA)            // error: not a callback
+  bus.post([&count] { ++count; });
+#elif defined(POST_STD_FUNCTION)      // error: not a callback
+  bus.at(1).post_latest(std::function<void(int)>());
+#elif defined(AFTER_LAMBDA)           // error: not a callback
+  timers.after(std::chrono::seconds(1), [] {});
+#elif defined(EVERY_FUNCTION)         // error: not a callback
+  timers.every(std::chrono::seconds(1), &ev::drain_events);
+#elif defined(SEND_LAMBDA)            // error: not a callback
+  sender.post([](int) {});
 #elif defined(RAISE_CONST_MOVE_ONLY)  // error: raised as a copy
   bus.raise(static_cast<const Loot&>(Loot()));
 #elif defined(REPEAT_MOVE_ONLY)       // error: a repeating timer copies

@@ -41,7 +41,7 @@ TEST_F(Order, StopEndsThatRaiseOnly) {
 }
 
 TEST_F(Order, OtherResultsAreIgnored) {
-  bus.subscribe<Ping>([](const Ping&) { return true; });
+  bus.subscribe<Ping>([](const Ping&) { return 1; });
   bus.subscribe<Ping>(note('a'));
   EXPECT_FALSE(bus.raise(Ping{}));
   EXPECT_EQ(log, "a");

@@ -28,6 +28,14 @@ EXPORT void plugin_stop(ev::Bus& /*bus*/) {
   ev::set_default_bus(nullptr);
 }
 
+EXPORT void plugin_retain(ev::Bus& bus) { bus.retain<Quoting>(ev::per_key); }
+
+EXPORT void plugin_retain_while_started(ev::Bus& bus) {
+  oracle.own(bus.retain<Quoting>(ev::per_key));
+}
+
+EXPORT void plugin_clear_left(ev::Bus& bus) { bus.at(Side::left).clear(); }
+
 EXPORT void plugin_use_own_bus(ev::Bus& /*bus*/) {
   ev::EventSystem::Instance().SubscribeToEvent<Private>([](Private) {}, ev::once);
   ev::raise_event(Private{});

@@ -24,6 +24,8 @@ struct Grown {
 DECLARE_EVENT_TRAIT(Retyped, int);
 #endif
 
+enum class Side { left };
+
 // Only a plugin knows what a World is.
 struct World;
 DECLARE_EVENT_TRAIT(Entered, const World&);

@@ -42,6 +42,32 @@ TEST_P(Plugins, ShareEventsAndLeaveNothingBehind) {
   }
 }
 
+TEST_P(Plugins, ThatRepeatTheHostsRetainNeitherEndItNorStayInIt) {
+  for (const char* function : {"plugin_retain_while_started", "plugin_retain"}) {
+    const ev::ScopedConnection retention = bus.retain<Quoting>();
+    load();
+    call(function);
+    bus.at(1).raise(Quoting{"a"});
+    call("plugin_stop");
+    unload();
+    ASSERT_FALSE(is_loaded());
+    bus.at(2).raise(Quoting{"b"});
+    bus.subscribe<Quoting>([this](const Quoting& event) { log += event.text; }, ev::catch_up)
+        .disconnect();
+  }
+  bus.subscribe<Quoting>(note('x'), ev::catch_up);
+  EXPECT_EQ(log, "abab");
+}
+
+TEST_P(Plugins, AgreeWithTheHostOnKindsOfKey) {
+  load();
+  bus.at(Side::left).subscribe<Told>(note('x'));
+  bus.at(0).subscribe<Told>(note('a'));
+  call("plugin_clear_left");
+  bus.at(0).raise(Told{});
+  EXPECT_EQ(log, "a");
+}
+
 TEST_P(Plugins, MayBeUnloadedByAHandlerOfTheirEvent) {
   load();
   call("plugin_start");

@@ -135,7 +135,7 @@ TEST_F(Coroutines, TaskThatDestroysItselfEndsAtItsNextWait) {
   EXPECT_EQ(log, "a~ab~");
 }
 
-TEST_F(Coroutines, AreNeverResumedOnceWhatTheyWaitOnIsGone) {
+TEST_F(Coroutines, AreCancelledOnceAllThatTheyWaitOnIsGone) {
   auto brief = std::make_unique<ev::Bus>();
   auto clock = std::make_unique<ev::Timers>(bus);
   ev::Task other = hear_pings(1);
@@ -146,10 +146,11 @@ TEST_F(Coroutines, AreNeverResumedOnceWhatTheyWaitOnIsGone) {
   const ev::Task task = body();
   brief.reset();
   clock.reset();
+  EXPECT_FALSE(task.done());
   other = ev::Task();
   bus.raise(Ping{});
   EXPECT_EQ(log, "");
-  EXPECT_FALSE(task.done());
+  EXPECT_TRUE(task.done() && task.cancelled());
 }
 
 TEST_F(Coroutines, AwaitForeignAwaiters) {
@@ -179,7 +180,7 @@ TEST_F(Coroutines, PredicateMayCancelItsTask) {
       log += text.back();
       return true;
     };
-    co_await ev::next<Ping>(bus, std::move(cancels));
+    co_await ev::next<Ping>(bus, cancels);
     log += 'x';
   };
   task = body();
@@ -308,6 +309,18 @@ TEST_F(TaskChains, OfAnyLengthAreCancelledOrFinishedOnABoundedStack) {
   }
 }
 
+TEST_F(TaskChains, OfAnyLengthAreCancelledFromTheInnerEndOnABoundedStack) {
+  for (const auto link :
+       {&TaskChains::after_parameter, &TaskChains::after_local, &TaskChains::after_temporary}) {
+    ended = 0;
+    ev::Task last = hear_pings(1);
+    for (int count = 0; count < length; ++count) last = (this->*link)(std::move(last));
+    bus.clear();
+    EXPECT_TRUE(last.cancelled());
+    EXPECT_EQ(ended, length);
+  }
+}
+
 TEST_F(TaskChains, AwaitedTemporaryEndsBeforeTheLocalsOfItsAwaiter) {
   ev::Task task = descend(ended);
   for (int count = 1; count < 1000; ++count) bus.raise(Ping{});
@@ -375,7 +388,8 @@ TEST_F(Coroutines, WaitFollowsAMovedBusAndEndsWhenItIsCleared) {
   EXPECT_EQ(bus.clear(), 1U);
   bus.raise(Ping{2});
   EXPECT_EQ(log, "1");
-  EXPECT_FALSE(cleared.done());
+  EXPECT_TRUE(cleared.cancelled());
+  EXPECT_FALSE(moving.cancelled());
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ void expect_refused(Float (*parse)(const char*, char**)) {
     EXPECT_FALSE(mailbox.wait_for(bad));
     EXPECT_TRUE(errors.one_with("Mailbox::wait_for was given a time that is NaN or infinite"));
 #if defined(__cpp_impl_coroutine)
-    EXPECT_FALSE(delay_for(timers, bad).done());
+    EXPECT_TRUE(delay_for(timers, bad).cancelled());
     EXPECT_TRUE(errors.one_with("NaN or infinite"));
 #endif
   }

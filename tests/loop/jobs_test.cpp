@@ -1,4 +1,5 @@
 // Posting without a Sender, and growing senders.
+#include <algorithm>
 #include <atomic>
 #include <eventsys/mailbox.hpp>
 #include <functional>
@@ -62,6 +63,30 @@ TEST_F(Jobs, MayAllBeJoinedBeforeTheDrainAndEachArrivesInOrder) {
   EXPECT_EQ(wrong, 0);
 }
 
+TEST_F(Jobs, PostsWithoutASenderKeepOneOrderAcrossThreads) {
+  std::vector<int> heard;
+  bus.subscribe<Ping>([&](const Ping& ping) { heard.push_back(ping.value); });
+  bus.subscribe<JobText>([&](const JobText& text) { heard.push_back(text.job); });
+  std::atomic<int> turn{0};
+  run_on_threads(4, [&](int job) {
+    for (int own = job; own < 400; own += 4) {
+      while (turn != own) std::this_thread::yield();
+      own % 3 == 0 ? mailbox->post(JobText{own, ""}) : mailbox->post(Ping{own});
+      ++turn;
+    }
+  });
+  EXPECT_EQ(mailbox->drain(), 400U);
+  EXPECT_TRUE(std::is_sorted(heard.begin(), heard.end()));
+}
+
+TEST_F(Jobs, HandlerMayPostAgainAtTheLimit) {
+  mailbox->set_limit(240);
+  bus.subscribe<Ping>([this] { EXPECT_TRUE(mailbox->try_post(Ping{})); });
+  while (mailbox->try_post(Ping{})) {
+  }
+  EXPECT_EQ(mailbox->drain() + mailbox->drain(), 20U);
+}
+
 TEST_F(Jobs, SendersAreDrainedInTheOrderInWhichTheyWereMade) {
   log_pings();
   std::vector<ev::Sender> senders;
@@ -89,20 +114,19 @@ TEST_F(Jobs, SendersAreDrainedInTheOrderInWhichTheyWereMade) {
   EXPECT_EQ(log, "012345");
 }
 
-TEST_F(Jobs, ShareOneLimitWhichADrainLifts) {
+TEST_F(Jobs, EachHasTheLimitWhichADrainLifts) {
   mailbox->set_limit(24000);
   ev::Sender sender = mailbox->sender(ev::growing);
   for (int round = 0; round < 3; ++round) {
     std::size_t accepted = 0;
-    while (sender.try_post(Ping{}) && mailbox->try_post(Ping{})) accepted += 2;
-    EXPECT_LE(accepted, 1000U);
-    EXPECT_GE(accepted, 1000U - 1000 / 16);
-    while (mailbox->try_post(Ping{})) {
-    }
+    while (sender.try_post(Ping{})) ++accepted;
+    while (mailbox->try_post(Ping{})) ++accepted;
+    EXPECT_EQ(accepted, 2000U);
     Tally tally;
     EXPECT_FALSE(mailbox->try_post(Counted(tally)));
     EXPECT_EQ(tally.moves, 0);
 #if EVENTSYS_HAS_EXCEPTIONS
+    EXPECT_THROW(sender.post(Ping{}), ev::Error);
     try {
       mailbox->post(Ping{});
       ADD_FAILURE();
@@ -113,14 +137,14 @@ TEST_F(Jobs, ShareOneLimitWhichADrainLifts) {
           "24000 bytes. Drain more often, or call Mailbox::set_limit.");
     }
 #endif
-    EXPECT_GE(mailbox->drain(), accepted);
+    EXPECT_EQ(mailbox->drain(), accepted);
   }
 }
 
-TEST_F(Jobs, DefaultLimitIs256MiBWithHeadersOfAtMost96Bytes) {
+TEST_F(Jobs, DefaultLimitIs256MiBWithHeadersOfAtMost80Bytes) {
   struct Mebibyte {
     Mebibyte() {}  // Leaves the memory untouched.
-    char bytes[(1 << 20) - 96];
+    char bytes[(1 << 20) - 80];
   };
   int accepted = 0;
   while (accepted < 300 && mailbox->at(1).try_post<Mebibyte>()) ++accepted;
@@ -148,6 +172,60 @@ TEST_F(Jobs, SendersThatEndOrFallSilentLeaveLittleMemory) {
     ASSERT_EQ(mailbox->drain(), 2020U);
     ASSERT_LT(heap::live_bytes() - before, 1 << 20);
   }
+}
+
+TEST_F(Jobs, IdleMailboxGivesItsPeakBack) {
+  struct Huge {
+    char bytes[1 << 20];
+  };
+  for (int way = 0; way < 3; ++way) {
+    ev::Sender sender = mailbox->sender();
+    const std::ptrdiff_t before = heap::live_bytes();
+    for (int each = 0; each < 20000; ++each) mailbox->at(each).post(Ping{});
+    for (int each = 0; each < 20000; ++each) sender.post(Ping{});
+    sender.post<Huge>();
+    bus.at(-1).clear();
+    ASSERT_EQ(mailbox->drain(), 40001U);
+    for (int frame = 0; frame < 500; ++frame) {
+      if (way == 0) mailbox->drain();
+      if (way == 1) mailbox->wait_for(std::chrono::seconds(0));
+    }
+    if (way == 2) bus.shrink_to_fit();
+    EXPECT_LT(heap::live_bytes() - before, 32 << 10) << way;
+  }
+}
+
+TEST_F(Jobs, SteadyLoadOfManySendersAndLargeEventsAllocatesNothing) {
+  struct Large {
+    char bytes[20000];
+  };
+  std::vector<ev::Sender> senders(100);
+  for (ev::Sender& sender : senders) sender = mailbox->sender();
+  const auto run_frames = [&] {
+    for (int frame = 0; frame < 200; ++frame) {
+      for (ev::Sender& sender : senders) sender.post(JobText());
+      senders[0].post<Large>();
+      mailbox->drain();
+    }
+  };
+  run_frames();
+  EXPECT_EQ(heap::allocations_in(run_frames), 0U);
+}
+
+TEST_F(Jobs, ConstructorMayPostWithItsSenderOrDestroyIt) {
+  log_pings();
+  bus.subscribe<Meddler>(note('m'));
+  ev::Sender sender = mailbox->sender();
+  sender.post(Meddler([&] {
+    for (int each = 0; each < 3; ++each) sender.post(Ping{each});
+    EXPECT_EQ(mailbox->drain(), 0U);
+  }));
+  sender.post(Meddler([&] {
+    sender = ev::Sender();
+    mailbox->drain();
+  }));
+  mailbox->drain();
+  EXPECT_EQ(log, "m012m");
 }
 
 TEST_F(Jobs, HandlersAndConstructorsMayPostOrDestroyTheMailbox) {
@@ -209,6 +287,22 @@ TEST_F(Jobs, ObserversHearWhoPosted) {
 }
 
 #if EVENTSYS_HAS_EXCEPTIONS
+TEST_F(Jobs, ConstructorThatThrowsLeavesOnlyWhatItPosted) {
+  log_pings();
+  ev::Sender sender = mailbox->sender();
+  for (const int nested : {0, 1, 500}) {
+    const Meddler failing([&] {
+      for (int each = 0; each < nested; ++each) sender.post(Pong{});
+      throw std::runtime_error("no");
+    });
+    EXPECT_THROW(sender.post(failing), std::runtime_error);
+    EXPECT_EQ(mailbox->wait_for(std::chrono::seconds(0)), nested != 0);
+    sender.post(Ping{1});
+    EXPECT_EQ(mailbox->drain(), static_cast<std::size_t>(nested) + 1);
+  }
+  EXPECT_EQ(log, "111");
+}
+
 TEST_F(Jobs, FailedAllocationLosesNothingAndUsesNoRoom) {
   for (std::size_t successes = 0; successes < 5; ++successes) {
     mailbox.reset(new ev::Mailbox(bus));

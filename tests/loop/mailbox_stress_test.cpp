@@ -35,6 +35,12 @@ struct Parcel {
   int number;
 };
 
+/// Posted at a key that is cleared now and then.
+struct Clearable {
+  std::shared_ptr<int> share;
+};
+constexpr int cleared_key = -1;
+
 class Race {
  public:
   explicit Race(unsigned seed) : random_(seed) {}
@@ -58,6 +64,8 @@ class Race {
     while (mailbox_ && left > 0) {
       const bool all_sent = finished_ == ledgers_.size();
       if (random_() % 2 == 0) mailbox_->wait_for(std::chrono::microseconds(50));
+      if (random_() % 4 == 0) bus_.at(cleared_key).clear();
+      if (random_() % 16 == 0) bus_.shrink_to_fit();
       mailbox_->drain();
       if (all_sent) break;
     }
@@ -78,10 +86,11 @@ class Race {
     doomed.reset();
   }
 
-  /// A `room` of 0 asks for a growing one.
+  /// A `room` of 0 asks for a growing one, and of 1 for the default.
   ev::Sender new_sender(std::size_t room) {
     const std::lock_guard<std::mutex> lock(mailbox_mutex_);
     if (!mailbox_) return ev::Sender();
+    if (room == 1) return mailbox_->sender();
     return room != 0 ? mailbox_->sender(room) : mailbox_->sender(ev::growing);
   }
 
@@ -89,12 +98,13 @@ class Race {
     std::mt19937 random(seed);
     ev::Sender sender;
     for (int job = 0; job < 20; ++job) {
-      sender = new_sender(random() % 3 == 0 ? 0 : std::size_t{128} << random() % 5);
+      sender = new_sender(random() % 2 == 0 ? random() % 2 : std::size_t{128} << random() % 5);
       const std::shared_ptr<int> last_heard(new int(0));
       int sent = 0;
       for (auto posts = random() % 16; posts != 0; --posts) {
         const auto way = random() % 4;
         if (way == 0) sender.post(Ping{});
+        if (way == 3) sender.at(cleared_key).post<Clearable>(last_heard);
         const bool accepted = way == 1 ? sender.try_post<Parcel>(&ledger, last_heard, sent + 1)
                               : way == 2
                                   ? sender.at(job).post<Parcel>(&ledger, last_heard, sent + 1)

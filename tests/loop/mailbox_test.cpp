@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "support/arena.hpp"
 #include "support/fixtures.hpp"
 #include "support/heap.hpp"
 
@@ -75,11 +76,40 @@ TEST_F(Mail, FullSenderRefusesTryPostAndKeepsTheArgument) {
   EXPECT_EQ(tally.alive, 0);
 }
 
-TEST_F(Mail, DefaultRoomIsOneMebibyte) {
+TEST_F(Mail, DefaultSenderMayBeJoinedBeforeTheDrain) {
+  std::thread(
+      [](ev::Sender sender) {
+        for (int count = 0; count < 100000; ++count) sender.post(Pong{count});
+      },
+      mailbox->sender())
+      .join();
+  EXPECT_EQ(mailbox->drain(), 100000U);
+}
+
+TEST_F(Mail, DefaultRoomIsTheLimitAsItIsNow) {
   ev::Sender sender = mailbox->sender();
-  int accepted = 0;
+  sender.post(Pong{});
+  mailbox->set_limit(100 * 24);
+  int accepted = 1;
   while (sender.try_post(Pong{})) ++accepted;
-  EXPECT_EQ(accepted, (1 << 20) / 24);
+  EXPECT_EQ(accepted, 100);
+  EXPECT_TRUE(mailbox->sender().try_post(Pong{}));
+}
+
+TEST_F(Mail, FullSenderWaitsForADrainAClearAHigherLimitOrTheBusesEnd) {
+  mailbox->set_limit(24);
+  for (int way = 0; way < 4; ++way) {
+    ev::Sender sender = mailbox->sender();
+    while (sender.at(ev::EventKey()).try_post(Pong{})) {
+    }
+    std::future<bool> posted = std::async(std::launch::async, [&] { return sender.post(Pong{}); });
+    EXPECT_EQ(posted.wait_for(milliseconds(10)), std::future_status::timeout);
+    if (way == 0) mailbox->drain();
+    if (way == 1) bus.clear();
+    if (way == 2) mailbox->set_limit(48);
+    if (way == 3) bus = ev::Bus();
+    EXPECT_EQ(posted.get(), way != 3);
+  }
 }
 
 TEST_F(Mail, RoomCountsAHeaderOfAtMost56Bytes) {
@@ -92,7 +122,7 @@ TEST_F(Mail, RoomCountsAHeaderOfAtMost56Bytes) {
   EXPECT_EQ(accepted, 10);
 }
 
-TEST_F(Mail, AlignedEventThatFillsTheRoomFitsAnywhereInTheRing) {
+TEST_F(Mail, AlignedEventThatFillsTheRoomAlwaysFits) {
   struct alignas(64) Big {
     char bytes[896];
   };
@@ -196,6 +226,24 @@ TEST(MailLifetimes, HandlerMayDestroyTheMailboxOrTheBus) {
   }
 }
 
+TEST(MailLifetimes, NeitherMailboxNorSenderNeedsTheResourceOfABusThatIsGone) {
+  std::unique_ptr<ev::Mailbox> mailbox;
+  ev::Sender sender;
+  Tally tally;
+  {
+    CheckedArena arena;  // It checks that all is back.
+    ev::Bus bus(arena);
+    mailbox.reset(new ev::Mailbox(bus));
+    sender = mailbox->sender();
+    sender.post<Counted>(tally);
+  }
+  EXPECT_EQ(tally.alive, 0);
+  EXPECT_FALSE(mailbox->post(Ping{}));
+  EXPECT_EQ(mailbox->drain(), 0U);
+  mailbox.reset();
+  std::thread([](ev::Sender last) { EXPECT_FALSE(last.post(Ping{})); }, std::move(sender)).join();
+}
+
 TEST_F(Mail, DrainEndsAndHandlersRunUnderNoLock) {
   ev::Sender sender = mailbox->sender();
   bus.subscribe<Ping>([&](const Ping& ping) {
@@ -259,13 +307,15 @@ TEST_F(Mail, HookIsNotRunningOnceTheMailboxIsGone) {
   thread.join();
 }
 
-TEST_F(Mail, SteadyTrafficAllocatesNothing) {
+TEST_F(Mail, SenderWithARoomNeverAllocates) {
   ev::Sender sender = mailbox->sender(1000);
   mailbox->on_wake([] {});
   EXPECT_EQ(heap::allocations_in([&] {
               for (int frame = 0; frame < 100; ++frame) {
                 sender.post(Pong{});
                 sender.at(frame).post(Pong{});
+                while (frame % 3 == 0 && sender.try_post(Pong{})) {
+                }
                 mailbox->drain();
               }
             }),

@@ -250,4 +250,50 @@ TEST_F(GameTime, FollowsAMovedBus) {
   EXPECT_EQ(log, "12");
 }
 
+TEST_F(GameTime, PausedTimerKeepsItsRemainingTimeAndItsOrder) {
+  const ev::Timer paused = timers.every(seconds(3), Ping{1});
+  timers.after(seconds(12), Ping{2});
+  timers.advance(seconds(1));
+  paused.pause();
+  timers.advance(seconds(9));
+  paused.pause();
+  EXPECT_TRUE(paused.active() && paused.paused());
+  EXPECT_EQ(paused.remaining(), seconds(2));
+  paused.resume();
+  timers.advance(seconds(5));
+  EXPECT_EQ(log, "121");
+  EXPECT_EQ(paused.remaining(), seconds(3));
+  paused.pause();
+  EXPECT_EQ(timers.time_to_next(), nanoseconds::max());
+  paused.cancel();
+  EXPECT_FALSE(paused.paused());
+  EXPECT_EQ(paused.remaining(), seconds(0));
+  EXPECT_EQ(timers.after(nanoseconds::max(), Pong{}).remaining(), nanoseconds::max());
+}
+
+TEST_F(GameTime, ResumingAllocatesNothing) {
+  std::vector<ev::Timer> all(100);
+  for (ev::Timer& timer : all) (timer = timers.after(seconds(1), Pong{})).pause();
+  bus.shrink_to_fit();
+  EXPECT_EQ(heap::allocations_in([&] {
+              for (const ev::Timer& timer : all) timer.resume();
+            }),
+            0U);
+  EXPECT_EQ(timers.advance(seconds(1)), 100U);
+}
+
+TEST_F(GameTime, PeakIsGivenBackAlthoughAStaleHandleRemains) {
+  for (const bool destroys : {false, true}) {
+    std::unique_ptr<ev::Timers> busy(new ev::Timers(bus));
+    const ev::Timer lasting = busy->every(seconds(9), Pong{});
+    ev::Timer stale;
+    for (int count = 0; count < 10000; ++count) stale = busy->after(seconds(1), Pong{});
+    busy->advance(seconds(1));
+    destroys ? busy.reset() : bus.shrink_to_fit();
+    EXPECT_LT(bus.memory_used(), 8000U);
+    EXPECT_FALSE(stale.active());
+    EXPECT_EQ(lasting.active(), !destroys);
+  }
+}
+
 }  // namespace

@@ -138,7 +138,7 @@ class Player {
     const Address at = address();
     const int object = below(object_count);
     const int value = below(1000);
-    const int choice = below(42);
+    const int choice = below(44);
     if (choice < 7) return subscribe();
     if (choice < 14) return note('r', world_.raise(address_or_signal(), value));
     if (choice < 17) return world_.post(at, value, value % 2 == 0);
@@ -186,6 +186,11 @@ class Player {
         return world_.send(at, value);
       case 40:
         return note('m', world_.drain_mailbox());
+      case 41:
+      case 42:
+        if (timers_ == 0) return;
+        note('R', world_.remaining(value % timers_));
+        return world_.pause_timer(value % timers_, choice == 41);
       default:
         note('p', world_.pending());
         if (!subscribed_.empty()) note('z', world_.paused(recent_subscription()));
@@ -218,7 +223,7 @@ TEST(Model, RandomOperationsGiveTheContractsCallLog) {
   int errors = 0;
   for (unsigned seed = 0; seed < seeds; ++seed) {
     NaiveWorld naive;
-    RealWorld real;
+    RealWorld real(seed % 2 == 0);
     const Player::Log expected = Player(naive, seed).play();
     ASSERT_EQ(Player(real, seed).play(), expected) << "seed " << seed;
     entries += expected.size();

@@ -76,14 +76,10 @@ class NaiveWorld : public World {
   std::size_t clear_listeners(Address at) override {
     return end_where(at, [](const Terms&) { return true; });
   }
-  std::size_t discard(Address at) override {
-    for (const Post& post : queue_) {
-      if (at.covers(post.at)) destroy_payload(post);
-    }
-    return erase_at(queue_, at);
-  }
+  std::size_t discard(Address at) override { return discard_from(queue_, at); }
   std::size_t clear(int key) override {
-    std::size_t count = clear_listeners({every, key}) + discard({every, key});
+    std::size_t count = clear_listeners({every, key}) + discard({every, key}) + clear_timers(key);
+    count += discard_from(mail_, {every, key});
     for (auto& each : retained_) count += erase_at(each.second.values, {every, key});
     return count;
   }
@@ -102,21 +98,11 @@ class NaiveWorld : public World {
     if (at.event == signal_event) return call_each(listeners(at), at.event, value);
     if (refused_.count(at.event) != 0 || !may_nest(at.event)) return false;
     const Raising raising(*this, at);
-    std::vector<int> order = listeners(at);
-    if (at.key != 0) {
-      for (const int number : listeners(Address{at.event, 0})) order.push_back(number);
-    }
-    const auto goes_first = [this](int number) { return subscription(number).terms.before_keys; };
-    std::vector<int> first;
-    std::copy_if(order.begin(), order.end(), std::back_inserter(first), goes_first);
-    order.erase(std::remove_if(order.begin(), order.end(), goes_first), order.end());
-    order.insert(order.begin(), first.begin(), first.end());
-    if (retained_.count(at.event) != 0) {
-      Retained& kept = retained_[at.event];
-      erase_at(kept.values, {every, kept.per_key ? at.key : every});
-      kept.values.push_back(Post{at, value, false, ++posts_});
-    }
-    return call_each(order, at.event, value);
+    const int first_latecomer = static_cast<int>(subscriptions_.size());
+    const std::vector<int> others = hearers(at, false);
+    if (call_and_write(hearers(at, true), at.event, value)) return true;
+    if (retained_.count(at.event) != 0) keep(Post{at, value, false, ++posts_}, first_latecomer);
+    return call_each(others, at.event, value);
   }
 
   int current_key() override { return raises_.empty() ? 0 : raises_.back().key; }
@@ -128,7 +114,10 @@ class NaiveWorld : public World {
 
   void post(Address at, int value, bool latest) override {
     const auto is_replaced = [&](const Post& old) { return latest && old.latest && old.at == at; };
-    const auto found = std::find_if(queue_.begin(), queue_.end(), is_replaced);
+    auto found = std::find_if(queue_.begin(), queue_.end(), is_replaced);
+    if (found != queue_.end() && found->serial <= drained_until_) {
+      found = std::find_if(found + 1, queue_.end(), is_replaced);
+    }
     const Post replaced = found != queue_.end() ? *found : Post{};
     if (replaced.serial != 0) queue_.erase(found);
     queue_.push_back(Post{at, value, latest, ++posts_});
@@ -153,9 +142,19 @@ class NaiveWorld : public World {
   void observe(bool /*observes*/, bool /*spies*/) override {}
 
   void start_timer(Address at, int value, int wait, bool repeats) override {
-    timers_.push_back(Timer{at, value, now_ + wait, repeats ? wait : 0, true});
+    timers_.push_back(Timer{at, value, now_ + wait, repeats ? wait : 0, true, false});
   }
   void cancel_timer(int number) override { timers_[static_cast<std::size_t>(number)].live = false; }
+
+  void pause_timer(int number, bool pauses) override {
+    Timer& timer = timers_[static_cast<std::size_t>(number)];
+    if (timer.paused != pauses) timer.due += pauses ? -now_ : now_;
+    timer.paused = pauses;
+  }
+  int remaining(int number) override {
+    const Timer& timer = timers_[static_cast<std::size_t>(number)];
+    return timer.live ? std::max(0, timer.paused ? timer.due : timer.due - now_) : 0;
+  }
 
   std::size_t advance(int step) override {
     if (advancing_ == 0 && !may_nest()) return 0;
@@ -168,7 +167,8 @@ class NaiveWorld : public World {
       Timer* next = nullptr;
       for (std::size_t at = 0; at < count; ++at) {
         Timer& timer = timers_[at];
-        if (timer.live && timer.due <= end && (!next || timer.due < next->due)) next = &timer;
+        if (timer.live && !timer.paused && timer.due <= end && (!next || timer.due < next->due))
+          next = &timer;
       }
       if (next == nullptr) return fired;
       next->due += next->period;
@@ -202,6 +202,7 @@ class NaiveWorld : public World {
     int due;
     int period;
     bool live;
+    bool paused;  // Then `due` is the time that is left.
   };
   struct Count {
     explicit Count(int& counter) : count(++counter) {}
@@ -235,6 +236,42 @@ class NaiveWorld : public World {
     return before - posts.size();
   }
 
+  std::size_t discard_from(std::deque<Post>& posts, Address at) {
+    for (const Post& post : posts) {
+      if (at.covers(post.at)) destroy_payload(post);
+    }
+    return erase_at(posts, at);
+  }
+
+  /// Those who hear a raise, in order: either all that go before keys, or all the others.
+  std::vector<int> hearers(Address at, bool before_keys) {
+    std::vector<int> order = listeners(at);
+    if (at.key != 0) {
+      for (const int number : listeners(Address{at.event, 0})) order.push_back(number);
+    }
+    const auto is_other = [&](int number) {
+      return subscription(number).terms.before_keys != before_keys;
+    };
+    order.erase(std::remove_if(order.begin(), order.end(), is_other), order.end());
+    return order;
+  }
+
+  /// Subscriptions from `first_latecomer` on were made during the raise.
+  void keep(const Post& last, int first_latecomer) {
+    Retained& kept = retained_[last.at.event];
+    erase_at(kept.values, {every, kept.per_key ? last.at.key : every});
+    kept.values.push_back(last);
+    std::vector<int> order = hearers(last.at, true);
+    for (const int number : hearers(last.at, false)) order.push_back(number);
+    for (const int number : order) {
+      const bool is_owed = number >= first_latecomer && subscription(number).terms.catch_up &&
+                           subscription(number).live && is_retained(last);
+      if (!is_owed || refused_.count(last.at.event) != 0 || !may_nest(last.at.event)) continue;
+      const Raising raising(*this, last.at);
+      call_each({number}, last.at.event, last.value);
+    }
+  }
+
   bool is_retained(const Post& value) const {
     const auto kept = retained_.find(value.at.event);
     return kept != retained_.end() &&
@@ -245,6 +282,7 @@ class NaiveWorld : public World {
   std::size_t drain(std::deque<Post>& posts, int& users, std::size_t most) {
     if (users != 0 || !may_nest()) return 0;
     const Count inside(users);
+    if (&posts == &queue_) drained_until_ = posts_;
     std::size_t delivered = 0;
     for (const int last = posts_;
          delivered < most && !posts.empty() && posts.front().serial <= last; ++delivered) {
@@ -271,12 +309,11 @@ class NaiveWorld : public World {
   bool may_nest(int event = -1) {
     if (raises_.size() < nesting_limit) return true;
     const std::set<int> cycle = cycle_with(event);
-    if (std::includes(refused_.begin(), refused_.end(), cycle.begin(), cycle.end())) return false;
+    refused_.insert(cycle.begin(), cycle.end());
     if (in_error_handler_ == 0) {
       const Count inside(in_error_handler_);
       run('E', ++errors);
     }
-    refused_.insert(cycle.begin(), cycle.end());
     return false;
   }
 
@@ -312,6 +349,10 @@ class NaiveWorld : public World {
   }
 
   bool call_each(const std::vector<int>& order, int event, int value) {
+    return call_and_write(order, event, value);
+  }
+
+  bool call_and_write(const std::vector<int>& order, int event, int& value) {
     for (const int number : order) {
       if (!connected(number) || paused(number)) continue;
       if (call(number, event == writable_event ? value++ : value)) return true;
@@ -339,6 +380,7 @@ class NaiveWorld : public World {
   std::shared_ptr<int> owners_[owner_count];
   const std::shared_ptr<int> always_{new int};
   int posts_ = 0;
+  int drained_until_ = 0;
   int now_ = 0;
   std::vector<Address> raises_;
   std::set<int> refused_;

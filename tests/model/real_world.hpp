@@ -51,7 +51,7 @@ inline int value_of(const Owning& event) { return event.value.at(0); }
 
 class RealWorld : public World {
  public:
-  RealWorld() {
+  explicit RealWorld(bool uses_sender) : uses_sender_(uses_sender) {
     bus_->set_nesting_limit(nesting_limit);
     bus_->set_error_handler([this](const ev::Error&) { run('E', ++errors); });
     for (int object = 0; object < object_count; ++object) replace(object);
@@ -116,7 +116,9 @@ class RealWorld : public World {
   bool raise(Address at, int value) override {
     return at.event == signal_event ? signal_->Call(value) : events(at).raise(at, value);
   }
-  int current_key() override { return static_cast<int>(bus_->current_key().value()); }
+  int current_key() override {
+    return bus_->current_key().has_value() ? bus_->current_key().as<int>() : 0;
+  }
   void move_signal() override {
     signal_ = std::unique_ptr<Signal>(new Signal(std::move(*signal_)));
   }
@@ -125,7 +127,8 @@ class RealWorld : public World {
   void post(Address at, int value, bool latest) override { events(at).post(at, value, latest); }
   std::size_t drain(std::size_t most) override { return bus_->drain_up_to(most); }
   void send(Address at, int value) override {
-    ev::KeyedSender sender = mailbox_.at(key_of(at.key));
+    ev::KeyedSender sender =
+        uses_sender_ ? sender_.at(key_of(at.key)) : mailbox_.at(key_of(at.key));
     if (at.event == owning_event) {
       sender.post<Owning>(value, this);
     } else {
@@ -147,6 +150,14 @@ class RealWorld : public World {
     started_.push_back(events(at).start_timer(at, value, std::chrono::seconds(wait), repeats));
   }
   void cancel_timer(int number) override { started_[static_cast<std::size_t>(number)].cancel(); }
+  void pause_timer(int number, bool pauses) override {
+    const ev::Timer& timer = started_[static_cast<std::size_t>(number)];
+    pauses ? timer.pause() : timer.resume();
+  }
+  int remaining(int number) override {
+    return static_cast<int>(started_[static_cast<std::size_t>(number)].remaining() /
+                            std::chrono::seconds(1));
+  }
   std::size_t advance(int step) override { return timers_.advance(std::chrono::seconds(step)); }
 
  private:
@@ -387,6 +398,8 @@ class RealWorld : public World {
   std::unique_ptr<Signal> signal_{new Signal};
   ev::Timers timers_{*bus_};
   ev::Mailbox mailbox_{*bus_};
+  ev::Sender sender_ = mailbox_.sender();
+  const bool uses_sender_;
   std::shared_ptr<int> owners_[owner_count];
   EventsOf<Flat, Flat> flat_{*this};
   EventsOf<Listed, const int> listed_{*this};

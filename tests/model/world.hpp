@@ -84,6 +84,8 @@ class World {
 
   virtual void start_timer(Address at, int value, int wait, bool repeats) = 0;
   virtual void cancel_timer(int number) = 0;
+  virtual void pause_timer(int number, bool pauses) = 0;
+  virtual int remaining(int number) = 0;
   virtual std::size_t advance(int step) = 0;
 
   Hear hear;

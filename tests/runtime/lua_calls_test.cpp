@@ -25,6 +25,12 @@ TEST_F(Script, HearsFieldsAndTheKeyUntilItStopsListening) {
   EXPECT_EQ(lua_gettop(lua), 0);
 }
 
+TEST_F(Script, KeysHaveNoKindSoAnyKindClearsThem) {
+  enum class Mob {};
+  RUN_LUA("events.on('Damage', say, {key = 7})");
+  EXPECT_EQ(bus.at(Mob{7}).clear(), 1U);
+}
+
 TEST_F(Script, KeepsListeningWhenItsHandleIsCollected) {
   RUN_LUA("events.on('Chat', function(e) say(e[1]) say(e[2]) end) collectgarbage()");
   bus.raise<Chat>(3, "hi");

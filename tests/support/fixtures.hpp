@@ -33,6 +33,11 @@ struct Ear {
   int sum = 0;
 };
 
+/// The number of the current key, or "-" for none.
+inline std::string key_text(const ev::Bus& bus) {
+  return bus.current_key().has_value() ? std::to_string(bus.current_key().value()) : "-";
+}
+
 struct BusTest : testing::Test {
   Note note(char letter) { return Note{&log, letter}; }
 

@@ -116,7 +116,7 @@ class Game {
 
   void react(const std::string& name, int fuel) {
     std::ostringstream line;
-    line << frame_ << ": " << name << ' ' << fuel << " at " << bus.current_key().value() << " from "
+    line << frame_ << ": " << name << ' ' << fuel << " at " << key_text(bus) << " from "
          << static_cast<std::uint64_t>(link_.current_peer()) << ", " << timers_.now().count()
          << '\n';
     log += line.str();

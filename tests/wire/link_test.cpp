@@ -443,19 +443,35 @@ TEST_F(Linked, CallsBetweenThreadsEndOnceAndInOrderOnTheCallersThread) {
   }
 }
 
-TEST_F(Linked, FollowsAMovedBusAndSharesAgainAfterAClear) {
+TEST_F(Linked, FollowsAMovedBusAndSharesUntilItsEventsListenersAreCleared) {
   client.link->share<Ping>();
   server.link->accept<Ping>();
   const Values<Ping> heard(*server.bus);
   for (Side* side : {&client, &server})
     side->bus = std::make_unique<ev::Bus>(std::move(*side->bus));
   client.bus->raise(Ping{1});
-  client.bus->clear();
+  EXPECT_EQ(client.bus->clear() + client.bus->at(ev::EventKey()).clear(), 0U);
   client.bus->raise(Ping{2});
-  client.link->share<Ping>();
+  client.bus->clear_listeners<Ping>();
   client.bus->raise(Ping{3});
+  client.link->share<Ping>();
+  client.bus->raise(Ping{4});
   exchange();
-  EXPECT_EQ(heard, (Ints{1, 3}));
+  EXPECT_EQ(heard, (Ints{1, 2, 4}));
+}
+
+TEST_F(Linked, KeyFromAPeerClearsEveryKind) {
+  enum class Entity {};
+  enum class KeyCode {};
+  ev::Bus& bus = *server.bus;
+  client.link->share<Ping>();
+  server.link->accept<Ping>();
+  bus.at(Entity{7}).subscribe<Pong>([] {});
+  bus.at(KeyCode{7}).subscribe<Pong>([] {});
+  bus.subscribe<Ping>([&bus] { bus.at(bus.current_key()).clear(); });
+  client.bus->at(Entity{7}).raise(Ping{});
+  exchange();
+  EXPECT_EQ(bus.at(7).listener_count<Pong>(), 0U);
 }
 
 struct Offer {

@@ -4,7 +4,7 @@
 #include <new>
 #include <utility>
 
-#include "dispatch/handles.hpp"
+#include "dispatch/handle_set.hpp"
 
 namespace ev {
 namespace detail {
@@ -25,6 +25,11 @@ struct Access {
   template <class AnyListener>
   static HandleSet& handles(const AnyListener& listener) noexcept {
     return listener.held_;
+  }
+  /// For a Timer or a Task.
+  template <class T>
+  static void hand_over(T& thing, HandleSet& owner) {
+    thing.hand_over_to(owner);
   }
   template <class T, class... Args>
   static T make(Args&&... args) {

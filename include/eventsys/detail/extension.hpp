@@ -8,9 +8,12 @@
 //   open_channel                  finds or makes an event's channel
 //   open_channel_to_store         the same for an EventBuilder, which it checks
 //   current_key                   as on a Bus
-//   Store                         lists a place where the bus's events wait
+//   Store                         a place where the bus's events wait, which hears of teardown
+//   TaskRunner, Request           wrap a handler that is a coroutine
+//   KeyScope                      sets the current key
 //   is_observed                   whether the bus has an observer
 //   may_deliver                   checks the nesting limit before events are spent
+//   prepare_delivery              takes the memory that a stored event's raise needs
 //   deliver_record                raises a Record whose `event` is a Channel
 //   announce_post, announce_post_end, announce_drain      tell the observers
 //   announce_point, LoopObserver  the places in a frame loop at which a replay can raise
@@ -18,7 +21,7 @@
 //   for_each_listener, ListenerInfo             an event's listeners, and what observers are told
 //   OrderingObserver              takes over the order within each list
 //
-// and all of support/, typed/, queue/record.hpp and queue/chunks.hpp.
+// and all of support/, typed/, queue/record.hpp and queue/key_index.hpp.
 #pragma once
 
 #include <cstddef>
@@ -40,9 +43,6 @@ class WeakCore {
 
   /// Null once the bus is gone.
   Core* get() const noexcept { return static_cast<Core*>(source_.get()); }
-
-  /// Any thread may ask, also once the bus is gone.
-  bool is_observed() const noexcept { return static_cast<Core*>(source_.block())->observers.any(); }
 
   /// The bus's memory, which can be used for as long as this lives.
   Memory* memory() const noexcept { return source_.block()->pool.memory(); }
@@ -73,8 +73,17 @@ inline EventInfo info_of(const Channel& channel) noexcept { return channel.info(
 inline void pin(Channel& channel) noexcept { ++channel.pins; }
 inline void unpin(Channel& channel) noexcept { --channel.pins; }
 
-inline StoreList& schedules_of(Core& core) noexcept { return core.schedules; }
-inline StoreList& mailboxes_of(Core& core) noexcept { return core.mailboxes; }
+/// The bus must be open.
+inline void add_store(Core& core, Store& store) noexcept {
+  core.stores.add(store);
+  store.set_observed(core.observers.any());
+}
+
+inline bool has_store(const Core& core, Route route) noexcept {
+  bool found = false;
+  core.stores.for_each([&](const Store& store) { found = found || store.route == route; });
+  return found;
+}
 
 inline ScopedConnection observe(Core& core, Observer& observer, Interest interest) {
   return Access::make<Connection>(attach(core, observer, interest));
@@ -86,11 +95,9 @@ template <class T, class... Args>
 Connection attach_new(Core& core, Args&&... args) {
   core.pool.reserve();
   T* const attachment = new_box<T>(core.pool.memory(), static_cast<Args&&>(args)...);
-  SubscriptionId id = 0;
-  Subscription& record = core.pool.take(id);
-  record.traits = traits_of(SubscriptionKind::attachment);
-  record.extra.box = attachment;
-  return Access::make<Connection>(Handle(core, {record.serial, id}));
+  const Subscribed attached = attach_box(core, *attachment);
+  release(attachment);
+  return Access::make<Connection>(Handle(core, attached));
 }
 
 /// `subscription` is as an observer gets it.
@@ -120,7 +127,7 @@ struct HandlerClues {
 inline HandlerClues clues_to(const ListenerInfo& listener) noexcept {
   const Subscription& record = *listener.record;
   return HandlerClues{record.is_method() ? record.method_name() : nullptr,
-                      record.kind() == SubscriptionKind::fixed_method, listener.code};
+                      record.handler_kind() == SubscriptionKind::fixed_method, listener.code};
 }
 
 /// From a ListenerInfo's `id` and `place`.
@@ -132,12 +139,33 @@ inline bool has_observer(const Core& core, Interest interest) noexcept {
   return core.observers.first_with(interest) != nullptr;
 }
 
+/// The subscription must not have ended.
+inline void end_subscription(EventSource& source, SubscriptionId id) noexcept {
+  remove(source, id, source.pool[id]);
+}
+
+/// For a listener through which a part does its own work, and which `clear` must leave.
+constexpr Options surviving_clear{OptionBits{0, survives_clear}};
+
+/// `prepare_delivery` for an event that the bus may not have met. It reports no error.
+EVENTSYS_NOINLINE inline void prepare_unmet_delivery(Core& core, EventType& type, Record& record) {
+  const Channel* const channel = core.events.find(type).channel;
+  if (channel != nullptr) return prepare_delivery(*channel, record);
+  if (core.observers.any()) core.events.add(type);
+}
+EVENTSYS_INLINE void prepare_delivery(Core& core, EventType& type, Record& record) {
+  const Channel* const channel = channel_at_hand(core, type.fingerprint);
+  channel != nullptr ? prepare_delivery(*channel, record)
+                     : prepare_unmet_delivery(core, type, record);
+}
+
 /// Raises an event that the bus may not have met.
 EVENTSYS_INLINE void deliver_payload(Core& core, EventType& type, EventKey key, const void* payload,
                                      Route route, std::uint64_t post) {
-  if (deliver(core, type, payload, key) == Attempt::diverted) {
+  const Attempt attempt = key.has_value() ? deliver(core, type, payload, PresentKey{key})
+                                          : deliver(core, type, payload);
+  if (attempt == Attempt::diverted)
     deliver_by_type(core, type, key, payload, {route, post, nullptr});
-  }
 }
 
 inline SharedState& shared_state_of(Core& core) noexcept { return core.shared; }

@@ -2,15 +2,16 @@
 //
 //   vet()            reports what is wrong with it, while nothing is armed yet
 //   ready()          whether it is over already
-//   arm(waker)       starts waiting
+//   arm(waker)       starts waiting; false if what it would wait for is gone
 //   disarm()         stops waiting
 //   release_task()   gives up one Task's coroutine that it owns, or null
+//   awaited()        what it waits on
 //   take()           its result, once it is over
 #pragma once
 
 #include <coroutine>
 
-#include "task_state.hpp"
+#include "cancel.hpp"
 
 namespace ev::detail {
 
@@ -34,9 +35,10 @@ class [[nodiscard]] Awaitable : Suspension {
     sleeper = sleeper_of(waiting);
     disarm_wait = [](Suspension& self) noexcept { wait_of(self).disarm(); };
     take_owned_task = [](Suspension& self) noexcept { return wait_of(self).release_task(); };
+    find_awaited = [](Suspension& self) noexcept { return wait_of(self).awaited(); };
     if (sleeper.task != nullptr) sleeper.task->suspension = this;
-    const auto wake = [](void* own) noexcept { return *static_cast<Sleeper*>(own); };
-    wait_of(*this).arm(Waker{wake, &sleeper});
+    const auto wake = [](void* own, WaitEnd) noexcept { return *static_cast<Sleeper*>(own); };
+    if (!wait_of(*this).arm(Waker{wake, &sleeper})) cancel(sleeper.task);
   }
 
   auto await_resume() { return wait_of(*this).take(); }

@@ -1,4 +1,4 @@
-// Destroying tasks that own tasks, to any depth, on a bounded stack.
+// Cancelling tasks that own tasks, or that tasks wait for, to any depth, on a bounded stack.
 #pragma once
 
 #include <utility>
@@ -7,11 +7,11 @@
 
 namespace ev::detail {
 
-/// Cuts a task off from its Task and its wait. True if its frame can go now: one that is running
+/// Cuts a task off from its owner and its wait. True if its frame can go now: one that is running
 /// destroys itself at its next `co_await`.
 inline bool disown(TaskState& task) noexcept {
   task.owner = nullptr;
-  task.drop_watch();
+  task.untie();
   if (task.suspension != nullptr) task.suspension->disarm_wait(*task.suspension);
   return !task.running;
 }
@@ -31,9 +31,9 @@ inline void destroy_innermost_first(TaskState& outermost) noexcept {
   }
 }
 
-/// For a Task that lets go of its coroutine. A frame's parameters and locals may be Tasks too,
-/// whose destructors nest. Past a limit those wait until the frame that held them is gone.
-EVENTSYS_PER_MODULE inline void cancel(TaskState& task) noexcept {
+/// A frame's parameters and locals may be Tasks too, whose destructors nest. Past a limit those
+/// wait until the frame that held them is gone.
+EVENTSYS_PER_MODULE inline void destroy_frame(TaskState& task) noexcept {
   constexpr int nesting_limit = 256;
   static thread_local int depth = 0;
   static thread_local TaskState* put_off = nullptr;
@@ -41,7 +41,8 @@ EVENTSYS_PER_MODULE inline void cancel(TaskState& task) noexcept {
   if (!disown(task)) return;
   if (depth == nesting_limit) {
     // While it has an owner, it does not free itself if another library's awaiter resumes it.
-    task.owner = &task.next_cancelled;
+    static thread_local TaskSlot nobody;
+    task.owner = &nobody;
     task.next_cancelled = std::exchange(put_off, &task);
     return;
   }
@@ -52,6 +53,38 @@ EVENTSYS_PER_MODULE inline void cancel(TaskState& task) noexcept {
     if (disown(next)) destroy_innermost_first(next);
   }
   --depth;
+}
+
+/// Cancels a task, which may be null, and then in turn each that waited only for the one before.
+inline void cancel(TaskState* task) noexcept {
+  while (task != nullptr) {
+    if (task->owner != nullptr) *task->owner = TaskSlot{nullptr, true};
+    const Lifeline line = task->take_watcher();
+    destroy_frame(*task);
+    task = line.cut();
+  }
+}
+
+/// Lies in the listener or the timer's event that a wait needs, and goes with it.
+class WaitAnchor {
+ public:
+  explicit WaitAnchor(Waiting& waiting) noexcept : line_(waiting) {}
+  WaitAnchor(WaitAnchor&&) noexcept = default;
+  ~WaitAnchor() { cancel(line_.cut()); }
+
+ private:
+  Lifeline line_;
+};
+
+void TaskTie::end() noexcept { cancel(&task_); }
+
+Core* TaskTie::bus() const noexcept {
+  Awaited awaited = {nullptr, &task_};
+  while (awaited.task != nullptr && awaited.task->suspension != nullptr) {
+    awaited = awaited.task->suspension->find_awaited(*awaited.task->suspension);
+    if (awaited.task == &task_) break;  // Tasks may wait for each other in a ring.
+  }
+  return awaited.bus;
 }
 
 }  // namespace ev::detail

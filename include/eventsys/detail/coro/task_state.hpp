@@ -6,7 +6,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "../support/scope.hpp"
+#include "lifeline.hpp"
+#include "runner.hpp"
 
 // Compilers disagree on what happens to a frame when an exception leaves the call that made it.
 // Most free it there. From 14.3, g++ leaves it to the Task. Some read it after it was freed.
@@ -23,14 +24,6 @@
 
 namespace ev::detail {
 
-struct TaskState;
-
-/// A suspended coroutine.
-struct Sleeper {
-  std::coroutine_handle<> frame;
-  TaskState* task = nullptr;  // Null for another library's coroutine.
-};
-
 template <class Promise>
 Sleeper sleeper_of(std::coroutine_handle<Promise> frame) noexcept {
   if constexpr (std::is_base_of_v<TaskState, Promise>) {
@@ -40,12 +33,10 @@ Sleeper sleeper_of(std::coroutine_handle<Promise> frame) noexcept {
   }
 }
 
-/// What a wait calls when it is over. It returns the coroutine to resume.
-struct Waker {
-  Sleeper (*function)(void* context) noexcept = nullptr;
-  void* context = nullptr;
-
-  Sleeper operator()() const noexcept { return function(context); }
+/// What a wait waits on: a bus, or else a task, or else nothing that is still there.
+struct Awaited {
+  Core* bus = nullptr;
+  const TaskState* task = nullptr;
 };
 
 /// The link from a task to the wait of ours that it is suspended in. Either may end first.
@@ -54,6 +45,7 @@ struct Suspension {
   void (*disarm_wait)(Suspension&) noexcept = nullptr;
   /// Takes the coroutine out of one Task that the wait owns. Null if none is left.
   TaskState* (*take_owned_task)(Suspension&) noexcept = nullptr;
+  Awaited (*find_awaited)(Suspension&) noexcept = nullptr;
 };
 
 /// A coroutine cannot both free its frame and throw. One that has lost its Task and throws leaves
@@ -65,17 +57,38 @@ EVENTSYS_PER_MODULE inline void bury(std::coroutine_handle<> frame) noexcept {
   }
 }
 
-/// The link from a task to the wait that is armed on it. Either may end first.
-struct TaskWatch {
-  TaskState* task = nullptr;
-  Waker waker;
+/// The end of a task's Lifeline in the wait that is armed on it.
+struct TaskWatch : Waiting {
+  const TaskState* task = nullptr;  // Until its frame is about to go.
   std::exception_ptr error;
 };
 
+/// What a Task holds.
+struct TaskSlot {
+  TaskState* state = nullptr;
+  bool is_cancelled = false;
+};
+
+/// A task's place in a Listener or a TaskRunner. Its functions are in cancel.hpp.
+class TaskTie final : public Dependent {
+ public:
+  TaskTie(Role its_role, TaskState& task) noexcept : Dependent(its_role), task_(task) {}
+
+  inline void end() noexcept override;
+  inline Core* bus() const noexcept override;
+
+ private:
+  TaskState& task_;
+};
+
 struct TaskState : NonCopyable {
+  RunnerUse handler;  // If it is a handler's. It is first, so that it is destroyed last.
   std::coroutine_handle<> frame;
-  TaskState** owner = nullptr;  // In the Task. Null if that was destroyed while this ran.
-  TaskWatch* watch = nullptr;
+  TaskSlot* owner = nullptr;  // Null once it is cancelled.
+  TaskSlot own_slot;          // The owner, if no Task is. It then frees itself when it is done.
+  TaskTie in_owner{Dependent::Role::owned_task, *this};
+  TaskTie in_object{Dependent::Role::member_task, *this};
+  Lifeline watcher;
   Suspension* suspension = nullptr;
   Sleeper* successor = nullptr;  // In the `resume` that runs this, if one does.
   TaskState* next_cancelled = nullptr;
@@ -94,8 +107,17 @@ struct TaskState : NonCopyable {
   }
 #endif
 
-  void drop_watch() noexcept {
-    if (watch != nullptr) std::exchange(watch, nullptr)->task = nullptr;
+  bool is_doomed() const noexcept { return in_owner.is_doomed || in_object.is_doomed; }
+
+  /// Takes the watcher's line out, so that it can be told after the frame has gone.
+  Lifeline take_watcher() noexcept {
+    if (watcher.waiting() != nullptr) static_cast<TaskWatch*>(watcher.waiting())->task = nullptr;
+    return std::move(watcher);
+  }
+
+  void untie() noexcept {
+    in_owner.leave();
+    in_object.leave();
   }
 
   void drop_suspension() noexcept {
@@ -105,6 +127,7 @@ struct TaskState : NonCopyable {
   void finish() noexcept {
     done = true;
     running = false;
+    untie();
   }
 
   std::suspend_never initial_suspend() noexcept { return {}; }
@@ -113,12 +136,12 @@ struct TaskState : NonCopyable {
   void unhandled_exception() {
 #if EVENTSYS_HAS_EXCEPTIONS
     error = std::current_exception();
-    if (watch != nullptr) return;
+    if (watcher.waiting() != nullptr) return;
     finish();
-    if (owner == nullptr) {
+    if (owner == nullptr || owner == &own_slot) {
       bury(frame);
     } else if constexpr (EVENTSYS_CALLER_FREES_FRAME) {
-      if (!has_suspended) *owner = nullptr;
+      if (!has_suspended) owner->state = nullptr;
     }
     throw;
 #endif
@@ -128,15 +151,16 @@ struct TaskState : NonCopyable {
     TaskState& state;
 
     bool await_ready() const noexcept { return state.owner == nullptr; }
-    std::coroutine_handle<> await_suspend(std::coroutine_handle<>) const noexcept {
+    std::coroutine_handle<> await_suspend(std::coroutine_handle<> self) const noexcept {
       state.finish();
-      TaskWatch* const waiting = state.watch;
-      if (waiting == nullptr) return std::noop_coroutine();
-      state.drop_watch();
-      waiting->error = state.error;
-      const Sleeper next = waiting->waker();
-      if (state.successor == nullptr) return next.frame;
-      *state.successor = next;
+      const Lifeline line = state.take_watcher();
+      Sleeper* const next_in_line = state.successor;
+      if (line.waiting() != nullptr) static_cast<TaskWatch*>(line.waiting())->error = state.error;
+      if (state.owner == &state.own_slot) self.destroy();
+      if (line.waiting() == nullptr) return std::noop_coroutine();
+      const Sleeper next = line.waiting()->end(WaitEnd::over);
+      if (next_in_line == nullptr) return next.frame;
+      *next_in_line = next;
       return std::noop_coroutine();
     }
     void await_resume() const noexcept {}
@@ -212,7 +236,7 @@ struct TaskState : NonCopyable {
 /// next would fill the stack wherever the compiler makes no tail call.
 inline void resume(Sleeper next) {
   const auto clean_up = finally([] { bury(nullptr); });
-  while (next.frame) {
+  while (next.frame && (next.task == nullptr || !next.task->is_doomed())) {
     const Sleeper now = std::exchange(next, Sleeper());
     if (now.task != nullptr) now.task->successor = &next;
     now.frame.resume();

@@ -26,8 +26,14 @@ class [[nodiscard]] Next : public Awaitable<Next<E, Predicate>> {
 
   Next(Core& core, EventKey key, Predicate predicate, SourceLocation where)
       : bus_(core), key_(key), kept_(new Kept{std::move(predicate), {}}), where_(where) {}
-  Next(Next&&) noexcept = default;
-  Next& operator=(Next&&) noexcept = default;
+  Next(Next&& other) noexcept { *this = std::move(other); }
+  Next& operator=(Next&& other) noexcept {
+    bus_ = std::move(other.bus_);
+    key_ = other.key_;
+    kept_ = std::move(other.kept_);
+    where_ = other.where_;
+    return *this;
+  }
   ~Next() { disarm(); }
 
   void vet() {
@@ -35,15 +41,19 @@ class [[nodiscard]] Next : public Awaitable<Next<E, Predicate>> {
     if (core != nullptr && open_channel(*core, TypeOf<E>::value) == nullptr) bus_ = WeakCore();
   }
 
-  void arm(Waker waker) {
-    if (bus_.get() == nullptr) return;
-    waker_ = waker;
-    subscription_ = Access::make<KeyedBus>(bus_.get(), key_)
-                        .template subscribe<E>([this](auto&... seen) { this->hear(seen...); },
-                                               Options(), where_);
+  bool arm(Waker waker) {
+    if (bus_.get() == nullptr) return false;
+    subscription_ =
+        Access::make<KeyedBus>(bus_.get(), key_)
+            .template subscribe<E>(Hearer{this, WaitAnchor(waiting_)}, Options(), where_);
+    return waiting_.begin(waker);
   }
 
-  void disarm() noexcept { subscription_.disconnect(); }
+  void disarm() noexcept {
+    waiting_.detach();
+    subscription_.disconnect();
+  }
+  Awaited awaited() const noexcept { return {bus_.get()}; }
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the wait is over, so there is one.
   Value take() { return std::move(*kept_->value); }
 
@@ -54,6 +64,13 @@ class [[nodiscard]] Next : public Awaitable<Next<E, Predicate>> {
     std::optional<Value> value;
     bool is_copying = false;
     std::size_t holders = 1;
+  };
+
+  struct Hearer {
+    Next* wait;
+    WaitAnchor anchor;
+
+    void operator()(auto&... seen) const { wait->hear(seen...); }
   };
 
   template <class... Seen>
@@ -67,20 +84,27 @@ class [[nodiscard]] Next : public Awaitable<Next<E, Predicate>> {
       kept->value.emplace(seen...);
     }
     if (!armed.connected()) return;
+    const Sleeper woken = waiting_.end(WaitEnd::over);
     disarm();
-    resume(waker_());
+    resume(woken);
   }
 
   WeakCore bus_;
   EventKey key_;
   Shared<Kept> kept_;
-  SourceLocation where_;
-  Waker waker_;
+  SourceLocation where_ = {};
+  Waiting waiting_;
   Connection subscription_;
 };
 
 /// Raised by a delay's timer, at a key of that delay's own.
-struct DelayElapsed {};
+struct DelayElapsed {
+  explicit DelayElapsed(Waiting& waiting) noexcept : anchor(waiting) {}
+  WaitAnchor anchor;
+};
+
+/// A kind of key that no user clears.
+enum class DelayKey : std::uintptr_t {};
 
 class [[nodiscard]] Delay : public Awaitable<Delay> {
  public:
@@ -97,31 +121,37 @@ class [[nodiscard]] Delay : public Awaitable<Delay> {
     }
   }
 
-  void arm(Waker waker) {
-    if (!length_.is_finite()) return;
-    timers_.key_ = reinterpret_cast<std::uintptr_t>(this);
-    timer_ = timers_.start<DelayElapsed>(length_, false, nullptr);
-    if (!timer_.active()) return;
-    waker_ = waker;
-    const auto hear = [this](const DelayElapsed&) {
+  bool arm(Waker waker) {
+    if (!length_.is_finite()) return false;
+    timers_.key_ = static_cast<DelayKey>(reinterpret_cast<std::uintptr_t>(this));
+    timer_ = timers_.start<DelayElapsed>(length_, false, nullptr, waiting_);
+    if (!timer_.active()) return false;
+    Core* const bus = timers_.schedule_->core();
+    const auto hear = [this, bus] {
+      const KeyScope at_no_key(*bus, EventKey());
+      const Sleeper woken = waiting_.end(WaitEnd::over);
       disarm();
-      resume(waker_());
+      resume(woken);
     };
-    subscription_ = Access::make<KeyedBus>(timers_.schedule_->core(), timers_.key_)
-                        .subscribe<DelayElapsed>(hear, Options(), where_);
+    // The timer alone decides whether the wait is lost, so that `clear` counts a delay once.
+    subscription_ = Access::make<KeyedBus>(bus, timers_.key_)
+                        .subscribe<DelayElapsed>(hear, surviving_clear, where_);
+    return waiting_.begin(waker);
   }
 
   void disarm() noexcept {
+    waiting_.detach();
     timer_.cancel();
     subscription_.disconnect();
   }
+  Awaited awaited() const noexcept { return {timers_.schedule_->core()}; }
   void take() noexcept {}
 
  private:
   KeyedTimers timers_;
   Ticks length_;
   SourceLocation where_;
-  Waker waker_;
+  Waiting waiting_;
   Timer timer_;
   ScopedConnection subscription_;
 };
@@ -135,24 +165,29 @@ class [[nodiscard]] TaskEnd : public Awaitable<TaskEnd<Held>> {
   ~TaskEnd() { disarm(); }
 
   bool ready() noexcept {
-    if (task_.state_ != nullptr) watch_.error = task_.state_->error;
-    return task_.done();
+    if (task_.slot_.state != nullptr) watch_.error = task_.slot_.state->error;
+    return task_.done() && !task_.cancelled();
   }
 
-  void arm(Waker waker) {
-    if (task_.state_->watch != nullptr)
+  bool arm(Waker waker) {
+    TaskState* const state = task_.slot_.state;
+    if (state == nullptr) return false;
+    if (state->watcher.waiting() != nullptr) {
       fail(Error("two coroutines cannot await one Task at once."));
-    watch_.task = task_.state_;
-    watch_.waker = waker;
-    watch_.task->watch = &watch_;
+    }
+    watch_.task = state;
+    state->watcher.attach(&watch_);
+    return watch_.begin(waker);
   }
 
   void disarm() noexcept {
-    if (watch_.task != nullptr) watch_.task->drop_watch();
+    watch_.detach();
+    watch_.task = nullptr;
   }
+  Awaited awaited() const noexcept { return {nullptr, watch_.task}; }
 
   TaskState* release_task() noexcept {
-    return std::is_reference_v<Held> ? nullptr : std::exchange(task_.state_, nullptr);
+    return std::is_reference_v<Held> ? nullptr : std::exchange(task_.slot_.state, nullptr);
   }
 
   void take() const {
@@ -195,14 +230,26 @@ class [[nodiscard]] FirstOf : public Awaitable<FirstOf<Waits...>> {
     });
   }
 
-  void arm(Waker waker) {
+  bool arm(Waker waker) {
     waker_ = waker;
+    armed_ = 0;
     auto undo = finally([this] { disarm(); });
     any([this](auto index, auto& wait) {
-      wait.arm(Waker{&finish<index>, this});
+      armed_ += wait.arm(Waker{&finish<index>, this}) ? 1U : 0U;
       return false;
     });
     undo.dismiss();
+    return armed_ != 0;
+  }
+
+  Awaited awaited() noexcept {
+    Awaited found;
+    any([&found](auto, auto& wait) {
+      const Awaited each = wait.awaited();
+      if (each.bus != nullptr || found.task == nullptr) found = each;
+      return found.bus != nullptr;
+    });
+    return found;
   }
 
   void disarm() noexcept {
@@ -234,15 +281,17 @@ class [[nodiscard]] FirstOf : public Awaitable<FirstOf<Waits...>> {
   }
 
   template <std::size_t Index>
-  static Sleeper finish(void* context) noexcept {
+  static Sleeper finish(void* context, WaitEnd how) noexcept {
     auto& self = *static_cast<FirstOf*>(context);
+    if (how == WaitEnd::lost) return --self.armed_ == 0 ? self.waker_(how) : Sleeper();
     self.first_ = Index;
     self.disarm();
-    return self.waker_();
+    return self.waker_(how);
   }
 
   std::tuple<Waits...> waits_;
   std::size_t first_ = 0;
+  std::size_t armed_ = 0;  // The waits that are not lost.
   Waker waker_;
 };
 
@@ -253,7 +302,8 @@ class [[nodiscard]] Timed : public Awaitable<Timed<Wait>> {
 
   void vet() { race_.vet(); }
   bool ready() { return race_.ready(); }
-  void arm(Waker waker) { race_.arm(waker); }
+  bool arm(Waker waker) { return race_.arm(waker); }
+  Awaited awaited() noexcept { return race_.awaited(); }
   void disarm() noexcept { race_.disarm(); }
   TaskState* release_task() noexcept { return race_.release_task(); }
 

@@ -38,7 +38,7 @@ struct OneFunction {
   const void* object;
 
   bool operator()(const Subscription& record, const Slot& slot) const noexcept {
-    return record.kind() == SubscriptionKind::function && slot.object() == object;
+    return record.handler_kind() == SubscriptionKind::function && slot.object() == object;
   }
 };
 
@@ -92,7 +92,7 @@ EVENTSYS_INLINE Match find_in_list(EventSource& source, const ListenerList& list
   if (index != nullptr) {
     return index->find(wanted.object, in, [&](SubscriptionId id) {
       const Subscription& record = pool[id];
-      return record.channel == in.channel && record.address().key == in.key &&
+      return record.list.channel == in.channel && record.address().key == in.key &&
              wanted(record, slot_of(source, record));
     });
   }

@@ -62,15 +62,41 @@ inline void catch_up_with(Core& core, Channel& channel, Subscribed listener) {
   undo.dismiss();
 }
 
+/// Gives the value that a raise has just retained to the `catch_up` listeners that it would reach,
+/// but which subscribed after its `start`. They got the value before it, and miss the raise.
+inline void catch_up_latecomers(Core& core, Channel& channel, EventKey key, Serial start) {
+  Retention& retention = *channel.retention;
+  const BoxHold hold(retention);
+  const Retention::Value* const fresh = retention.find(key);
+  if (fresh == nullptr) return;
+  const std::uint64_t serial = fresh->serial;
+  const Serial now = core.pool.last_serial();
+  const auto serve = [&](SubscriptionId id, const Subscription& record) {
+    Retention::Value* const value = channel.retention == &retention ? retention.find(key) : nullptr;
+    if (value == nullptr || value->serial != serial) return true;  // They have heard a newer one.
+    if (record.serial > start && record.traits.catches_up && admit(core, channel)) {
+      deliver_retained(core, channel, *value, {record.serial, id});
+    }
+    return false;
+  };
+  walk_records(core.pool, channel.before_keys, now, serve);
+  if (const ListenerList* const keyed = key.has_value() ? channel.list_at(key) : nullptr) {
+    walk_records(core.pool, *keyed, now, serve);
+  }
+  walk_records(core.pool, channel.unkeyed, now, serve);
+}
+
+/// `module` is an address in the caller's. Unless that is the first to retain the event, it leaves
+/// nothing on the bus, so that it may be unloaded.
 inline Handle retain(Core& core, EventType& type, const Retention::Type& value_type,
-                     bool is_per_key) {
+                     bool is_per_key, const void* module) {
   EVENTSYS_CHECK_THREAD(core, Handle());
   Channel* const channel = open_channel(core, type);
   if (channel == nullptr) return Handle();
   if (channel->retention == nullptr) {
     core.pool.reserve();
     Retention* const retention =
-        new_box<Retention>(core.pool.memory(), value_type, core.pool.memory());
+        new_box<Retention>(core.pool.memory(), value_type, module, core.pool.memory());
     auto undo = finally([retention] { release(retention); });
     retention->add_spare();  // One for the value, and one for its successor.
     retention->add_spare();
@@ -78,13 +104,15 @@ inline Handle retain(Core& core, EventType& type, const Retention::Type& value_t
     Subscription& record = core.pool.take(retention->subscription);
     record.traits = traits_of(SubscriptionKind::retention);
     record.extra.box = retention;
-    record.channel = channel->index;
+    record.list = channel->list_id(0);
     channel->retention = retention;
     channel->has_prelude = true;
   }
   if (is_per_key) channel->retention->split_by_key();
   const SubscriptionId id = channel->retention->subscription;
-  return Handle(core, {core.pool[id].serial, id});
+  Handle handle(core, {core.pool[id].serial, id});
+  handle.is_borrowed = channel->retention->module != module;
+  return handle;
 }
 
 }  // namespace detail

@@ -20,9 +20,9 @@ EVENTSYS_INLINE Channel* channel_at_hand(const Core& core,
 /// Whether anything relies on the declaration that a channel was made from.
 EVENTSYS_COLD inline bool is_in_use(const Core& core, const Channel& channel) noexcept {
   // The event of a post that is being built is not known yet.
-  return !channel.unkeyed.empty() || channel.keyed.size() != 0 || !channel.before_keys.empty() ||
-         channel.retention != nullptr || channel.pins != 0 || core.queue.building != 0 ||
-         core.queue.latest.contains(channel.index) || core.queue.ordinary.contains(&channel);
+  return channel.has_listeners() || channel.retention != nullptr || channel.pins != 0 ||
+         core.queue.is_building() || core.queue.latest.contains(channel.index) ||
+         core.queue.ordinary.contains(&channel);
 }
 
 /// Sets `channel`, to null if the bus has none for this declaration. False after reporting that

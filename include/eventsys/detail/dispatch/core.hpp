@@ -28,8 +28,8 @@ struct Signal : SignalList, EventSource {
 
 /// The key of the innermost keyed raise. It is the current key while no other raise is inside that.
 struct CurrentKey {
-  std::uint64_t value;
-  std::uint32_t depth;  // 0 if there is none.
+  std::uint64_t number;
+  std::uint64_t depth_and_kind;  // One word, since each keyed raise saves and restores it.
 };
 
 struct ErrorRoute {
@@ -71,6 +71,12 @@ struct Core : EventSource {
     depth.request_tidy();  // This also makes a drain look again.
   }
 
+  /// Must follow any change to the observers.
+  void note_observers() noexcept {
+    update_diversion();
+    stores.for_each([this](Store& store) { store.set_observed(observers.any()); });
+  }
+
   /// A raise that finds this many under way takes `deliver_diverted`.
   Depth divert_from;
   CurrentKey current_key = {};
@@ -80,8 +86,7 @@ struct Core : EventSource {
   ErrorRoute errors = {};
   Memory memory;
   Nesting nesting;
-  StoreList schedules = {};
-  StoreList mailboxes = {};
+  StoreList stores;
   SharedState shared = {};
 };
 

@@ -26,20 +26,25 @@ struct Origin {
 class KeyScope : NonCopyable {
  public:
   EVENTSYS_INLINE KeyScope(Core& core, EventKey key) noexcept
-      : current_(core.current_key), value_(current_.value), depth_(current_.depth) {
-    current_ = CurrentKey{key.value(), key.has_value() ? core.depth.count() : 0};
+      : current_(core.current_key),
+        number_(current_.number),
+        depth_and_kind_(current_.depth_and_kind) {
+    current_ = CurrentKey{number_of(key),
+                          core.depth.count() | static_cast<std::uint64_t>(kind_of(key)) << 32};
   }
-  EVENTSYS_INLINE ~KeyScope() { current_ = CurrentKey{value_, depth_}; }
+  EVENTSYS_INLINE ~KeyScope() { current_ = CurrentKey{number_, depth_and_kind_}; }
 
  private:
   CurrentKey& current_;
-  const std::uint64_t value_;
-  const std::uint32_t depth_;
+  const std::uint64_t number_;
+  const std::uint64_t depth_and_kind_;
 };
 
 inline EventKey current_key(const Core& core) noexcept {
+  const CurrentKey& current = core.current_key;
   const std::uint32_t depth = core.depth.count();
-  return depth != 0 && depth == core.current_key.depth ? core.current_key.value : EventKey();
+  if (depth == 0 || depth != static_cast<std::uint32_t>(current.depth_and_kind)) return EventKey();
+  return make_key(current.number, static_cast<KeyKind>(current.depth_and_kind >> 32));
 }
 
 /// Whether a raise that begins now needs `deliver_diverted`.
@@ -47,42 +52,60 @@ EVENTSYS_INLINE bool is_diverted(const Core& core) noexcept {
   return EVENTSYS_UNLIKELY(core.depth.reaches(core.divert_from));
 }
 
+/// Retains what the `before_keys` listeners let through. `walk_list` calls a list's listeners, and
+/// like this returns true if one stopped the raise.
+template <class WalkList>
+EVENTSYS_INLINE bool run_prelude(Core& core, Channel& channel, const void* payload, EventKey key,
+                                 Serial start, const WalkList& walk_list) {
+  if (!channel.before_keys.empty()) {
+    const Retention::Reservation room(channel.retention, key);
+    if (walk_list(&channel.before_keys)) return true;
+  }
+  if (channel.retention != nullptr) channel.retention->store(payload, key);
+  if (EVENTSYS_UNLIKELY(core.pool.last_serial() != start) && channel.retention != nullptr) {
+    channel.retention->type().catch_up_latecomers(core, channel, key, start);
+  }
+  return false;
+}
+
 /// Step 2 for an event that is retained, or has listeners that go before keys.
 EVENTSYS_NOINLINE inline bool walk_with_prelude(Core& core, Channel& channel, const void* payload,
                                                 EventKey key) {
   const Serial start = core.pool.last_serial();
   const KeyScope scope(core, key);
-  if (channel.retention != nullptr) {
-    channel.retention->store(payload, key);
-  } else if (channel.before_keys.empty()) {
-    channel.has_prelude = false;
-  }
-  if (!channel.before_keys.empty() && walk(core, channel.before_keys, payload, start)) return true;
-  const ListenerList* const keyed = key.has_value() ? channel.keyed.find(key.value()) : nullptr;
-  return (keyed != nullptr && walk(core, *keyed, payload, start)) ||
+  if (channel.retention == nullptr && channel.before_keys.empty()) channel.has_prelude = false;
+  const auto walk_list = [&](const ListenerList* list) {
+    return list != nullptr && walk(core, *list, payload, start);
+  };
+  return run_prelude(core, channel, payload, key, start, walk_list) ||
+         (key.has_value() && walk_list(channel.list_at(key))) ||
          walk(core, channel.unkeyed, payload, start);
 }
 
-/// Step 2 at no key. True if a listener stopped the raise.
-EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload) {
-  if (EVENTSYS_UNLIKELY(channel.has_prelude)) return walk_with_prelude(core, channel, payload, {});
+/// A key that is known not to be none, so that the path for none need not be compiled.
+struct PresentKey {
+  EventKey key;
+};
+
+/// Step 2 at no key, for an event that has no prelude. True if a listener stopped the raise.
+EVENTSYS_INLINE bool walk_lists(Core& core, Channel& channel, const void* payload) {
   return walk(core, channel.unkeyed, payload);
 }
 
-/// Step 2 at a key.
-EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload,
-                                std::uint64_t key) {
-  if (EVENTSYS_UNLIKELY(channel.has_prelude)) return walk_with_prelude(core, channel, payload, key);
+/// Step 2 at a key, for an event that has no prelude.
+EVENTSYS_INLINE bool walk_lists(Core& core, Channel& channel, const void* payload, PresentKey at) {
   const Serial start = core.pool.last_serial();
-  const KeyScope scope(core, key);
-  const ListenerList* const keyed = channel.keyed.find(key);
+  const KeyScope scope(core, at.key);
+  const ListenerList* const keyed = channel.keyed.find(number_of(at.key));
   if (keyed != nullptr && EVENTSYS_UNLIKELY(walk(core, *keyed, payload))) return true;
   return EVENTSYS_UNLIKELY(!channel.unkeyed.empty()) && walk(core, channel.unkeyed, payload, start);
 }
 
-EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload, EventKey key) {
-  return key.has_value() ? walk_event(core, channel, payload, key.value())
-                         : walk_event(core, channel, payload);
+/// Step 2 for any event. `at` is nothing or a PresentKey.
+template <class... Key>
+EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload, Key... at) {
+  if (EVENTSYS_LIKELY(!channel.has_prelude)) return walk_lists(core, channel, payload, at...);
+  return walk_with_prelude(core, channel, payload, EventKey{at.key...});
 }
 
 /// Reports that `call` is at the nesting limit. `channel` is its event, or null.
@@ -90,20 +113,21 @@ EVENTSYS_COLD inline void report_nesting(Core& core, Channel* channel, const cha
   Nesting& nesting = core.nesting;
   nesting.note(nesting.limit(), channel);
   const Nesting::Stretch trail = nesting.find_cycle();
-  bool is_new = !trail.is_cycle;
+  const bool is_news = nesting.overflow(trail);  // First, since the error handler may throw.
+  core.update_diversion();
+  if (!is_news) return;
   std::string names;
   for (std::uint32_t step = trail.outer + 1; step-- != trail.inner;) {
     const Channel* const noted = nesting.noted(step);
-    is_new = is_new || !nesting.is_refused(*noted);
     names.append(noted != nullptr ? noted->name : call).append(step != trail.inner ? " -> " : "");
   }
-  if (!is_new) return;
-  const Hold hold(core);  // The error handler may resume fibers, and so end every raise.
-  report(&core, {"raises nested ", decimal(core.depth.count()).c_str(), " deep: ", names.c_str(),
-                 ". Post one of them instead of raising it."});
-  // Without this, a cycle that branches would come back here once for each of its 2^limit paths.
-  if (trail.is_cycle && core.depth.count() != 0) nesting.refuse(trail);
-  core.update_diversion();
+  names.append(". Post one of them instead of raising it.");
+  if (trail.inner != 0) {
+    names.append(" This one left no room for ")
+        .append(channel != nullptr ? channel->name : call)
+        .append(".");
+  }
+  report(&core, {"raises nested ", decimal(core.depth.count()).c_str(), " deep: ", names.c_str()});
 }
 
 /// Whether `call` may raise events from here. If not, that is reported before any event is spent.
@@ -115,7 +139,7 @@ inline bool may_deliver(Core& core, const char* call) {
 
 /// The checks behind the one comparison. False if the raise is not to happen.
 inline bool admit(Core& core, Channel& channel) {
-  if (!core.is_open() || core.nesting.is_refused(channel)) return false;
+  if (!core.is_open() || core.nesting.refuses(channel)) return false;
   const bool too_deep = core.depth.count() >= core.nesting.limit();
   if (too_deep) {
     report_nesting(core, &channel, nullptr);
@@ -131,9 +155,9 @@ EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, Eve
                                                const void* payload, const Origin& origin) {
   if (!admit(core, channel)) return false;
   const Entered entered(core);
+  const Nesting::Watch watch(core.nesting, channel);
   const Serial start = core.pool.last_serial();
   const KeyScope scope(core, key);
-  if (channel.retention != nullptr) channel.retention->store(payload, key);
   const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
   const bool watches_handlers = core.observers.interest() >= Interest::handlers;
   ObservedRaise raise(core, info, start);
@@ -141,9 +165,9 @@ EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, Eve
     if (list == nullptr || list->empty()) return false;
     return watches_handlers ? walk_observed(core, raise, *list) : walk(core, *list, payload, start);
   };
-  return raise.end(walk_list(&channel.before_keys) ||
-                   (key.has_value() && walk_list(channel.keyed.find(key.value()))) ||
-                   walk_list(&channel.unkeyed));
+  return raise.end(
+      (channel.has_prelude && run_prelude(core, channel, payload, key, start, walk_list)) ||
+      (key.has_value() && walk_list(channel.list_at(key))) || walk_list(&channel.unkeyed));
 }
 
 /// The same for an event that a quick look did not find.
@@ -167,7 +191,8 @@ EVENTSYS_NOINLINE inline bool raise_by_type(Core& core, EventType& type, const v
 
 enum class Attempt { passed, stopped, diverted };
 
-/// The three steps, unless they are for `deliver_by_type` to take. `key` is nothing or a key.
+/// The three steps, unless they are for `deliver_by_type` to take. `key` is nothing or a
+/// PresentKey.
 template <class... Key>
 EVENTSYS_INLINE Attempt deliver(Core& core, EventType& type, const void* payload, Key... key) {
   const std::uint64_t fingerprint = type.fingerprint.load(std::memory_order_relaxed);

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <cstdio>
 #include <initializer_list>
 #include <string>
 #include <utility>
@@ -30,6 +31,18 @@ EVENTSYS_COLD inline void report(Core* core, std::initializer_list<const char*> 
   std::string message;
   for (const char* piece : pieces) message.append(piece);
   report_message(core, message);
+}
+
+/// For a call that cannot throw. Without a handler, or if that throws, the error goes to stderr.
+EVENTSYS_COLD inline void report_without_throwing(Core* core, const char* message) noexcept {
+  bool is_handled = false;
+  if (core != nullptr && core->errors.handler != nullptr) {
+    ignoring_exceptions([&] {
+      report_message(core, message);
+      is_handled = true;
+    });
+  }
+  if (!is_handled) std::fprintf(stderr, "eventsys: %s\n", message);
 }
 
 [[noreturn]] EVENTSYS_COLD inline void fail_moved_from() {

@@ -27,6 +27,17 @@ EVENTSYS_NOINLINE inline void free_contents(EventSource& source) noexcept {
   }
 }
 
+/// Lets go of a signal's RefusedSignals, which are its only attachments, and run no user's code.
+EVENTSYS_COLD inline void release_ring(EventSource& signal) noexcept {
+  signal.has_ring = false;
+  signal.pool.for_each([&signal](SubscriptionId id, Subscription& record) {
+    if (record.kind() != SubscriptionKind::attachment) return;
+    Box* const refused = record.box();
+    signal.pool.give_back(id, record);
+    release(refused);
+  });
+}
+
 /// All that waits until no raise is under way.
 inline void tidy(EventSource& source) noexcept {
   if (source.holds == 0) {
@@ -35,11 +46,13 @@ inline void tidy(EventSource& source) noexcept {
     return;
   }
   if (Core* const core = as_core(source)) {
-    core->current_key.depth = 0;
+    core->current_key = CurrentKey();
     core->nesting.end_refusals();
     core->update_diversion();
   }
   source.depth.note_tidied();
+  source.is_in_ring = false;
+  if (source.has_ring) release_ring(source);
 }
 
 /// Tidies now, or when the raises under way have ended.
@@ -113,7 +126,7 @@ class SourceRef {
     return source_ != nullptr && source_->stage != Stage::closed ? source_ : nullptr;
   }
 
-  /// Even if the owner is gone. Only the `Memory` and `Observers::any` are of use then.
+  /// Even if the owner is gone. Only the `Memory` is of use then.
   EventSource* block() const noexcept { return source_; }
 
   /// Empties this and returns what `get` did. For a caller that is about to use the source, it

@@ -13,6 +13,11 @@ namespace detail {
 constexpr std::uint32_t default_nesting_limit = 256;
 
 /// Only raises that come near the limit note their event, so the others pay nothing for the names.
+///
+/// A cycle that branches would come back to the limit once for each of its 2^limit paths. So its
+/// events are refused until the outermost raise ends. A cycle that is too long to show among the
+/// noted raises is known by its effect: an event is refused once many of its raises have
+/// overflowed.
 class Nesting : NonCopyable {
  public:
   /// A stretch of the trail, counted outwards from the raise that was refused, which is 0.
@@ -29,7 +34,7 @@ class Nesting : NonCopyable {
     std::memset(static_cast<void*>(trail_), 0, sizeof trail_);
   }
 
-  /// A raise that finds this many under way must ask `is_refused`, and call `note`.
+  /// A raise that finds this many under way must ask `refuses`, and call `note`.
   std::uint32_t watched_from() const noexcept {
     if (refusing_) return 0;
     return limit_ - limit_ / 4 > longest_trail ? limit_ - longest_trail : limit_ / 4;
@@ -39,10 +44,11 @@ class Nesting : NonCopyable {
   /// limit `channel` may be null, for a call that is no raise.
   void note(std::uint32_t depth, Channel* channel) noexcept {
     EVENTSYS_ASSERT(depth <= limit_);
+    if (depth <= limit_ / 2) ++descent_;
     if (depth >= limit_ / 4 && limit_ - depth <= longest_trail) trail_[limit_ - depth] = channel;
   }
 
-  const Channel* noted(std::uint32_t step) const noexcept { return trail_[step]; }
+  Channel* noted(std::uint32_t step) const noexcept { return trail_[step]; }
 
   /// The innermost cycle among the noted raises, or else the last few of them.
   Stretch find_cycle() const noexcept {
@@ -56,14 +62,47 @@ class Nesting : NonCopyable {
     return Stretch{0, last < 8 ? last : 8, false};
   }
 
-  bool is_refused(const Channel& channel) const noexcept { return channel.refused_in == round_; }
-
-  void refuse(const Stretch& cycle) noexcept {
-    for (std::uint32_t step = cycle.inner; step < cycle.outer; ++step) {
-      if (trail_[step + 1] != nullptr) trail_[step + 1]->refused_in = round_;
-    }
-    refusing_ = true;
+  /// Whether a raise is to do nothing. An error has told of its cycle already.
+  bool refuses(Channel& channel) noexcept {
+    if (!refusing_) return false;
+    const CycleMarks& marks = marks_of(channel);
+    const bool runs_away = !marks.is_in_cycle && marks.overflows >= most_overflows;
+    overflows_ += runs_away;
+    return marks.is_in_cycle || runs_away;
   }
+
+  /// Takes note of the call at the limit. Returns whether that is news, which needs an error.
+  bool overflow(const Stretch& trail) noexcept {
+    refusing_ = true;
+    overflows_ += !trail.is_cycle || trail.inner != 0;
+    if (trail.is_cycle) {
+      for (std::uint32_t step = trail.inner; step < trail.outer; ++step) {
+        marks_of(*trail_[step]).is_in_cycle = true;
+      }
+      return true;
+    }
+    if (trail_[0] == nullptr) return true;
+    CycleMarks& marks = marks_of(*trail_[0]);
+    const bool is_news = marks.reported_in != descent_;
+    marks.reported_in = descent_;
+    return is_news;
+  }
+
+  /// Spans a raise, and counts it against its event if it led to the limit.
+  class Watch : NonCopyable {
+   public:
+    EVENTSYS_INLINE Watch(Nesting& nesting, Channel& channel) noexcept
+        : nesting_(nesting), channel_(channel), before_(nesting.overflows_) {}
+    EVENTSYS_INLINE ~Watch() {
+      if (EVENTSYS_UNLIKELY(nesting_.overflows_ != before_))
+        ++nesting_.marks_of(channel_).overflows;
+    }
+
+   private:
+    Nesting& nesting_;
+    Channel& channel_;
+    const std::uint64_t before_;
+  };
 
   void end_refusals() noexcept {
     ++round_;
@@ -71,11 +110,18 @@ class Nesting : NonCopyable {
   }
 
  private:
-  enum : std::uint32_t { longest_trail = 128, highest_limit = 1U << 30 };
+  enum : std::uint32_t { longest_trail = 128, most_overflows = 16, highest_limit = 1U << 30 };
+
+  CycleMarks& marks_of(Channel& channel) const noexcept {
+    if (channel.cycle_marks.round != round_) channel.cycle_marks = CycleMarks{round_, 0, 0, false};
+    return channel.cycle_marks;
+  }
 
   std::uint32_t limit_ = default_nesting_limit;
   bool refusing_ = false;
   std::uint64_t round_ = 1;
+  std::uint64_t descent_ = 1;    // Rises with each raise that begins in the outer half.
+  std::uint64_t overflows_ = 0;  // Refusals that no visible cycle explains.
   Channel* trail_[longest_trail + 1] = {};
 };
 

@@ -50,7 +50,7 @@ class ObservedRaise : NonCopyable {
     if (!core_.pool.find(id, listener.serial) || core_.pool[id].traits.paused) return false;
     Subscription& record = core_.pool[id];
     if (record.is_expired()) {
-      remove(core_, id, record);
+      if (record.is_garbage()) remove(core_, id, record);
       return false;
     }
     const ListenerInfo info(core_, id, record);

@@ -1,7 +1,6 @@
 // The observers of a bus.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -27,8 +26,7 @@ class Observers : NonCopyable {
 
   Interest interest() const noexcept { return interest_; }
 
-  /// Any thread may ask.
-  bool any() const noexcept { return any_.load(std::memory_order_relaxed); }
+  bool any() const noexcept { return interest_ != Interest::none; }
 
   /// The oldest observer with that interest, or null.
   Observer* first_with(Interest wanted) const noexcept {
@@ -56,7 +54,6 @@ class Observers : NonCopyable {
     }
     entries_.truncate(kept);
     if (kept == 0) entries_.clear();
-    any_.store(kept != 0, std::memory_order_relaxed);
   }
 
   /// Calls `tell` with each observer that was attached by the time `until`, and still is.
@@ -97,7 +94,6 @@ class Observers : NonCopyable {
 
   Array<Entry> entries_;  // Oldest first.
   Interest interest_ = Interest::none;
-  std::atomic<bool> any_{false};
   std::uint64_t last_post_id_ = 0;
 };
 

@@ -10,7 +10,7 @@ namespace ev {
 namespace detail {
 
 EVENTSYS_INLINE Channel& channel_of(const Core& core, const Subscription& record) noexcept {
-  return *core.events.channels()[record.channel];
+  return *core.events.channels()[record.list.channel];
 }
 
 EVENTSYS_INLINE ListenerList& list_of(EventSource& source, const Subscription& record) noexcept {
@@ -30,7 +30,7 @@ struct ListenerInfo : SubscriptionInfo {
   ListenerInfo(Core& core, SubscriptionId record_id, const Subscription& of) noexcept
       : SubscriptionInfo{number(of.serial),
                          channel_of(core, of).info(),
-                         of.address().key,
+                         channel_of(core, of).key_of(of),
                          SourceLocation{of.file, static_cast<int>(of.traits.line)},
                          of.priority,
                          of.traits.once != 0,
@@ -92,12 +92,19 @@ EVENTSYS_COLD inline void end_observed_listener(Core& core, SubscriptionId id,
                         [&info](Observer& each) { each.on_unsubscribe(info); });
 }
 
+EVENTSYS_NOINLINE inline void end_wrapped(EventSource& source,
+                                          const Subscription& record) noexcept {
+  if (record.position != Subscription::lone) --list_of(source, record).array().wrapped;
+  if (TaskRunner* const runner = record.task_runner()) {
+    runner->has_ended = true;
+    runner->tasks.for_each([](Dependent& task) { task.is_doomed = true; });
+  }
+}
+
 /// Ends a live listener, all but `recycle`. The caller holds the source.
 EVENTSYS_INLINE void end_listener(EventSource& source, SubscriptionId id,
                                   Subscription& record) noexcept {
-  if (EVENTSYS_UNLIKELY(is_weak(record.kind())) && record.position != Subscription::lone) {
-    --list_of(source, record).array().weak;
-  }
+  if (EVENTSYS_UNLIKELY(is_wrapped(record.kind()))) end_wrapped(source, record);
   if (EVENTSYS_UNLIKELY(is_observed(source))) {
     return end_observed_listener(static_cast<Core&>(source), id, record);
   }
@@ -105,11 +112,13 @@ EVENTSYS_INLINE void end_listener(EventSource& source, SubscriptionId id,
   record.serial = Serial::none;
 }
 
-/// Gives back an ended subscription's record. The destructors of its captures run last.
+/// Gives back an ended subscription's record. Its tasks and then its captures are destroyed last.
 EVENTSYS_INLINE void recycle(EventSource& source, SubscriptionId id,
                              Subscription& record) noexcept {
   Box* const box = record.box();
+  TaskRunner* const runner = record.task_runner();
   source.pool.give_back(id, record);
+  if (EVENTSYS_UNLIKELY(runner != nullptr)) runner->tasks.end_all();
   release(box);
 }
 
@@ -123,7 +132,7 @@ EVENTSYS_NOINLINE inline void remove_held(EventSource& source, SubscriptionId id
     channel_of(static_cast<Core&>(source), record).retention = nullptr;
   } else if (record.kind() == SubscriptionKind::observer) {
     static_cast<Core&>(source).observers.remove(record.serial);
-    static_cast<Core&>(source).update_diversion();
+    static_cast<Core&>(source).note_observers();
   }
   recycle(source, id, record);
 }
@@ -138,10 +147,20 @@ EVENTSYS_NOINLINE inline void remove(EventSource& source, SubscriptionId id,
   source.pool.give_back(id, record);
 }
 
+/// Gives an attachment a record, which holds it. The pool must have room.
+inline Subscribed attach_box(EventSource& source, Attachment& attachment) noexcept {
+  SubscriptionId id = 0;
+  Subscription& record = source.pool.take(id);
+  record.traits = traits_of(SubscriptionKind::attachment);
+  record.extra.box = &attachment;
+  ++attachment.holders;
+  return {record.serial, id};
+}
+
 /// How many of a list's listeners have not expired.
 inline std::size_t count_live(EventSource& source, const ListenerList& list) noexcept {
   std::size_t count = list.size();
-  if (!list.has_array() || list.array().weak != 0) {
+  if (!list.has_array() || list.array().wrapped != 0) {
     list.for_each([&](const Slot& slot) { count -= source.pool[slot.id()].is_expired(); });
   }
   return count;

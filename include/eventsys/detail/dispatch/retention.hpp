@@ -38,31 +38,61 @@ class Retention : public Box {
     Copy copy;
     Store store;
     Lend lend;
-    void (*catch_up)(Core&, Channel&, Subscribed listener);  // So only `retain` compiles it.
+    // These are the same for all types. Through pointers, only `retain` compiles them.
+    void (*catch_up)(Core&, Channel&, Subscribed listener);
+    void (*catch_up_latecomers)(Core&, Channel&, EventKey key, Serial start);
   };
 
-  Retention(const Type& type, Memory* from) noexcept : type_(type), by_key_(from) {}
+  Retention(const Type& type, const void* its_module, Memory* from) noexcept
+      : module(its_module), type_(type), by_key_(from) {}
   ~Retention() {
     drop_all();
     release_dropped();
     while (spare_ != nullptr) deallocate(memory, take_spare(), block_size());
   }
 
+  /// Makes sure that the next `store` at `key` needs no memory.
+  EVENTSYS_NOINLINE void reserve(EventKey key) {
+    if (spares_ <= promised_) add_spare();
+    if (is_in_table(key) && (promised_ != 0 || by_key_.find(number_of(key)) == nullptr)) {
+      by_key_.reserve(by_key_.size() + promised_ + 1);
+    }
+  }
+
+  /// Keeps what it reserves from the stores of nested raises, for as long as it lives.
+  class Reservation : NonCopyable {
+   public:
+    /// `retention` may be null.
+    Reservation(Retention* retention, EventKey key) : retention_(retention) {
+      if (retention == nullptr) return;
+      retention->reserve(key);
+      ++retention->promised_;
+      ++retention->holders;
+    }
+    ~Reservation() {
+      if (retention_ != nullptr) --retention_->promised_;
+      release(retention_);
+    }
+
+   private:
+    Retention* const retention_;
+  };
+
   /// Makes a block ahead of need, so that a raise does not have to.
   void add_spare() {
     char* const block = static_cast<char*>(allocate(memory, block_size()));
     void* const payload = align_up(block + sizeof(Value), type_.payload.alignment);
     spare_ = ::new (block) Value{payload, EventKey(), 0, 0, nullptr, spare_};
+    ++spares_;
   }
 
   /// From now on each key has a value of its own.
   void split_by_key() {
     if (sole_ != nullptr && sole_->key.has_value()) {
-      by_key_.insert(sole_->key.value()) = sole_;
+      by_key_.insert(number_of(sole_->key)) = sole_;
       sole_ = nullptr;
     }
     is_per_key_ = true;
-    type_.store = &store_in_new_block;
   }
   bool is_per_key() const noexcept { return is_per_key_; }
 
@@ -75,7 +105,7 @@ class Retention : public Box {
   /// The `Store` for any event. If it throws, the old value stays.
   static void store_in_new_block(Retention& self, const void* payload, EventKey key) {
     const BoxHold hold(self);
-    if (self.spare_ == nullptr) self.add_spare();
+    if (self.spares_ <= self.promised_ || self.is_per_key_) self.reserve(key);
     Value* const fresh = self.take_spare();
     auto unbuilt = finally([&self, fresh] { self.keep_spare(fresh); });
     self.type_.copy(fresh->payload, payload);
@@ -91,7 +121,9 @@ class Retention : public Box {
   template <class View>
   static void store_in_place(Retention& self, const void* payload, EventKey key) {
     Value* const sole = self.sole_;
-    if (sole == nullptr || sole->holders != 1) return store_in_new_block(self, payload, key);
+    if (sole == nullptr || sole->holders != 1 || self.is_per_key_) {
+      return store_in_new_block(self, payload, key);
+    }
     ::new (sole->payload) View(*static_cast<const View*>(payload));
     sole->key = key;
   }
@@ -100,7 +132,7 @@ class Retention : public Box {
 
   /// The value that was raised at `key`, or null.
   Value* find(EventKey key) const noexcept {
-    Value* const value = is_in_table(key) ? by_key_.get(key.value()) : sole_;
+    Value* const value = is_in_table(key) ? by_key_.get(number_of(key)) : sole_;
     return value != nullptr && value->key == key ? value : nullptr;
   }
 
@@ -111,30 +143,21 @@ class Retention : public Box {
     keep_spare(value);
   }
 
-  /// These two run no user's code, and return how many values they leave for `release_dropped`.
-  std::size_t drop(EventKey key) noexcept {
-    Value* const value = find(key);
-    if (value == nullptr) return 0;
+  /// Runs no user's code, and returns how many values it leaves for `release_dropped`.
+  std::size_t drop(KeyFilter keys) noexcept {
+    if (keys.is_every_key) return drop_all();
+    Value* const value = find(keys.key);
+    if (value == nullptr || !keys.covers(value->key)) return 0;
     unlink(*value);
-    if (is_in_table(key)) {
-      by_key_.erase(key.value());
-      if (by_key_.is_sparse()) by_key_.shrink_to_fit();
+    if (is_in_table(keys.key)) {
+      by_key_.erase(number_of(keys.key));
+      if (by_key_.is_sparse()) by_key_.shrink_to(by_key_.size() + promised_);
     } else {
       sole_ = nullptr;
     }
     value->newer = dropped_;
     dropped_ = value;
     return 1;
-  }
-  std::size_t drop_all() noexcept {
-    std::size_t count = 0;
-    for (const Value* value = oldest_; value != nullptr; value = value->newer) ++count;
-    if (count == 0) return 0;
-    newest_->newer = dropped_;
-    dropped_ = oldest_;
-    oldest_ = newest_ = sole_ = nullptr;
-    by_key_.clear();
-    return count;
   }
 
   /// The caller holds the box.
@@ -145,9 +168,22 @@ class Retention : public Box {
     }
   }
 
+  const void* const module;         // An address in the one that called `retain` first.
   SubscriptionId subscription = 0;  // The record behind its Connection.
 
  private:
+  std::size_t drop_all() noexcept {
+    std::size_t count = 0;
+    for (const Value* value = oldest_; value != nullptr; value = value->newer) ++count;
+    if (count == 0) return 0;
+    newest_->newer = dropped_;
+    dropped_ = oldest_;
+    oldest_ = newest_ = sole_ = nullptr;
+    by_key_.erase_all();
+    by_key_.shrink_to(promised_);
+    return count;
+  }
+
   std::size_t block_size() const noexcept {
     return sizeof(Value) + type_.payload.alignment - 1 + type_.payload.size;
   }
@@ -156,8 +192,8 @@ class Retention : public Box {
 
   /// Returns the value that `fresh` replaces, or null.
   Value* keep(Value& fresh) {
-    Value** place = is_in_table(fresh.key) ? by_key_.find(fresh.key.value()) : &sole_;
-    if (place == nullptr) place = &by_key_.insert(fresh.key.value());
+    Value** place = is_in_table(fresh.key) ? by_key_.find(number_of(fresh.key)) : &sole_;
+    if (place == nullptr) place = &by_key_.insert(number_of(fresh.key));
     Value* const old = *place;
     if (old != nullptr) unlink(*old);
     fresh.serial = ++last_serial_;
@@ -176,14 +212,16 @@ class Retention : public Box {
   Value* take_spare() noexcept {
     Value* const spare = spare_;
     spare_ = spare->newer;
+    --spares_;
     return spare;
   }
 
   void keep_spare(Value* value) noexcept {
     // A key's memory goes with its value.
-    if (is_per_key_ && spare_ != nullptr) return deallocate(memory, value, block_size());
+    if (is_per_key_ && spares_ > promised_) return deallocate(memory, value, block_size());
     value->newer = spare_;
     spare_ = value;
+    ++spares_;
   }
 
   Type type_;
@@ -194,6 +232,8 @@ class Retention : public Box {
   Value* newest_ = nullptr;
   Value* dropped_ = nullptr;
   Value* spare_ = nullptr;
+  std::size_t spares_ = 0;
+  std::size_t promised_ = 0;  // To Reservations.
   std::uint64_t last_serial_ = 0;
 };
 

@@ -3,49 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 #include <utility>
 
+#include "signal_ring.hpp"
 #include "subscribe.hpp"
 #include "teardown.hpp"
 
 namespace ev {
 namespace detail {
-
-/// The calls under way on one thread that found their signal already in a call. Only a cycle makes
-/// many, however long it is, and a first call pays nothing for the count.
-struct Reentries {
-  enum : std::uint32_t { limit = default_nesting_limit - 1, named = 16 };
-  std::uint32_t count;
-  const EventType* last[named];  // The innermost comes first.
-};
-
-EVENTSYS_PER_MODULE inline Reentries& reentries() noexcept {
-  static thread_local Reentries of_this_thread;
-  return of_this_thread;
-}
-
-[[noreturn]] EVENTSYS_COLD inline void report_ring(const Reentries& ring, const EventType& type) {
-  std::string names = name_of(type);
-  for (std::uint32_t at = 0; at < Reentries::named && ring.last[at] != nullptr; ++at) {
-    names.insert(0, " -> ").insert(0, name_of(*ring.last[at]));
-    if (ring.last[at] == &type) break;
-  }
-  fail(Error("raises nested " + decimal(default_nesting_limit) + " deep: " + names +
-             ". These SpecEvents call each other in a cycle, which one handler must break."));
-}
-
-EVENTSYS_NOINLINE inline bool call_again(Signal& signal, const EventType& type,
-                                         const void* payload) {
-  if (!signal.is_open()) return false;
-  Reentries& ring = reentries();
-  if (ring.count >= Reentries::limit) report_ring(ring, type);
-  const std::uint32_t left = Reentries::limit - ++ring.count;
-  if (left < Reentries::named) ring.last[left] = &type;
-  const auto returned = finally([&ring] { --ring.count; });
-  const Entered entered(signal);
-  return walk(signal, signal.list, payload);
-}
 
 /// The three steps of deliver.hpp.
 EVENTSYS_INLINE bool call_signal(Signal& signal, const EventType& type, const void* payload) {
@@ -73,7 +38,7 @@ class SignalOwner {
   EVENTSYS_INLINE Signal* get() const noexcept { return signal_; }
 
   EVENTSYS_INLINE Handle bind(const EventType& type, const Request& request) {
-    const bool is_boxed = has_box(request.kind());  // After a call, g++ no longer knows.
+    const bool is_boxed = request.needs_box();  // After a call, g++ no longer knows.
     if (request.is_null) report_null(nullptr, type);
     if (signal_ == nullptr) signal_ = ::new (allocate(nullptr, sizeof(Signal))) Signal;
     Signal& signal = *signal_;
@@ -108,13 +73,13 @@ class SignalOwner {
     if (!signal.is_open()) return Subscribed();
     signal.pool.reserve();
     signal.list.reserve(signal.pool, request.priority);
-    return add_listener(signal, signal.list, request, 0);
+    return add_listener(signal, signal.list, request, ListId());
   }
 
   EVENTSYS_NOINLINE static void close(Signal& signal) noexcept {
     const Entered diverts_calls(signal);
     signal.stage = Stage::closing;
-    if (!signal.list.empty()) remove_all(signal, true);
+    if (!signal.list.empty() || signal.has_ring) remove_all(signal, true);
     signal.stage = Stage::closed;
     if (--signal.holds == 0) signal.depth.request_tidy();
   }

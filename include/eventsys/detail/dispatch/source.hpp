@@ -92,7 +92,9 @@ struct EventSource : NonCopyable {
   ObjectIndex* indexes = nullptr;
   std::atomic<std::uint32_t> thread_inside{0};
   Stage stage = Stage::open;
-  bool is_static = false;  // The default bus's block is never freed, even if that bus is moved.
+  bool is_static = false;   // The default bus's block is never freed, even if that bus is moved.
+  bool is_in_ring = false;  // For a signal: its calls are refused. See signal_ring.hpp.
+  bool has_ring = false;    // For a signal: it has RefusedSignals attached.
   SubscriptionPool pool;
 };
 

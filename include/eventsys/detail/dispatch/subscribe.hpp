@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "deliver.hpp"
-#include "handles.hpp"
+#include "handle_set.hpp"
 
 namespace ev {
 namespace detail {
@@ -23,20 +23,41 @@ struct Request {
                           const Terms& terms) noexcept
       : slot{call, {}, 0}, run_thunk(call_run), is_null(is_missing) {
     const OptionBits options = bits_of(terms.options);
-    key = terms.key.value();
+    key = number_of(terms.key);
+    key_kind = kind_of(terms.key);
     file = terms.where.file;
     priority = options.level;
     traits = traits_of(kind, options.flags, terms.key.has_value(), terms.where.line);
-    catches_up = (options.flags & OptionFlag::catches_up) != 0;
-    needs_checks = is_null || catches_up || traits.before_keys;
+    needs_checks = is_null || traits.catches_up || traits.before_keys;
   }
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
+  EVENTSYS_INLINE bool needs_box() const noexcept { return returns_task || has_box(kind()); }
 
   /// For a kind that has a box. The caller holds it.
   void build_box(EventSource& source) {
     extra.box = make_box(source, boxed_from);
     slot.set_box(extra.box);
     needs_ties = true;
+  }
+
+  /// Moves the handler into `wrapper`, and builds its box if it has one.
+  void put_in(Wrapper& wrapper, EventSource& source) {
+    wrapper.kind = kind();
+    wrapper.method_name = extra.method_name;
+    if (has_box(kind())) build_box(source);
+    wrapper.inner = slot;
+  }
+
+  /// Makes it a request for a Wrapper, whose thunk is `call`. If it `stays_indexed`, it can still
+  /// be found by its object or function.
+  void wrap(Thunk call, bool stays_indexed, Box* (*make_wrapper)(EventSource&, void*),
+            void* from) noexcept {
+    const SubscriptionKind wrapped =
+        stays_indexed ? SubscriptionKind::wrapped_indexed : SubscriptionKind::wrapped_callable;
+    traits.kind = static_cast<std::uint32_t>(wrapped) & 15;
+    slot.thunk = run_thunk = call;
+    make_box = make_wrapper;
+    boxed_from = from;
   }
 
   Slot slot;
@@ -47,13 +68,16 @@ struct Request {
   const char* file;
   int priority;
   SubscriptionTraits traits;
-  bool catches_up;
+  KeyKind key_kind;
+  bool returns_task = false;
   bool is_null;  // The user's object, method or function is.
   bool needs_checks;
   bool needs_ties = false;  // It has a box or a `listener`.
   // These two are set only for a kind that has a box.
   Box* (*make_box)(EventSource& source, void* from);
   void* boxed_from;
+  /// Set only with `returns_task`. It puts `request`, a copy of `inner`, around a TaskRunner.
+  void (*add_task_runner)(Request& request, Request& inner);
 };
 
 /// Ties a new listener to its box, to its object if that is a Listener, and to the indexes.
@@ -62,9 +86,10 @@ EVENTSYS_NOINLINE inline Subscribed tie(EventSource& source, SubscriptionId id,
   const Subscription& record = source.pool[id];
   const Subscribed added = {record.serial, id};
   if (has_box(record.kind())) ++record.extra.box->holders;
-  const bool weak = is_weak(record.kind());
-  if (weak && record.position != Subscription::lone) ++list_of(source, record).array().weak;
-  if (request.listener != nullptr) request.listener->add_method(source, added, !weak);
+  if (is_wrapped(record.kind()) && record.position != Subscription::lone) {
+    ++list_of(source, record).array().wrapped;
+  }
+  if (request.listener != nullptr) request.listener->add_method(source, added, record);
   if (source.indexes != nullptr && record.is_indexed()) {
     add_to_indexes(source, id, record, request.slot.object());
   }
@@ -73,14 +98,13 @@ EVENTSYS_NOINLINE inline Subscribed tie(EventSource& source, SubscriptionId id,
 
 /// The list, the pool and the request's Listener must have room.
 EVENTSYS_NOINLINE inline Subscribed add_listener(EventSource& source, ListenerList& list,
-                                                 const Request& request,
-                                                 std::uint32_t channel) noexcept {
+                                                 const Request& request, ListId list_id) noexcept {
   SubscriptionId id = 0;
   Subscription& record = source.pool.take(id);
   record.key = request.key;
   record.file = request.file;
   record.extra = request.extra;
-  record.channel = channel;
+  record.list = list_id;
   record.priority = request.priority;
   record.traits = request.traits;
   list.insert(id, record, request.slot, request.run_thunk);
@@ -91,9 +115,11 @@ EVENTSYS_NOINLINE inline Subscribed add_listener(EventSource& source, ListenerLi
 /// Calls `add` with a request whose callable is in its box already. A user's constructor may do
 /// anything, so it runs before the source is touched; so may the destructor, if `add` fails.
 template <class Add>
-Subscribed add_boxed(EventSource& source, Request request, Add add) {
+Subscribed add_boxed(EventSource& source, Request given, Add add) {
   const Hold hold(source);
   Subscribed added = {};
+  Request request = given;
+  if (request.returns_task) request.add_task_runner(request, given);
   request.build_box(source);
   {
     const auto let_go = finally([&request] { release(request.extra.box); });
@@ -106,6 +132,13 @@ Subscribed add_boxed(EventSource& source, Request request, Add add) {
 EVENTSYS_COLD inline Subscribed report_null(Core* core, const EventType& type) {
   report(core,
          {"a null object, method or function cannot subscribe to ", name_of(type).c_str(), "."});
+  return Subscribed();
+}
+
+EVENTSYS_COLD inline Subscribed report_key_kinds(Core& core, const Channel& channel) {
+  report(&core, {channel.name,
+                 " cannot have listeners at more than 256 kinds of key. Convert some "
+                 "of those enums to integers."});
   return Subscribed();
 }
 
@@ -139,7 +172,8 @@ EVENTSYS_NOINLINE inline Subscribed subscribe_checked(Core& core, EventType& typ
   if (request.is_null) return report_null(&core, type);
   Channel* const channel = open_channel(core, type);
   if (channel == nullptr) return Subscribed();
-  const bool catching_up = EVENTSYS_UNLIKELY(request.catches_up) && channel->retention != nullptr;
+  const bool catching_up =
+      EVENTSYS_UNLIKELY(request.traits.catches_up) && channel->retention != nullptr;
   if (catching_up && core.depth.count() >= core.nesting.limit()) {
     report_nesting(core, channel, nullptr);
     return Subscribed();
@@ -148,14 +182,17 @@ EVENTSYS_NOINLINE inline Subscribed subscribe_checked(Core& core, EventType& typ
   core.pool.reserve();
   if (EVENTSYS_UNLIKELY(core.has_resource()) && is_indexed(request.kind())) reserve_index(core);
   ListenerList* list = &channel->unkeyed;
+  const std::uint32_t key_kind = channel->position_of(request.key_kind);
   if (EVENTSYS_UNLIKELY(request.traits.before_keys)) {
     list = open_before_keys(core, *channel, request.traits.keyed);
     if (list == nullptr) return Subscribed();
   } else if (request.traits.keyed) {
+    if (key_kind > ListId::last_key_kind) return report_key_kinds(core, *channel);
+    if (key_kind == channel->key_kinds.size()) channel->key_kinds.push_back(request.key_kind);
     list = &channel->keyed.insert(request.key);  // A new list has room, so it is never left empty.
   }
   list->reserve(core.pool, request.priority);
-  const Subscribed added = add_listener(core, *list, request, channel->index);
+  const Subscribed added = add_listener(core, *list, request, channel->list_id(key_kind));
   const bool needs_welcome = catching_up || is_observed(core);
   return EVENTSYS_UNLIKELY(needs_welcome) ? welcome(core, *channel, added, catching_up) : added;
 }
@@ -165,10 +202,15 @@ EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const
   Channel* const channel = channel_at_hand(core, type.fingerprint);
   if (EVENTSYS_LIKELY(channel != nullptr && !request.needs_checks && !is_diverted(core) &&
                       !core.has_resource() && core.pool.has_room())) {
-    ListenerList* const list =
-        request.traits.keyed ? channel->keyed.try_insert(request.key) : &channel->unkeyed;
+    ListenerList* list = &channel->unkeyed;
+    std::uint32_t key_kind = 0;
+    if (request.traits.keyed) {
+      key_kind = channel->position_of(request.key_kind);
+      list =
+          key_kind != channel->key_kinds.size() ? channel->keyed.try_insert(request.key) : nullptr;
+    }
     if (EVENTSYS_LIKELY(list != nullptr && list->has_room(request.priority))) {
-      return add_listener(core, *list, request, channel->index);
+      return add_listener(core, *list, request, channel->list_id(key_kind));
     }
   }
   return subscribe_checked(core, type, request);
@@ -183,7 +225,7 @@ EVENTSYS_NOINLINE inline Subscribed subscribe_boxed(Core& core, EventType& type,
 
 EVENTSYS_INLINE Handle connect(Core& core, EventType& type, const Request& request) {
   EVENTSYS_CHECK_THREAD(core, Handle());
-  if (has_box(request.kind())) return Handle(core, subscribe_boxed(core, type, request));
+  if (request.needs_box()) return Handle(core, subscribe_boxed(core, type, request));
   if (request.listener != nullptr) request.listener->reserve(core);
   return Handle(core, subscribe(core, type, request));
 }
@@ -231,7 +273,7 @@ inline Handle attach(Core& core, Observer& observer, Interest interest) {
   SubscriptionId id = 0;
   Subscription& record = core.pool.take(id);
   core.observers.add(observer, record.serial, interest);
-  core.update_diversion();
+  core.note_observers();
   record.traits = traits_of(SubscriptionKind::observer);
   record.extra.observer = &observer;
   return Handle(core, {record.serial, id});

@@ -36,13 +36,23 @@ class EndedListeners : NonCopyable {
     return end_where([](const Subscription&) { return true; });
   }
 
-  std::size_t end_at(Channel& channel, EventKey key) noexcept {
-    while (!key.has_value() && !channel.before_keys.empty()) end(channel.before_keys.any());
-    for (ListenerList* list = channel.list_at(key); list != nullptr && !list->empty();
-         list = channel.list_at(key)) {
-      end(list->any());
+  /// Looks only at the lists of `key`.
+  template <class Matches>
+  std::size_t end_at(Channel& channel, EventKey key, Matches matches) noexcept {
+    const auto end_if_matching = [&](SubscriptionId id, const Subscription& record) {
+      if (matches(record)) end(id);
+      return false;
+    };
+    const Serial now = source_.pool.last_serial();
+    if (!key.has_value()) walk_records(source_.pool, channel.before_keys, now, end_if_matching);
+    if (const ListenerList* const list = channel.list_at(key)) {
+      walk_records(source_.pool, *list, now, end_if_matching);
     }
     return count_;
+  }
+
+  std::size_t end_at(Channel& channel, EventKey key) noexcept {
+    return end_at(channel, key, [](const Subscription&) { return true; });
   }
 
   std::size_t end_at_every_key(Channel& channel) noexcept {
@@ -65,14 +75,6 @@ class EndedListeners : NonCopyable {
   std::size_t count_ = 0;
 };
 
-/// One key, which may be none, or else every key.
-struct KeyFilter {
-  bool is_every_key;
-  EventKey key;
-};
-constexpr KeyFilter every_key() { return KeyFilter{true, EventKey()}; }
-constexpr KeyFilter only(EventKey key) { return KeyFilter{false, key}; }
-
 inline std::size_t clear_listeners(Core& core, EventType& type, KeyFilter keys) {
   EVENTSYS_CHECK_THREAD(core, 0);
   Channel* const channel = existing_channel(core, type);
@@ -84,10 +86,9 @@ inline std::size_t clear_listeners(Core& core, EventType& type, KeyFilter keys) 
 /// `channel` is null for the posts of every event.
 inline std::size_t discard_among(Discarding& posts, const Channel* channel,
                                  KeyFilter keys) noexcept {
-  const auto matches = [channel](const Record& record) {
+  return posts.where(keys, [channel](const Record& record) {
     return channel == nullptr || record.event == channel;
-  };
-  return keys.is_every_key ? posts.where(matches) : posts.at_key(keys.key, matches);
+  });
 }
 
 /// `type` is null for the posts of every event.
@@ -99,31 +100,36 @@ inline std::size_t discard(Core& core, EventType* type, KeyFilter keys) {
   return discard_among(posts, channel, keys);
 }
 
-/// Ends listeners, retained values and posts, of every event.
+/// Ends listeners, retained values, posts and what waits in stores, of every event.
 inline std::size_t clear(Core& core, KeyFilter keys) {
   EVENTSYS_CHECK_THREAD(core, 0);
   if (!core.is_open()) return 0;
   EndedListeners ended(core);
   Discarding posts(core);
+  const auto is_covered = [&](const Subscription& record) {
+    return !record.traits.survives_clear && keys.covers(channel_of(core, record).key_of(record));
+  };
   // Users' code may add channels, so loops that run it go by index.
   const Array<Channel*>& channels = core.events.channels();
-  std::size_t count = keys.is_every_key ? ended.end_all() : 0;
+  std::size_t count = keys.is_every_key ? ended.end_where(is_covered) : 0;
   for (std::size_t at = 0; !keys.is_every_key && at < channels.size(); ++at) {
-    count = ended.end_at(*channels[at], keys.key);
+    count = ended.end_at(*channels[at], keys.key, is_covered);
   }
+  count += core.stores.end_in_each([keys](Store& store) { return store.end_at(keys); });
   std::size_t values = 0;
   for (const Channel* channel : channels) {
-    if (Retention* const retention = channel->retention) {
-      values += keys.is_every_key ? retention->drop_all() : retention->drop(keys.key);
-    }
+    if (channel->retention != nullptr) values += channel->retention->drop(keys);
   }
+  // All that is covered has ended or is held back, so users' code may run from here on.
   for (std::size_t at = 0; values != 0 && at < channels.size(); ++at) {
     if (Retention* const retention = channels[at]->retention) {
       const BoxHold hold(*retention);
       retention->release_dropped();
     }
   }
-  return count + values + discard_among(posts, nullptr, keys);
+  count += values + discard_among(posts, nullptr, keys);
+  core.stores.destroy_ended();
+  return count;
 }
 
 }  // namespace detail

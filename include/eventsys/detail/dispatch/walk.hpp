@@ -16,15 +16,19 @@ EVENTSYS_INLINE bool call_alone(EventSource& source, const Slot& slot, const voi
   return EVENTSYS_UNLIKELY(cursor.is_stopped());
 }
 
-/// Calls a live listener, unless it is paused. A `once` ends first. `slot` is its own.
+/// Calls a live listener, unless it is paused. A `once` ends first, or is left to its TaskRunner.
+/// `slot` is the listener's own.
 EVENTSYS_INLINE bool call_listener(EventSource& source, Subscription& record, const Slot& slot,
                                    const void* payload) {
   if (record.traits.paused) return false;
   if (!record.traits.once) return call_alone(source, slot, payload);
+  Box* const box = record.box();
+  if (box != nullptr) {
+    if (record.task_runner() != nullptr) return call_alone(source, slot, payload);
+    ++box->holders;
+  }
   Slot last_call = slot;
   last_call.tag = 0;
-  Box* const box = record.box();
-  if (box != nullptr) ++box->holders;
   const auto returned = finally([box] { release(box); });
   remove(source, slot.id(), record);
   return call_alone(source, last_call, payload);

@@ -16,7 +16,7 @@ inline void sweep_expired_in_turn(EventSource& source) noexcept {
   source.pool.weak_until_sweep = 0xFFFFFFFF;  // The destructors of captures may subscribe.
   std::uint32_t left = 0;
   source.pool.for_each([&](SubscriptionId id, Subscription& record) {
-    if (record.is_expired()) return remove(source, id, record);
+    if (record.is_garbage()) return remove(source, id, record);
     ++left;
   });
   source.pool.weak_until_sweep = 8 + left / 2 + source.pool.id_limit() / 256;
@@ -26,34 +26,52 @@ EVENTSYS_COLD inline void end_expired(EventSource& source, SubscriptionId id) no
   if (id != 0) remove(source, id, source.pool[id]);  // A `once` has ended already.
 }
 
+/// Keeps an object alive for the task that its weak listener starts.
+template <class Strong>
+struct KeptAlive : Box {
+  KeptAlive(Strong alive, Box* outer_objects) noexcept
+      : object(std::move(alive)), outer(outer_objects) {
+    if (outer != nullptr) ++outer->holders;
+  }
+  ~KeptAlive() { release(outer); }
+
+  const Strong object;
+  Box* const outer;  // That of an enclosing `while_alive`, or null.
+};
+
 /// `Weak` is a `std::weak_ptr`.
 template <class Weak>
-class WeakBoxOf : public WeakBox {
+class WeakWrapper : public Wrapper {
  public:
-  WeakBoxOf(Request request, const Weak& owner, EventSource& source) : owner_(owner) {
-    is_expired = [](const WeakBox& self) {
-      if (static_cast<const WeakBoxOf&>(self).owner_.expired()) return true;
-      const WeakBox* const nested =
-          is_weak(self.kind) ? static_cast<WeakBox*>(self.inner.box()) : nullptr;
-      return nested != nullptr && nested->is_expired(*nested);
+  WeakWrapper(Request request, const Weak& owner, EventSource& source) : owner_(owner) {
+    is_expired = [](const Wrapper& self) {
+      return static_cast<const WeakWrapper&>(self).owner_.expired() ||
+             (self.nested() != nullptr && self.nested()->is_expired(*self.nested()));
     };
-    kind = request.kind();
-    method_name = request.extra.method_name;
-    if (has_box(kind)) request.build_box(source);
-    inner = request.slot;
+    request.put_in(*this, source);
   }
-  ~WeakBoxOf() {
+  ~WeakWrapper() {
     if (has_box(kind)) release(inner.box());
   }
 
   /// The Thunk, for every event.
   static void call(const Slot& slot, const void* payload, Cursor& cursor) {
-    WeakBoxOf& self = *static_cast<WeakBoxOf*>(slot.box());
+    WeakWrapper& self = *static_cast<WeakWrapper*>(slot.box());
     const auto alive = self.owner_.lock();
     if (alive.use_count() == 0) return end_expired(cursor.source, slot.id());
     const BoxHold hold(self);
     self.inner.tag = slot.id();
     self.inner.thunk(self.inner, payload, cursor);
+  }
+
+  /// The Thunk within a TaskRunner.
+  static void call_coroutine(const Slot& slot, const void* payload, Cursor& cursor) {
+    using Kept = KeptAlive<decltype(std::declval<const Weak&>().lock())>;
+    const WeakWrapper& self = *static_cast<WeakWrapper*>(slot.box());
+    Box* const kept = new_box<Kept>(self.memory, self.owner_.lock(), cursor.task_call->kept_alive);
+    const auto let_go = finally([kept] { release(kept); });
+    cursor.task_call->kept_alive = kept;
+    call(slot, payload, cursor);
   }
 
  private:
@@ -73,12 +91,8 @@ class WeakRequest {
   operator Request() noexcept {
     Request outer = inner_;
     const bool is_method = outer.kind() == SubscriptionKind::method;
-    const SubscriptionKind kind =
-        is_method ? SubscriptionKind::weak_method : SubscriptionKind::weak_callable;
-    outer.slot.thunk = outer.run_thunk = &WeakBoxOf<Weak>::call;
-    outer.traits.kind = static_cast<std::uint32_t>(kind) & 15;
-    outer.make_box = &make_box;
-    outer.boxed_from = this;
+    outer.wrap(outer.returns_task ? &WeakWrapper<Weak>::call_coroutine : &WeakWrapper<Weak>::call,
+               is_method, &make_box, this);
     // To have expired is no mistake, since another thread may drop the object at any time.
     const bool ever_owned = owner_.owner_before(Weak()) || Weak().owner_before(owner_);
     outer.is_null = !ever_owned || (outer.is_null && (!is_method || alive_.use_count() != 0));
@@ -90,7 +104,7 @@ class WeakRequest {
     WeakRequest& self = *static_cast<WeakRequest*>(from);
     const Request inner = self.inner_;
     sweep_expired_in_turn(source);
-    return new_box<WeakBoxOf<Weak>>(source.pool.memory(), inner, self.owner_, source);
+    return new_box<WeakWrapper<Weak>>(source.pool.memory(), inner, self.owner_, source);
   }
 
   Inner inner_;

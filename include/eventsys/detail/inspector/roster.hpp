@@ -20,7 +20,7 @@ class Roster {
 
   struct Row {
     explicit Row(const ListenerInfo& listener) noexcept
-        : key(static_cast<std::int64_t>(listener.key.value())),
+        : key(static_cast<std::int64_t>(number_of(listener.key))),
           id(listener.id),
           place(listener.place),
           priority(listener.priority),

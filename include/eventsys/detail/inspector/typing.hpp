@@ -41,7 +41,7 @@ inline bool typed_key(const std::string& typed, EventKey& key) {
   key = EventKey();
   if (typed.find_first_not_of(' ') == std::string::npos) return true;
   const Value number = typed_number(typed);
-  if (number.kind() == Value::Kind::integer) key = ValueAccess::bits(number);
+  if (number.kind() == Value::Kind::integer) key = key_of_any_kind(ValueAccess::bits(number));
   return key.has_value();
 }
 

@@ -92,7 +92,7 @@ class ListenerList {
       Subscription& record = pool[lone_.id()];
       SlotArray& first = new_array(pool, SlotArray::smallest, record.priority);
       first.append(record) = lone_;
-      first.weak = is_weak(record.kind());
+      first.wrapped = is_wrapped(record.kind());
       return set_array(first);
     }
     // Compacting must free a share of the slots, or it would soon be due again.

@@ -96,7 +96,7 @@ class alignas(8) ObjectIndex : NonCopyable {
 
   EVENTSYS_INLINE std::uint32_t bucket(const void* object, const ListAddress& in) const noexcept {
     const std::uint64_t list =
-        in.key.value() * 0xD6E8FEB86659FD93ULL + (std::uint64_t{in.channel} << 48);
+        number_of(in.key) * 0xD6E8FEB86659FD93ULL + (std::uint64_t{in.channel} << 48);
     const std::uint64_t hash = scatter(reinterpret_cast<std::uintptr_t>(object) +
                                        (by_ == IndexedBy::object_and_list ? list : 0));
     return capacity_ + static_cast<std::uint32_t>(hash * capacity_ >> 32);

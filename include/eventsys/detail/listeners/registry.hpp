@@ -18,15 +18,44 @@ class Retention;
 
 using KeyedLists = Table<ListenerList>;
 
+/// What Nesting knows of an event. It holds only during the outermost raise that `round` counts.
+struct CycleMarks {
+  std::uint64_t round;
+  std::uint64_t reported_in;  // The descent in which it was last reported as too deep.
+  std::uint32_t overflows;    // How many of its raises have led to the limit.
+  bool is_in_cycle;
+};
+
 /// One event on one bus. It never moves, and lasts as long as the bus.
 struct alignas(8) Channel : NonCopyable {
-  Channel(Memory* memory, std::uint32_t number) noexcept : index(number), keyed(memory) {}
+  Channel(Memory* memory, std::uint32_t number) noexcept
+      : index(number), keyed(memory), key_kinds(memory) {}
 
   EventInfo info() const noexcept { return EventInfo{id, name}; }
 
   /// Null for a key that has no listener. It leaves out `before_keys`.
   EVENTSYS_INLINE ListenerList* list_at(EventKey key) noexcept {
-    return key.has_value() ? keyed.find(key.value()) : &unkeyed;
+    return key.has_value() ? keyed.find(number_of(key)) : &unkeyed;
+  }
+
+  /// Where `kind` is in `key_kinds`, or else its size.
+  EVENTSYS_INLINE std::uint32_t position_of(KeyKind kind) const noexcept {
+    std::uint32_t at = 0;
+    while (at != key_kinds.size() && key_kinds[at] != kind) ++at;
+    return at;
+  }
+
+  EVENTSYS_INLINE ListId list_id(std::uint32_t key_kind) const noexcept {
+    return ListId{index & ListId::last_channel, key_kind & ListId::last_key_kind};
+  }
+
+  /// The key that a listener subscribed at, with its kind.
+  EventKey key_of(const Subscription& record) const noexcept {
+    return record.traits.keyed ? make_key(record.key, key_kinds[record.list.key_kind]) : EventKey();
+  }
+
+  bool has_listeners() const noexcept {
+    return !unkeyed.empty() || keyed.size() != 0 || !before_keys.empty();
   }
 
   ListenerList unkeyed;
@@ -35,14 +64,16 @@ struct alignas(8) Channel : NonCopyable {
   bool has_prelude = false;
   const std::uint32_t index;
   KeyedLists keyed;
+  Array<KeyKind> key_kinds;  // Of its listeners so far. A record has room only for a position here.
   ListenerList before_keys;
   Retention* retention = nullptr;
-  std::uint32_t pins = 0;        // Timers and the like, which rely on its declaration.
-  std::uint64_t refused_in = 0;  // See Nesting.
+  std::uint32_t pins = 0;  // Timers and the like, which rely on its declaration.
+  CycleMarks cycle_marks = {};
 
   // Copied from an EventType, so that nothing points into the module that declared the event.
   std::uint64_t name_id = 0;
   std::uint64_t id = 0;
+  std::uint64_t class_id = 0;          // See `EventType::class_id`.
   std::uint64_t* referents = nullptr;  // These two follow the channel in its block.
   const char* name = nullptr;
   std::size_t block_size = 0;
@@ -151,6 +182,7 @@ class EventRegistry : NonCopyable {
     Channel* const channel = ::new (block) Channel(memory_, static_cast<std::uint32_t>(index));
     channel->name_id = type.name_id;
     channel->id = type.id;
+    if (type.class_id != nullptr) channel->class_id = type.class_id();
     channel->referents = reinterpret_cast<std::uint64_t*>(channel + 1);
     if (layouts != 0) std::memcpy(channel->referents, type.referents, layouts);
     char* const text = block + sizeof(Channel) + layouts;

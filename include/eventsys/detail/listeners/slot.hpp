@@ -17,6 +17,7 @@ using SubscriptionId = std::uint32_t;
 struct Cursor;
 struct EventSource;
 struct Slot;
+struct TaskRunner;
 
 /// Gives the payload its type back, and calls a handler with it. It copies what it needs out of the
 /// slot first, so the handler may move or free the list.
@@ -60,6 +61,12 @@ struct Slot {
   std::uint32_t tag;  // The id, and whether it is withheld.
 };
 
+/// A call of a handler that is a coroutine.
+struct TaskCall {
+  TaskRunner& runner;
+  Box* kept_alive;  // Holds the objects of a weak listener, or is null.
+};
+
 /// A raise's side of a call. A thunk returns nothing, so that it can jump to its handler. If it has
 /// news, it pulls `end` in, which the raise's loop tests anyway.
 struct Cursor {
@@ -85,6 +92,7 @@ struct Cursor {
 
   const Slot* end;
   EventSource& source;
+  TaskCall* task_call;  // Set only by a TaskRunner, for the thunks within it.
 
  private:
   const Slot* next_;

@@ -96,7 +96,7 @@ class alignas(8) SlotArray : NonCopyable {
     }
     for (std::uint32_t at = unmoved; at < live_; ++at) pool[to.begin()[at].id()].position = at;
     to.size_ = to.live_ = live_;
-    to.weak = weak;
+    to.wrapped = wrapped;
     to.lowest_ = lowest_;
     to.sorted_ = sorted < live_ ? sorted : std::uint32_t{all};
     to.is_untidy_ = sorted < live_;
@@ -133,7 +133,7 @@ class alignas(8) SlotArray : NonCopyable {
     SubscriptionPool& pool_;
   };
 
-  std::uint32_t weak = 0;  // How many listeners here are.
+  std::uint32_t wrapped = 0;  // How many listeners here are, and so may expire.
 
  private:
   enum : std::uint32_t { shortest_run = 8, all = 0xFFFFFFFF };

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "../../event.hpp"
+#include "../support/dependents.hpp"
 #include "slot.hpp"
 
 namespace ev {
@@ -23,30 +24,30 @@ struct Subscribed {
 
 /// For a listener, it tells what lies in the slot. The order makes each test below a range.
 enum class SubscriptionKind : std::uint32_t {
-  callable,       // A small one, as bytes.
-  function,       // Its address, in place of an object.
-  method,         // An object, and a member pointer.
-  fixed_method,   // The same, but its thunk knows the method.
-  weak_method,    // An object, and a WeakBox.
-  weak_callable,  // A WeakBox.
-  boxed,          // The box of any other callable.
-  retention,      // These three are in no list. Their records only give them a Connection.
+  callable,          // A small one, as bytes.
+  function,          // Its address, in place of an object.
+  method,            // An object, and a member pointer.
+  fixed_method,      // The same, but its thunk knows the method.
+  wrapped_indexed,   // An object or a function, and a Wrapper.
+  wrapped_callable,  // A Wrapper.
+  boxed,             // The box of any other callable.
+  retention,         // These three are in no list. Their records only give them a Connection.
   attachment,
   observer,
   unused
 };
 
-EVENTSYS_INLINE constexpr bool is_weak(SubscriptionKind kind) {
-  return kind >= SubscriptionKind::weak_method && kind <= SubscriptionKind::weak_callable;
+EVENTSYS_INLINE constexpr bool is_wrapped(SubscriptionKind kind) {
+  return kind >= SubscriptionKind::wrapped_indexed && kind <= SubscriptionKind::wrapped_callable;
 }
 
 /// Whether it can be found by the object or function in its slot.
 EVENTSYS_INLINE constexpr bool is_indexed(SubscriptionKind kind) {
-  return kind >= SubscriptionKind::function && kind <= SubscriptionKind::weak_method;
+  return kind >= SubscriptionKind::function && kind <= SubscriptionKind::wrapped_indexed;
 }
 
 EVENTSYS_INLINE constexpr bool has_box(SubscriptionKind kind) {
-  return kind >= SubscriptionKind::weak_method && kind <= SubscriptionKind::attachment;
+  return kind >= SubscriptionKind::wrapped_indexed && kind <= SubscriptionKind::attachment;
 }
 
 /// Something of an opt-in part's that a Connection ends.
@@ -54,12 +55,27 @@ struct Attachment : Box {
   const void* origin;  // An address in the module that it points into.
 };
 
-/// A handler of another kind, and a weak pointer to what it needs alive. See dispatch/weak.hpp.
-struct WeakBox : Box {
-  bool (*is_expired)(const WeakBox& self);
-  SubscriptionKind kind;
+/// Holds a handler of another kind, and decides whether to call it. It is either weak (see
+/// dispatch/weak.hpp) or a TaskRunner.
+struct Wrapper : Box {
+  /// Null unless `inner` is wrapped too.
+  Wrapper* nested() const noexcept {
+    return is_wrapped(kind) ? static_cast<Wrapper*>(inner.box()) : nullptr;
+  }
+
+  bool (*is_expired)(const Wrapper& self);
+  SubscriptionKind kind;  // Of `inner`.
+  bool is_task_runner = false;
   Slot inner;
   const char* method_name;
+};
+
+/// The outermost Wrapper of a handler that is a coroutine. A `once` expires in place of ending, so
+/// that its owner can still cancel the task.
+struct TaskRunner : Wrapper {
+  Dependents tasks;
+  std::size_t users = 0;  // Its calls under way, and the frames of its tasks.
+  bool has_ended = false;
 };
 
 /// Which list a listener is in. A signal has only one, and all of this is zero.
@@ -68,24 +84,36 @@ struct ListAddress {
   EventKey key;
 };
 
-/// One word, which is always written whole.
+// These two are one word each, which is written whole.
+
+struct ListId {
+  enum : std::uint32_t { last_channel = 0xFFFFFF, last_key_kind = 0xFF };
+
+  std::uint32_t channel : 24;
+  std::uint32_t key_kind : 8;  // A position in the channel's `key_kinds`.
+};
+
 struct SubscriptionTraits {
   std::uint32_t kind : 4;
   std::uint32_t once : 1;
-  std::uint32_t keyed : 1;
+  std::uint32_t catches_up : 1;
   std::uint32_t before_keys : 1;
+  std::uint32_t survives_clear : 1;
+  std::uint32_t keyed : 1;
   std::uint32_t paused : 1;
-  std::uint32_t line : 24;
+  std::uint32_t line : 22;
 };
 
 EVENTSYS_INLINE constexpr SubscriptionTraits traits_of(SubscriptionKind kind, unsigned options = 0,
                                                        bool keyed = false, int line = 0) {
   return {static_cast<std::uint32_t>(kind) & 15,
           (options & is_once) != 0,
-          keyed,
+          (options & OptionFlag::catches_up) != 0,
           (options & goes_before_keys) != 0,
+          (options & OptionFlag::survives_clear) != 0,
+          keyed,
           false,
-          static_cast<std::uint32_t>(line) & 0xFFFFFF};
+          static_cast<std::uint32_t>(line) & 0x3FFFFF};
 }
 
 /// Which of these a record has follows from its kind.
@@ -102,44 +130,72 @@ struct Subscription {
   std::uint64_t key;
   const char* file;
   SubscriptionExtra extra;
-  std::uint32_t channel;
+  ListId list;
   std::uint32_t position;  // In its array, or `lone`. Once it has ended, the next in a chain.
   int priority;
   SubscriptionTraits traits;
 
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
-  bool is_method() const noexcept { return is_indexed() && kind() != SubscriptionKind::function; }
+  bool is_method() const noexcept {
+    return is_indexed() && handler_kind() != SubscriptionKind::function;
+  }
   bool is_indexed() const noexcept { return detail::is_indexed(kind()); }
   bool is_listener() const noexcept { return kind() <= SubscriptionKind::boxed; }
-  bool lies_in_slot() const noexcept { return kind() < SubscriptionKind::weak_method; }
+  bool lies_in_slot() const noexcept { return kind() < SubscriptionKind::wrapped_indexed; }
 
   ListAddress address() const noexcept {
-    return ListAddress{channel, traits.keyed ? EventKey(key) : EventKey()};
+    return ListAddress{list.channel, traits.keyed ? EventKey(key) : EventKey()};
   }
 
   /// The box that this holds, or null.
   Box* box() const noexcept { return has_box(kind()) ? extra.box : nullptr; }
 
-  const WeakBox* weak_box() const noexcept {
-    return is_weak(kind()) ? static_cast<WeakBox*>(extra.box) : nullptr;
+  // These three give null if there is none.
+
+  Wrapper* wrapper() const noexcept {
+    return is_wrapped(kind()) ? static_cast<Wrapper*>(extra.box) : nullptr;
+  }
+  Wrapper* innermost_wrapper() const noexcept {
+    Wrapper* each = wrapper();
+    while (each != nullptr && is_wrapped(each->kind)) each = each->nested();
+    return each;
+  }
+  TaskRunner* task_runner() const noexcept {
+    return is_wrapped(kind()) && wrapper()->is_task_runner ? static_cast<TaskRunner*>(extra.box)
+                                                           : nullptr;
+  }
+
+  bool is_weak() const noexcept {
+    return is_wrapped(kind()) && !innermost_wrapper()->is_task_runner;
   }
 
   /// An expired subscription has ended as far as users can tell, though it is still in its list.
   bool is_expired() const noexcept {
-    return is_weak(kind()) && weak_box()->is_expired(*weak_box());
+    return is_wrapped(kind()) && wrapper()->is_expired(*wrapper());
+  }
+  /// Whether it has expired, and has no task that removing it would cancel.
+  bool is_garbage() const noexcept {
+    return is_expired() && (task_runner() == nullptr || task_runner()->users == 0);
   }
 
-  // These two are for a method, whether or not it is weak. `slot` is the record's own.
+  // These look through any Wrappers. `slot` is the record's own.
+
+  SubscriptionKind handler_kind() const noexcept {
+    return is_wrapped(kind()) ? innermost_wrapper()->kind : kind();
+  }
+  Slot& handler_in(Slot& slot) const noexcept {
+    return is_wrapped(kind()) ? innermost_wrapper()->inner : slot;
+  }
   const char* method_name() const noexcept {
-    return is_weak(kind()) ? weak_box()->method_name : extra.method_name;
+    return is_wrapped(kind()) ? innermost_wrapper()->method_name : extra.method_name;
   }
   const unsigned char* method_in(const Slot& slot) const noexcept {
-    return (is_weak(kind()) ? weak_box()->inner : slot).method();
+    return handler_in(const_cast<Slot&>(slot)).method();
   }
 
   /// The function, or the method unless it is virtual. Otherwise it lies in no module.
   const void* code_in(const Slot& slot) const noexcept {
-    const void* code = kind() == SubscriptionKind::function ? slot.object() : nullptr;
+    const void* code = is_indexed() ? slot.object() : nullptr;
     if (is_method()) std::memcpy(static_cast<void*>(&code), method_in(slot), sizeof code);
     return code;
   }

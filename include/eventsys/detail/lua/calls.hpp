@@ -82,8 +82,10 @@ class ScriptCall : NonCopyable {
     const Options all = priority(options.priority) | (options.once ? once : Options()) |
                         (options.catch_up ? catch_up : Options()) |
                         (options.before_keys ? before_keys : Options());
-    const Connection connection = catalog_.subscribe(
-        *entry_, std::move(listener), {has_key ? options.key : EventKey(), all, where});
+    const EventKey key =
+        has_key ? key_of_any_kind(static_cast<std::uint64_t>(options.key)) : EventKey();
+    const Connection connection =
+        catalog_.subscribe(*entry_, std::move(listener), {key, all, where});
     // A handler that caught up may have ended itself, or the host.
     if (Connection* const kept = host_->handlers.find(number)) *kept = connection;
     keep(connection);
@@ -240,7 +242,7 @@ class ScriptCall : NonCopyable {
     if (!pull(index, "the key") ||
         !assign("the key", field_of<Usage::write>(number), signed_key(pulled_)))
       return false;
-    return key = number, true;
+    return key = key_of_any_kind(static_cast<std::uint64_t>(number)), true;
   }
 
   /// The line of the script that made this call, past any `pcall`.

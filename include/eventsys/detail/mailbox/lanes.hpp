@@ -11,52 +11,48 @@
 #include <utility>
 
 #include "../timers/ticks.hpp"
-#include "any_lane.hpp"
+#include "lane_writer.hpp"
 
 namespace ev {
 namespace detail {
 
-class Lanes : public Store {
+class Lanes final : public Store {
  public:
-  explicit Lanes(Core& core) : shared_(new MailboxShare(core)) { join(mailboxes_of(core)); }
-  ~Lanes() {
-    leave();
-    for (std::atomic<Lane*>& stripe : stripes_) const Shared<Lane> last(stripe.load());
+  explicit Lanes(Core& core) : Store(Route::mailbox), core_(&core), shared_(new MailboxShare) {
+    is_open(core) ? add_store(core, *this) : close();
+  }
+  ~Lanes() { const Shared<Lane> last(common_.load()); }
+
+  // These three are for any thread.
+
+  Shared<Lane> open(const LaneOptions& options) {
+    Shared<Lane> lane(new Lane(shared_, options));
+    const std::lock_guard<std::mutex> lock(joining_mutex_);
+    enlist(lane);
+    return lane;
   }
 
-  // These four are for any thread.
-
-  Shared<Lane> open_ring(std::size_t room) {
-    if (room < 64 || room > (std::size_t{1} << 30)) {
-      fail(Error("a sender's room must be from 64 bytes to 1 GiB, not " + decimal(room) + "."));
-    }
-    return enlist(Shared<Lane>(new RingLane(shared_, room - room % alignof(Record))));
+  /// The lane of the posts that have no Sender. It is made at the first.
+  EVENTSYS_INLINE Lane& common() {
+    Lane* const lane = common_.load(std::memory_order_acquire);
+    return EVENTSYS_LIKELY(lane != nullptr) ? *lane : open_common();
   }
 
-  Shared<Lane> open_growing() { return enlist(Shared<Lane>(new GrowingLane(shared_))); }
-
-  /// The lane for this thread's posts that have no Sender. Threads share a fixed number of these,
-  /// so nothing has to be done when one ends.
-  EVENTSYS_INLINE GrowingLane& stripe() {
-    std::atomic<Lane*>& own = stripes_[scatter(thread_token()) % stripe_count];
-    Lane* const lane = own.load(std::memory_order_acquire);
-    return as_growing(EVENTSYS_LIKELY(lane != nullptr) ? *lane : open_stripe(own));
+  void set_limit(std::size_t bytes) noexcept {
+    shared_->limit.store(bytes);
+    shared_->note_change();
+    shared_->wakeups.wake_sleepers();
   }
-
-  void set_limit(std::size_t bytes) noexcept { shared_->allowance.set_limit(bytes); }
 
   /// The caller holds a share of this.
   std::size_t drain() {
-    Core* const core = shared_->bus.get();
-    if (core == nullptr) {
-      close();
-      return 0;
-    }
+    Core* const core = core_;
+    if (core == nullptr) return 0;
     EVENTSYS_CHECK_THREAD(*core, 0);
     const Hold hold(*core);
     std::size_t delivered = announce_point(*core, LoopPoint::mailbox_drain);
     // A nested or failed drain has used up a wake-up and leaves mail behind.
-    if (is_draining() || shared_->discarding != 0) {
+    if (is_draining()) {
       owes_wake_ = true;
       return 0;
     }
@@ -65,16 +61,16 @@ class Lanes : public Store {
 
     shared_->draining_thread.store(thread_token(), std::memory_order_relaxed);
     bool threw = true;
-    const auto finish = finally([&] { end_drain(threw); });
+    std::size_t used = 0;
+    const auto finish = finally([&] { end_drain(threw, used); });
     admit_joining();
-    for (const Numbered& each : lanes_) mark(*each.lane);
+    for (const Numbered& each : lanes_) used += each.lane->mark();
     announce_drain(*core, Route::mailbox);
-    for (std::size_t left = lanes_.size(); left != 0 && !lanes_.empty(); --left) {
+    for (std::size_t left = lanes_.size(); left != 0; --left) {
       // A sender goes to the back before it is served, so that its exceptions starve nobody.
       lanes_.splice(lanes_.end(), lanes_, lanes_.begin());
-      if (!has_marked_mail(*lanes_.back().lane)) continue;
-      const Numbered held = lanes_.back();
-      delivered += deliver_marked(*held.lane, *core, static_cast<std::uint32_t>(held.number));
+      const Numbered& next = lanes_.back();
+      delivered += next.lane->deliver_marked(*core, static_cast<std::uint32_t>(next.number));
     }
     threw = false;
     return delivered;
@@ -82,10 +78,14 @@ class Lanes : public Store {
 
   bool wait_for(Ticks timeout) {
     if (!timeout.is_finite()) {
-      report_message(shared_->bus.get(), not_finite("Mailbox::wait_for"));
+      report_message(core_, not_finite("Mailbox::wait_for"));
       return false;
     }
-    return shared_->wakeups.await_mail(deadline_after(timeout), [this] { return any_mail(); });
+    tidy();
+    if (shared_->wakeups.await_mail(deadline_after(timeout), [this] { return any_mail(); }))
+      return true;
+    note_use(0);
+    return false;
   }
 
   /// `origin` is an address in the module that sets it.
@@ -94,28 +94,54 @@ class Lanes : public Store {
     shared_->wakeups.set_hook(std::move(hook));
     ring_if_mail();
   }
-  const void* hook_origin() const noexcept { return hook_origin_; }
 
-  /// Destroys the pending posts whose record `matches`, and returns how many. The caller holds a
-  /// share of this.
-  template <class Matches>
-  std::size_t discard_where(Matches matches) {
-    admit_joining();
-    const std::list<Numbered> all = lanes_;  // A payload's destructor may change the list.
-    ++shared_->discarding;
-    std::size_t count = 0;
-    for (const Numbered& each : all) count += detail::discard_where(*each.lane, matches);
-    --shared_->discarding;
-    if (!is_draining()) wake_if_owed();
-    return count;
+  std::size_t end_at(KeyFilter keys) noexcept override {
+    return end_where(keys, [](const Record&) { return true; });
   }
 
-  void close() noexcept {
+  std::size_t end_from(InModule holds) noexcept override {
+    has_ended_hook_ = holds(hook_origin_);
+    return end_where(every_key(), [holds](const Record& record) { return holds(record.event); }) +
+           (has_ended_hook_ ? 1 : 0);
+  }
+
+  void destroy_ended() noexcept override {
+    const Shared<Lanes> held = Shared<Lanes>::again(this);
+    ++destroying_;
+    if (has_ended_hook_) {
+      has_ended_hook_ = false;
+      set_hook(nullptr, nullptr);
+    }
+    // A destructor that drains may reorder the lanes, so this goes round until none has any left.
+    for (bool found = true; found;) {
+      found = has_ended_ = false;
+      for (const Numbered& each : lanes_) found = each.lane->destroy_ended() || found;
+    }
+    --destroying_;
+    tidy();
+  }
+
+  void close() noexcept override {
+    const Shared<Lanes> held = Shared<Lanes>::again(this);
+    leave();
+    core_ = nullptr;
     shared_->wakeups.close();
+    shared_->note_change();
     admit_joining();
-    std::list<Numbered> closed;
-    closed.swap(lanes_);
-    for (const Numbered& each : closed) close_lane(*each.lane);
+    for (const Numbered& each : lanes_) each.lane->close();
+    end_at(every_key());
+    has_ended_hook_ = true;
+    destroy_ended();
+  }
+
+  void shrink_to_fit() noexcept override {
+    admit_joining();
+    for (const Numbered& each : lanes_) each.lane->shrink_to_fit();
+  }
+
+  void set_observed(bool is_observed) noexcept override {
+    shared_->is_observed.store(is_observed);
+    shared_->note_change();
   }
 
   std::size_t holders = 1;
@@ -128,32 +154,30 @@ class Lanes : public Store {
     bool operator<(const Numbered& other) const noexcept { return number < other.number; }
   };
 
-  enum : std::size_t { stripe_count = 64, always_kept = 4096 };
-
-  Shared<Lane> enlist(Shared<Lane> lane) {
-    const std::lock_guard<std::mutex> lock(joining_mutex_);
+  /// Needs `joining_mutex_`.
+  void enlist(const Shared<Lane>& lane) {
     // Senders may come and go for ever while the mailbox's thread sleeps.
     if (joining_.size() >= sweep_joining_at_) {
       drop_finished(joining_);
       sweep_joining_at_ = 2 * joining_.size() + 1;
     }
-    joining_.push_back(Numbered{lane, ++senders_});
-    return lane;
+    joining_.push_back(Numbered{lane, senders_ + 1});
+    ++senders_;
   }
 
-  EVENTSYS_COLD Lane& open_stripe(std::atomic<Lane*>& stripe) {
-    const Shared<Lane> fresh = open_growing();
-    Lane* earlier = nullptr;
-    if (stripe.compare_exchange_strong(earlier, fresh.get())) {
-      ++fresh->holders;
-      return *fresh;
+  EVENTSYS_COLD Lane& open_common() {
+    const std::lock_guard<std::mutex> lock(joining_mutex_);
+    if (common_.load() == nullptr) {
+      const Shared<Lane> lane(new Lane(shared_, LaneOptions{0, false, true}));
+      enlist(lane);
+      ++lane->holders;
+      common_.store(lane.get());
     }
-    abandon(*fresh);
-    return *earlier;
+    return *common_.load();
   }
 
   static void drop_finished(std::list<Numbered>& lanes) noexcept {
-    lanes.remove_if([](const Numbered& each) { return is_finished(*each.lane); });
+    lanes.remove_if([](const Numbered& each) { return each.lane->is_finished(); });
   }
 
   bool is_draining() const noexcept {
@@ -166,11 +190,19 @@ class Lanes : public Store {
     sweep_joining_at_ = 0;
   }
 
+  template <class Matches>
+  std::size_t end_where(KeyFilter keys, Matches matches) noexcept {
+    admit_joining();
+    std::size_t count = 0;
+    for (const Numbered& each : lanes_) count += each.lane->end_where(keys, matches);
+    has_ended_ = has_ended_ || count != 0;
+    return count;
+  }
+
   bool any_mail() noexcept {
     admit_joining();
-    drop_finished(lanes_);
     bool found = false;
-    for (const Numbered& each : lanes_) found = found || has_mail(*each.lane);
+    for (const Numbered& each : lanes_) found = found || each.lane->has_mail();
     return found;
   }
 
@@ -179,43 +211,41 @@ class Lanes : public Store {
     if (any_mail()) shared_->wakeups.ring();
   }
 
-  void end_drain(bool threw) noexcept {
-    shared_->draining_thread.store(0, std::memory_order_relaxed);
-    if (shared_->wakeups.is_closed() || shared_->bus.get() == nullptr) return close();
+  /// Drops discarded posts and lanes that are over, unless users' code is running on a record.
+  void tidy() noexcept {
+    if (is_draining() || has_ended_ || destroying_ != 0) return;
+    for (const Numbered& each : lanes_) each.lane->pop_gaps();
     drop_finished(lanes_);
-    if (!threw && !std::is_sorted(lanes_.begin(), lanes_.end())) lanes_.sort();
-    if (shared_->discarding == 0) trim_growing_lanes();
-    owes_wake_ = owes_wake_ || threw || shared_->discarding != 0;
-    wake_if_owed();
+    if (core_ != nullptr) return;
+    shrink_to_fit();
+    lanes_.clear();
   }
 
-  void wake_if_owed() noexcept {
-    if (!owes_wake_ || shared_->discarding != 0) return;
+  void end_drain(bool threw, std::size_t used) noexcept {
+    shared_->draining_thread.store(0, std::memory_order_relaxed);
+    tidy();
+    if (!threw && !std::is_sorted(lanes_.begin(), lanes_.end())) lanes_.sort();
+    note_use(used);
+    if (!threw && !owes_wake_) return;
     owes_wake_ = false;
     ring_if_mail();
   }
 
-  /// Frees the growing lanes' spare memory once it is far more than recent drains have needed.
-  void trim_growing_lanes() noexcept {
-    std::size_t used = 0;
-    std::size_t held = 0;
-    for (const Numbered& each : lanes_) {
-      if (!each.lane->is_growing) continue;
-      const GrowingLane::Load load = as_growing(*each.lane).load();
-      used += load.used;
-      if (load.held > always_kept) held += load.held;
-    }
-    if (used == 0) return;
+  /// Frees the spare memory once it is far more than recent drains have needed.
+  void note_use(std::size_t used) noexcept {
     recent_use_ = (std::max)(used, recent_use_ - recent_use_ / 64);
-    if (held / 8 <= recent_use_ + 8 * always_kept) return;
-    for (const Numbered& each : lanes_) {
-      if (each.lane->is_growing) as_growing(*each.lane).shrink_to_fit();
-    }
+    std::size_t surplus = 0;
+    for (const Numbered& each : lanes_) surplus += each.lane->surplus();
+    if (surplus / 4 > recent_use_ + 4 * RecordChain::usual_chunk) shrink_to_fit();
   }
 
+  Core* core_;  // Null once it is closed, as it is with the bus.
   const Shared<MailboxShare> shared_;
   std::list<Numbered> lanes_;  // In the order in which they were made, unless a drain has thrown.
   bool owes_wake_ = false;
+  bool has_ended_ = false;  // A lane has payloads for `destroy_ended`.
+  bool has_ended_hook_ = false;
+  std::uint32_t destroying_ = 0;
   const void* hook_origin_ = nullptr;
   std::size_t recent_use_ = 0;
 
@@ -224,8 +254,8 @@ class Lanes : public Store {
   std::size_t sweep_joining_at_ = 0;
   std::uint64_t senders_ = 0;
 
-  CacheGap before_stripes_;
-  std::atomic<Lane*> stripes_[stripe_count] = {};  // Each holds a share.
+  CacheGap before_common_;
+  std::atomic<Lane*> common_{nullptr};  // It holds a share.
 };
 
 }  // namespace detail

@@ -76,7 +76,6 @@ class Wakeups : NonCopyable {
   void close() noexcept {
     closed_.store(true);
     wake_sleepers();
-    set_hook(nullptr);
   }
 
  private:

@@ -6,8 +6,6 @@
 #include <cstring>
 
 #include "../dispatch/teardown.hpp"
-#include "../mailbox/lanes.hpp"
-#include "../timers/schedule.hpp"
 #include "loader.hpp"
 
 namespace ev {
@@ -54,10 +52,12 @@ class ModuleTest {
 inline bool points_into(ModuleTest& module, Core& core, const Subscription& record) noexcept {
   if (record.box() != nullptr && module.holds_code(record.box()->destroy)) return true;
   if (record.kind() == SubscriptionKind::retention) {
-    const Retention::Type& type = static_cast<Retention*>(record.box())->type();
-    return module.holds_code(type.copy) || module.holds_code(type.store) ||
-           module.holds_code(type.payload.destroy) || module.holds_code(type.lend) ||
-           module.holds_code(type.catch_up);
+    const Retention& retention = *static_cast<Retention*>(record.box());
+    const Retention::Type& type = retention.type();
+    return module.holds(retention.module) || module.holds_code(type.copy) ||
+           module.holds_code(type.store) || module.holds_code(type.payload.destroy) ||
+           module.holds_code(type.lend) || module.holds_code(type.catch_up) ||
+           module.holds_code(type.catch_up_latecomers);
   }
   if (record.kind() == SubscriptionKind::attachment) {
     return module.holds(static_cast<Attachment*>(record.box())->origin);
@@ -71,41 +71,27 @@ inline bool points_into(ModuleTest& module, Core& core, const Subscription& reco
          module.holds(record.code_in(slot)) || (record.is_method() && module.holds(slot.object()));
 }
 
-/// Calls `visit` with each `T` on a list, and sums the results. It may destroy any of their owners.
-template <class T, class Visit>
-std::size_t sum_over(StoreList& list, Visit visit) {
-  std::size_t sum = 0;
-  Shared<T> held;
-  while (Store* const next = list.after(held.get())) {
-    held = Shared<T>::again(static_cast<T*>(next));
-    sum += visit(*held);
-  }
-  return sum;
-}
-
 /// Returns how many things it ended. Their destructors may have made more.
 inline std::size_t detach_once(Core& core, ModuleTest& module) {
   std::size_t count = 0;
   const auto is_listening = [&](const Subscription& record) {
     // The weak pointer of any expired listener may be to an object that the module made.
-    const bool ends = record.is_expired() || points_into(module, core, record);
+    const bool ends = record.is_garbage() || points_into(module, core, record);
     count += ends;
     return ends;
   };
   const auto was_stored = [&](Record& record) { return module.holds(record.origin()); };
-  const auto was_sent = [&](const Record& record) { return module.holds(record.event); };
+  const auto holds = [&](const void* address) { return module.holds(address); };
 
   EndedListeners ended(core);
   Discarding posts(core);
   ended.end_where(is_listening);
-  count += posts.where(was_stored);
-  count += sum_over<Schedule>(core.schedules,
-                              [&](Schedule& timers) { return timers.clear_where(was_stored); });
-  count += sum_over<Lanes>(core.mailboxes, [&](Lanes& mailbox) {
-    const bool has_hook = module.holds(mailbox.hook_origin());
-    if (has_hook) mailbox.set_hook(nullptr, nullptr);
-    return mailbox.discard_where(was_sent) + has_hook;
-  });
+  count += core.stores.end_in_each([&](Store& store) { return store.end_from(holds); });
+  count += posts.where(every_key(), was_stored);
+  core.stores.destroy_ended();
+  // A store's first word points at its virtual functions.
+  count += core.stores.close_where(
+      [&](const Store& store) { return module.holds_first_word_of(&store); });
   core.pool.for_each([&](SubscriptionId id, Subscription& record) {
     if (record.is_listener() || !points_into(module, core, record)) return;
     remove(core, id, record);

@@ -14,11 +14,9 @@ class ChunkQueue : NonCopyable {
   struct Chunk;
 
  public:
-  /// Chunks double from `first_capacity`, which is a power of two, up to the usual.
-  explicit ChunkQueue(Memory* memory, std::size_t first_capacity = usual_capacity) noexcept
-      : first_capacity_(first_capacity), memory_(memory) {}
+  explicit ChunkQueue(Memory* memory) noexcept : memory_(memory) {}
 
-  /// How many records have ever come and gone. Discarded ones count, and other gaps do not.
+  /// How many records have ever come and gone, the discarded ones and those being built too.
   std::uint64_t pushed() const noexcept { return pushed_; }
   std::uint64_t popped() const noexcept { return popped_; }
 
@@ -46,18 +44,13 @@ class ChunkQueue : NonCopyable {
     grant(size);
   }
 
-  /// Takes granted bytes for a record.
+  /// Takes granted bytes for a record, which has its place in the order from now on.
   EVENTSYS_INLINE char* extend(std::size_t size) noexcept {
     EVENTSYS_ASSERT(is_granted(size));
     char* const at = write_;
     write_ += size;
-    return at;
-  }
-
-  /// Turns a gap that `extend` made into a record.
-  EVENTSYS_INLINE void commit(Record& record, void* event) noexcept {
-    record.event = event;
     ++pushed_;
+    return at;
   }
 
   /// Takes records off the front. It keeps its place in registers, so nothing else may take any
@@ -69,13 +62,12 @@ class ChunkQueue : NonCopyable {
 
     EVENTSYS_INLINE std::uint64_t popped() const noexcept { return popped_; }
 
-    // For these three there must be a record to pop.
+    // For these four there must be a record to pop.
 
-    EVENTSYS_INLINE bool is_at_gap() const noexcept {
-      return reinterpret_cast<Record*>(next_)->event == nullptr;
-    }
+    EVENTSYS_INLINE Record& front() const noexcept { return *reinterpret_cast<Record*>(next_); }
+    EVENTSYS_INLINE bool is_at_gap() const noexcept { return front().event == nullptr; }
 
-    /// Moves to the oldest record. If that was discarded, this pops it and returns false.
+    /// Moves to the oldest record. If that is a gap, this pops it and returns false.
     EVENTSYS_INLINE bool seek() noexcept {
       if (EVENTSYS_LIKELY(!is_at_gap())) return true;
       const bool found = queue_.skip_gaps();
@@ -86,7 +78,7 @@ class ChunkQueue : NonCopyable {
 
     /// It must not be at a gap. The record stays valid until the next `seek` or `rewind`.
     EVENTSYS_INLINE Record& pop() noexcept {
-      Record& record = *reinterpret_cast<Record*>(next_);
+      Record& record = front();
       queue_.read_ = next_ = record.bytes() + record.size;
       queue_.popped_ = ++popped_;
       return record;
@@ -105,15 +97,16 @@ class ChunkQueue : NonCopyable {
     std::uint64_t passed;  // Counted as `pushed` is.
   };
 
-  /// The next record that is neither popped nor discarded, or null if `end` have been passed.
+  /// The next record that is neither popped nor discarded, or null if `end` have been passed. Its
+  /// `event` is null if it is being built.
   EVENTSYS_NOINLINE Record* next(Place& place, std::uint64_t end) const noexcept {
     if (place.passed <= popped_) place = Place{head_, read_, popped_};
     while (place.passed < end) {
       Record* const record = reinterpret_cast<Record*>(place.at);
       place.at =
           record->size != 0 ? place.at + record->size : (place.chunk = place.chunk->next)->data();
-      if (record->event != nullptr || record->is_discarded()) ++place.passed;
-      if (record->event != nullptr) return record;
+      if (record->size != 0) ++place.passed;
+      if (record->size != 0 && !record->is_discarded()) return record;
     }
     return nullptr;
   }
@@ -157,13 +150,9 @@ class ChunkQueue : NonCopyable {
     }
     while (Chunk* const chunk = spare_) {
       spare_ = chunk->next;
-      capacity_ -= chunk->capacity;
       deallocate(memory_, chunk, block_size(chunk->capacity));
     }
   }
-
-  /// The bytes of all its chunks, the spare ones too.
-  std::size_t capacity() const noexcept { return capacity_; }
 
   /// While this is not 0, no chunk is reused. Another fiber may pop a discarded record while its
   /// payload's destructor runs.
@@ -195,11 +184,8 @@ class ChunkQueue : NonCopyable {
       *link = chunk->next;
       chunk->next = nullptr;
     } else {
-      std::size_t step = first_capacity_;
-      while (step < usual_capacity && step <= capacity_) step *= 2;
-      const std::size_t capacity = round_up(size, step);
+      const std::size_t capacity = round_up(size, usual_capacity);
       chunk = ::new (allocate(memory_, block_size(capacity))) Chunk{nullptr, capacity, 0};
-      capacity_ += capacity;
     }
     if (tail_ == nullptr) {
       head_ = chunk;
@@ -219,15 +205,18 @@ class ChunkQueue : NonCopyable {
     for (;;) {
       const Record& front = *reinterpret_cast<Record*>(read_);
       if (front.event != nullptr) return true;
-      read_ += front.size;
-      if (front.is_discarded()) {
-        ++popped_;
-        --discarded_;
-        discarded_bytes_ -= front.size;
-        return false;
-      }
-      if (front.size == 0) recycle_head();
+      if (front.size != 0) return pop_gap(front), false;
+      recycle_head();
     }
+  }
+
+  /// Only a bus that is closing pops a record that is being built.
+  void pop_gap(const Record& gap) noexcept {
+    read_ += gap.size;
+    ++popped_;
+    if (!gap.is_discarded()) return;
+    --discarded_;
+    discarded_bytes_ -= gap.size;
   }
 
   void recycle_head() noexcept {
@@ -254,8 +243,6 @@ class ChunkQueue : NonCopyable {
   std::size_t sealed_bytes_ = 0;  // In the chunks before the tail.
   std::size_t discarded_ = 0;
   std::size_t discarded_bytes_ = 0;
-  std::size_t capacity_ = 0;
-  const std::size_t first_capacity_;
   Memory* memory_;
 };
 

@@ -27,51 +27,31 @@ class Discarding : NonCopyable {
     queue_.renew_grant();
   }
 
-  /// Discards the posts whose record `matches`, and returns how many.
+  /// Discards the posts that `keys` covers and whose record `matches`, and returns how many.
   template <class Matches>
-  std::size_t where(Matches matches) noexcept {
-    for (LatestPost* next = queue_.latest.oldest(); LatestPost* const post = next;) {
+  std::size_t where(KeyFilter keys, Matches matches) noexcept {
+    const auto offer = [&](LatestPost& post) {
+      if (keys.covers(post.record().key()) && matches(post.record())) take_out(post);
+    };
+    for (LatestPost* next = keys.is_every_key ? queue_.latest.oldest() : nullptr;
+         LatestPost* const post = next;) {
       next = post->next;
-      if (matches(post->record())) take_out(*post);
+      offer(*post);
     }
-    scan(matches);
-    return finish();
-  }
-
-  /// The same at one key, without looking at the posts of other keys.
-  template <class Matches>
-  std::size_t at_key(EventKey key, Matches matches) noexcept {
-    const auto is_wanted = [&](Record& record) { return record.key() == key && matches(record); };
-    for (const Channel* channel : core_.events.channels()) {
-      LatestPost* const post = queue_.latest.find(channel->index, key);
-      if (post != nullptr && matches(post->record())) take_out(*post);
+    const bool looks_up = !keys.is_every_key && queue_.latest.size() != 0;
+    for (std::uint32_t channel = 0; looks_up && channel < core_.events.channels().size();
+         ++channel) {
+      LatestPost* const first = queue_.latest.find(channel, keys.key);
+      if (first != nullptr && first->later != nullptr) offer(*first->later);
+      if (first != nullptr) offer(*first);
     }
-    bool is_indexed = false;
-    if (key.has_value() && queue_.building == 0) {
-      if_memory_allows([&] {
-        queue_.by_key.update(queue_.ordinary);
-        is_indexed = true;
-      });
-    }
-    if (is_indexed) {
-      queue_.by_key.visit(queue_.ordinary, key.value(), ordinary_end_, [&](Record& record) {
-        if (matches(record)) discard(record);
-      });
-    } else {
-      scan(is_wanted);
-    }
+    queue_.by_key.visit(queue_.ordinary, keys, ordinary_end_, [&](Record& record) {
+      if (matches(record)) discard(record);
+    });
     return finish();
   }
 
  private:
-  template <class Matches>
-  void scan(Matches matches) noexcept {
-    ChunkQueue::Place place = {};
-    while (Record* const record = queue_.ordinary.next(place, ordinary_end_)) {
-      if (matches(*record)) discard(*record);
-    }
-  }
-
   void discard(Record& record) noexcept {
     ++count_;
     const std::uint64_t post = record.post();

@@ -22,8 +22,15 @@ EVENTSYS_NOINLINE inline void deliver_record(Core& core, Record& record, const v
     deliver_diverted(core, channel, record.key(), payload, {route, record.post(), nullptr});
   } else {
     const Entered entered(core);
-    walk_event(core, channel, payload, record.key());
+    record.has_key() ? walk_event(core, channel, payload, PresentKey{record.present_key()})
+                     : walk_event(core, channel, payload);
   }
+}
+
+/// Takes the memory that delivering a stored event needs, before the event leaves its store. So
+/// none is lost if that fails.
+EVENTSYS_INLINE void prepare_delivery(const Channel& channel, Record& record) {
+  if (EVENTSYS_UNLIKELY(channel.retention != nullptr)) channel.retention->reserve(record.key());
 }
 
 /// Disposes of a record, whether its handlers return or throw.
@@ -43,9 +50,12 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
       ++not_delivered;
       continue;
     }
+    const Channel& channel = channel_of(reader.front());
+    const bool is_plain = !is_diverted(core) && EVENTSYS_LIKELY(!channel.has_prelude);
+    if (!is_plain) prepare_delivery(channel, reader.front());
     Record* record = &reader.pop();
     Spent spent = {core, record};
-    if (is_diverted(core)) {
+    if (!is_plain) {
       deliver_record(core, *record, record->payload(), Route::queue);
       continue;
     }
@@ -53,9 +63,13 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
     // which is also the sign that the bus may have begun to divert.
     const Entered entered(core);
     for (const Depth depth = core.depth;; spent.record = record = &reader.pop()) {
-      walk_event(core, channel_of(*record), record->payload(), record->key());
+      Channel& own = channel_of(*record);
+      record->has_key()
+          ? walk_lists(core, own, record->payload(), PresentKey{record->present_key()})
+          : walk_lists(core, own, record->payload());
       if (EVENTSYS_UNLIKELY(record->has_disposal() || reader.popped() == end ||
-                            !core.depth.is_tidy_at(depth) || reader.is_at_gap())) {
+                            !core.depth.is_tidy_at(depth) || reader.is_at_gap() ||
+                            channel_of(reader.front()).has_prelude)) {
         break;
       }
     }
@@ -64,6 +78,7 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
 }
 
 EVENTSYS_NOINLINE inline void deliver_latest(Core& core, LatestPost& post) {
+  prepare_delivery(channel_of(post.record()), post.record());
   core.queue.latest.unlink(post);
   const auto spent = finally([&] { drop_latest(core, post); });
   deliver_record(core, post.record(), post.record().payload(), Route::queue);
@@ -90,6 +105,7 @@ EVENTSYS_NOINLINE std::size_t drain(Core& core, Budget budget) {
   auto over = finally([&queue] { queue.draining = false; });
   const std::uint64_t ordinary_end = queue.ordinary.pushed();
   const std::uint64_t latest_end = queue.latest.next_serial();
+  queue.latest.note_drain();
   if (core.observers.any()) announce_drain(core, Route::queue);
 
   std::size_t delivered = 0;

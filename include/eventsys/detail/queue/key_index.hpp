@@ -6,70 +6,52 @@
 
 #include "../support/array.hpp"
 #include "../support/table.hpp"
-#include "chunks.hpp"
+#include "record.hpp"
 
 namespace ev {
 namespace detail {
 
-/// It catches up with the queue when it is asked, so posting and draining never pay for it, and
-/// each post is entered once.
+/// It catches up with its queue when it is asked, so posting and draining never pay for it, and
+/// each post is entered once. `Queue` has the `Place`, `next` and `popped` of a ChunkQueue.
+template <class Queue>
 class KeyIndex : NonCopyable {
  public:
   explicit KeyIndex(Memory* memory) noexcept : chains_(memory), entries_(memory) {}
 
   /// Starts afresh in the same memory, once most entries are of popped records. No `visit` may be
   /// under way.
-  void forget_popped(const ChunkQueue& queue) noexcept {
-    if (entries_.size() <= 2 * (queue.pushed() - queue.popped())) return;
+  void forget_popped(const Queue& queue) noexcept {
+    if (entries_.empty() || entries_[entries_.size() / 2].number > queue.popped()) return;
     chains_.erase_all();
     entries_.truncate(0);
-    entered_ = ChunkQueue::Place();
+    entered_ = Place();
   }
 
-  /// No post may be under construction. If it throws, what it has entered is still right.
-  void update(const ChunkQueue& queue) {
-    for (ChunkQueue::Place place = entered_; Record* record = queue.next(place, queue.pushed());
-         entered_ = place) {
-      if (!record->has_key()) continue;
-      entries_.reserve_one();
-      Chain* chain = chains_.find(record->key().value());
-      if (chain != nullptr) {
-        chain->last = entries_[chain->last].next = entries_.size();
-      } else {
-        chains_.insert(record->key().value()) = Chain{entries_.size(), entries_.size()};
-      }
-      entries_.push_back(Entry{record, place.passed, 0});
-    }
-  }
-
-  /// Calls `use` with each pending record of `key` among the first `end`. It may do anything.
+  /// Calls `use` with each pending record up to `end` that `keys` covers. It may do anything.
+  /// Only for one key, and if there is memory for the index, are the other records left unread.
   template <class Use>
-  void visit(const ChunkQueue& queue, std::uint64_t key, std::uint64_t end, Use use) {
-    const auto is_pending = [&](std::size_t at) {
-      return entries_[at].number > queue.popped() && entries_[at].record->event != nullptr;
+  void visit(const Queue& queue, KeyFilter keys, std::uint64_t end, Use use) noexcept {
+    const auto offer = [&](Record& record) {
+      if (record.event != nullptr && keys.covers(record.key())) use(record);
     };
-    Chain* const chain = chains_.find(key);
-    if (chain == nullptr) return;
-    while (chain->first != chain->last && !is_pending(chain->first)) {
-      chain->first = entries_[chain->first].next;
+    if (keys.key.has_value() && catch_up(queue, end)) {
+      return visit_chain(queue, number_of(keys.key), end, offer);
     }
-    std::size_t at = chain->first;
-    do {
-      if (entries_[at].number <= end && is_pending(at)) use(*entries_[at].record);
-      at = entries_[at].next;
-    } while (at != 0);
+    for (Place place = {}; Record* const record = queue.next(place, end);) offer(*record);
   }
 
   void clear() noexcept {
     chains_.clear();
     entries_.clear();
-    entered_ = ChunkQueue::Place();
+    entered_ = Place();
   }
 
  private:
+  using Place = typename Queue::Place;
+
   struct Entry {
     Record* record;
-    std::uint64_t number;  // From 1, as `pushed` counts.
+    std::uint64_t number;  // What `popped` will be once it has gone.
     std::size_t next;      // At the same key, or 0.
   };
   struct Chain {
@@ -77,9 +59,52 @@ class KeyIndex : NonCopyable {
     std::size_t last;
   };
 
+  /// False if memory ran out. What it has entered is still right.
+  bool catch_up(const Queue& queue, std::uint64_t end) noexcept {
+    bool is_whole = false;
+    if_memory_allows([&] {
+      for (Place place = entered_; entered_.passed < end; entered_ = place) {
+        Record* const record = queue.next(place, end);
+        if (record != nullptr && record->has_key()) enter(*record, place.passed);
+      }
+      is_whole = true;
+    });
+    return is_whole;
+  }
+
+  void enter(Record& record, std::uint64_t number) {
+    entries_.reserve_one();
+    const std::uint64_t key = number_of(record.key());
+    if (Chain* const chain = chains_.find(key)) {
+      chain->last = entries_[chain->last].next = entries_.size();
+    } else {
+      chains_.insert(key) = Chain{entries_.size(), entries_.size()};
+    }
+    entries_.push_back(Entry{&record, number, 0});
+  }
+
+  /// It takes the entries of posts that have gone out of the chain, so that none is passed twice.
+  template <class Use>
+  void visit_chain(const Queue& queue, std::uint64_t key, std::uint64_t end, Use use) noexcept {
+    const auto has_gone = [&](std::size_t at) {
+      return entries_[at].number <= queue.popped() || entries_[at].record->is_discarded();
+    };
+    Chain* const chain = chains_.find(key);
+    if (chain == nullptr) return;
+    const auto skip_gone = [&](std::size_t at) {
+      while (entries_[at].next != 0 && has_gone(at)) at = entries_[at].next;
+      return at;
+    };
+    for (std::size_t at = chain->first = skip_gone(chain->first); entries_[at].number <= end;) {
+      if (!has_gone(at)) use(*entries_[at].record);
+      if (entries_[at].next == 0) return;
+      at = entries_[at].next = skip_gone(entries_[at].next);
+    }
+  }
+
   Table<Chain> chains_;
   Array<Entry> entries_;
-  ChunkQueue::Place entered_ = {};
+  Place entered_ = {};
 };
 
 }  // namespace detail

@@ -16,6 +16,7 @@ namespace detail {
 struct alignas(8) LatestPost {
   LatestPost* previous;
   LatestPost* next;
+  LatestPost* later;            // The second pending post of its event and key, or null.
   std::uint64_t queued_before;  // How many ordinary posts were made before this one.
   std::uint64_t serial;
   std::uint32_t channel;
@@ -33,9 +34,21 @@ class LatestPosts : NonCopyable {
   std::size_t bytes() const noexcept { return bytes_; }
   std::uint64_t next_serial() const noexcept { return next_serial_; }
 
+  /// From now on, the oldest of the pending posts of each event and key keeps its place. Otherwise
+  /// one that is renewed in each drain would never arrive.
+  void note_drain() noexcept { drained_until_ = next_serial_; }
+
+  /// The post that a new one of this event and key would replace, or null.
+  LatestPost* replaceable(std::uint32_t channel, EventKey key) const noexcept {
+    LatestPost* const first = find(channel, key);
+    return first != nullptr && first->serial < drained_until_ ? first->later : first;
+  }
+
+  /// The oldest of an event and key, or null.
   LatestPost* find(std::uint32_t channel, EventKey key) const noexcept {
     if (channel >= events_.size() || events_[channel] == nullptr) return nullptr;
-    return key.has_value() ? events_[channel]->keyed.get(key.value()) : events_[channel]->unkeyed;
+    return key.has_value() ? events_[channel]->keyed.get(number_of(key))
+                           : events_[channel]->unkeyed;
   }
 
   /// Whether an event has a block that is not spare.
@@ -57,7 +70,7 @@ class LatestPosts : NonCopyable {
       event.spare = block->next;
     } else {
       block = ::new (allocate(memory_, sizeof(LatestPost) + size))
-          LatestPost{nullptr, nullptr, 0, 0, channel, static_cast<std::uint32_t>(size)};
+          LatestPost{nullptr, nullptr, nullptr, 0, 0, channel, static_cast<std::uint32_t>(size)};
     }
     ++event.taken;
     return *block;
@@ -70,11 +83,13 @@ class LatestPosts : NonCopyable {
     --event.taken;
   }
 
-  /// No other post of that event and key may be linked.
+  /// No post of that event and key may be `replaceable`.
   void link(LatestPost& post, std::uint64_t queued_before) noexcept {
     OfEvent& event = *events_[post.channel];
     const EventKey key = post.record().key();
-    (key.has_value() ? event.keyed.insert(key.value()) : event.unkeyed) = &post;
+    LatestPost*& first = key.has_value() ? event.keyed.insert(number_of(key)) : event.unkeyed;
+    (first != nullptr ? first->later : first) = &post;
+    post.later = nullptr;
     post.queued_before = queued_before;
     post.serial = next_serial_++;
     post.previous = newest_;
@@ -87,11 +102,10 @@ class LatestPosts : NonCopyable {
 
   void unlink(LatestPost& post) noexcept {
     OfEvent& event = *events_[post.channel];
-    if (post.record().has_key()) {
-      event.keyed.erase(post.record().key().value());
-    } else {
-      event.unkeyed = nullptr;
-    }
+    const EventKey key = post.record().key();
+    LatestPost*& first = key.has_value() ? *event.keyed.find(number_of(key)) : event.unkeyed;
+    (first != &post ? first->later : first) = post.later;
+    if (first == nullptr && key.has_value()) event.keyed.erase(number_of(key));
     (post.previous != nullptr ? post.previous->next : oldest_) = post.next;
     (post.next != nullptr ? post.next->previous : newest_) = post.previous;
     --size_;
@@ -103,6 +117,7 @@ class LatestPosts : NonCopyable {
     for (OfEvent*& event : events_) {
       if (event == nullptr) continue;
       free_spares(*event);
+      event->keyed.shrink_to(event->taken);
       any_left = any_left || event->taken != 0;
       if (event->taken != 0) continue;
       event->~OfEvent();
@@ -133,6 +148,7 @@ class LatestPosts : NonCopyable {
   std::size_t size_ = 0;
   std::size_t bytes_ = 0;
   std::uint64_t next_serial_ = 0;
+  std::uint64_t drained_until_ = 0;
   Array<OfEvent*> events_;  // By channel.
   Memory* memory_;
 };

@@ -21,14 +21,15 @@ EVENTSYS_INLINE void dispose(Core& core, Record& record) noexcept {
 /// that the queue owns.
 class Building : NonCopyable {
  public:
-  EVENTSYS_INLINE explicit Building(Core& core) noexcept : hold_(core), queue_(core.queue) {
-    ++queue_.building;
+  /// `count` is one of the queue's two.
+  EVENTSYS_INLINE Building(Core& core, std::uint32_t& count) noexcept : hold_(core), count_(count) {
+    ++count_;
   }
-  EVENTSYS_INLINE ~Building() { --queue_.building; }
+  EVENTSYS_INLINE ~Building() { --count_; }
 
  private:
   const Hold hold_;
-  PostQueue& queue_;
+  std::uint32_t& count_;
 };
 
 constexpr const char* slicing_error =
@@ -57,19 +58,30 @@ inline void announce_queued(Core& core, const Channel& channel, Record& record, 
   record.disposal().post = announce_post(core, channel, {post, record.payload(), is_latest});
 }
 
+/// Discards a record if its payload's constructor throws.
+struct Unbuilt {
+  Core& core;
+  Record* record;
+  EVENTSYS_INLINE ~Unbuilt() {
+    if (record != nullptr && core.is_open()) core.queue.ordinary.discard(*record);
+  }
+};
+
 /// Appends a record to the granted bytes. Null if the payload's constructor destroyed the bus.
 EVENTSYS_INLINE Record* append(Core& core, Channel& channel, const EventBuilder& event,
                                EventKey key, Record::Parts parts, std::size_t size) {
   ChunkQueue& queue = core.queue.ordinary;
   Record& record = Record::start(queue.extend(size), size, event.payload, parts, key);
   void* const payload = record.payload();  // Any later, it would be read back from the header.
-  const Building building(core);
+  const Building building(core, core.queue.building);
+  Unbuilt unbuilt = {core, &record};
   event.build(payload, event.arguments);
+  unbuilt.record = nullptr;
   if (EVENTSYS_UNLIKELY(!core.is_open())) {
     record.destroy_payload();
     return nullptr;
   }
-  queue.commit(record, &channel);
+  record.event = &channel;
   return &record;
 }
 
@@ -134,7 +146,7 @@ EVENTSYS_INLINE_LATE void* post_bytes(Core& core, EventType& type, std::size_t s
   ChunkQueue& queue = core.queue.ordinary;
   if (EVENTSYS_UNLIKELY(channel == nullptr || !queue.is_granted(record_size))) return nullptr;
   Record& record = Record::start(queue.extend(record_size), record_size, payload, parts, key);
-  queue.commit(record, channel);
+  record.event = channel;
   return record.bytes() + Record::header_size(parts);
 }
 
@@ -149,9 +161,9 @@ EVENTSYS_NOINLINE inline void post_latest(Core& core, const EventBuilder& event,
   if (channel == nullptr) return;
   LatestPosts& latest = core.queue.latest;
   const std::size_t size = Record::size_for(event.payload, Record::with_both);
-  if (latest.find(channel->index, key) == nullptr && !has_room(core, *channel, size)) return;
+  if (latest.replaceable(channel->index, key) == nullptr && !has_room(core, *channel, size)) return;
 
-  const Building building(core);
+  const Building building(core, core.queue.building_latest);
   LatestPost& post = latest.take_block(channel->index, size);
   auto undo = finally([&] { latest.give_back(post); });
   Record& record =
@@ -162,7 +174,7 @@ EVENTSYS_NOINLINE inline void post_latest(Core& core, const EventBuilder& event,
 
   record.event = channel;
   record.sign(*event.type);
-  LatestPost* const replaced = latest.find(channel->index, key);
+  LatestPost* const replaced = latest.replaceable(channel->index, key);
   if (replaced != nullptr) latest.unlink(*replaced);
   latest.link(post, core.queue.ordinary.pushed());
   core.queue.renew_grant();

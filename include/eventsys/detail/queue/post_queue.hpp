@@ -16,8 +16,9 @@ class PostQueue : NonCopyable {
   explicit PostQueue(Memory* memory) noexcept : ordinary(memory), latest(memory), by_key(memory) {}
 
   std::size_t pending() const noexcept {
-    return static_cast<std::size_t>(ordinary.pushed() - ordinary.popped()) - ordinary.discarded() +
-           latest.size();
+    const auto places = static_cast<std::size_t>(ordinary.pushed() - ordinary.popped());
+    const std::size_t gaps = ordinary.discarded() + building;
+    return (places > gaps ? places - gaps : 0) + latest.size();  // A closing bus pops every gap.
   }
 
   std::size_t limit() const noexcept { return limit_; }
@@ -50,12 +51,14 @@ class PostQueue : NonCopyable {
 
   ChunkQueue ordinary;
   LatestPosts latest;
-  KeyIndex by_key;  // Of the ordinary posts.
+  KeyIndex<ChunkQueue> by_key;  // Of the ordinary posts.
 
   // While users' code runs on a record, no drain may begin and the chunks must stay as they are.
   std::uint32_t building = 0;
+  std::uint32_t building_latest = 0;
   bool draining = false;
-  bool is_being_changed() const noexcept { return building != 0 || ordinary.discarding != 0; }
+  bool is_building() const noexcept { return (building | building_latest) != 0; }
+  bool is_being_changed() const noexcept { return is_building() || ordinary.discarding != 0; }
   bool is_busy() const noexcept { return is_being_changed() || draining; }
 
  private:

@@ -54,7 +54,9 @@ inline EventBuilder blank_builder(EventType& type, std::size_t size) noexcept {
 struct alignas(8) Record {
   /// The optional parts.
   enum Parts : std::uint32_t { plain = 0, with_key = 1, with_disposal = 2, with_both = 3 };
-  enum : std::uint32_t { is_signed = 4 };
+  /// The rest of `layout`. The payload's offset is a multiple of 8, so it shares a byte with the
+  /// flags. A payload that lies further off has a pointer to it in its place.
+  enum : std::uint32_t { is_signed = 4, offset_mask = 0xF8, far_offset = 8, kind_shift = 8 };
 
   /// What is to be done when the record has been delivered or dropped.
   struct alignas(8) Disposal {
@@ -86,25 +88,41 @@ struct alignas(8) Record {
     char* const at = static_cast<char*>(where);
     char* payload = at + header_size(parts);
     if (type.alignment > alignof(Record)) payload = align_up(payload, type.alignment);
-    if (parts & with_key) ::new (at + sizeof(Record)) std::uint64_t(key.value());
+    if (parts & with_key) ::new (at + sizeof(Record)) std::uint64_t(number_of(key));
     if (parts & with_disposal)
       ::new (at + header_size(parts & with_key)) Disposal{{type.destroy}, 0};
-    return *::new (at) Record{nullptr, static_cast<std::uint32_t>(size),
-                              static_cast<std::uint32_t>(payload - at) | parts};
+    const bool is_near = payload - at <= std::ptrdiff_t{offset_mask};
+    Record& record =
+        *::new (at) Record{nullptr, static_cast<std::uint32_t>(size),
+                           static_cast<std::uint32_t>(kind_of(key)) << kind_shift |
+                               (static_cast<std::uint32_t>(payload - at) & offset_mask) | parts};
+    if (!is_near) record.point_at(payload);
+    return record;
+  }
+
+  /// Makes `elsewhere` the payload. The record needs room for a pointer after its header.
+  void point_at(void* elsewhere) noexcept {
+    layout = (layout & ~std::uint32_t{offset_mask}) | far_offset;
+    ::new (bytes() + header_size(layout)) void*(elsewhere);
   }
 
   EVENTSYS_INLINE bool has_key() const noexcept { return (layout & with_key) != 0; }
   EVENTSYS_INLINE bool has_disposal() const noexcept { return (layout & with_disposal) != 0; }
 
-  EVENTSYS_INLINE EventKey key() noexcept {
-    return has_key() ? EventKey(*reinterpret_cast<std::uint64_t*>(this + 1)) : EventKey();
+  EVENTSYS_INLINE EventKey key() noexcept { return has_key() ? present_key() : EventKey(); }
+  /// Needs `has_key`.
+  EVENTSYS_INLINE EventKey present_key() noexcept {
+    return make_key(*reinterpret_cast<std::uint64_t*>(this + 1),
+                    static_cast<KeyKind>(layout >> kind_shift));
   }
   Disposal& disposal() noexcept {
     return *reinterpret_cast<Disposal*>(bytes() + header_size(layout & with_key));
   }
   std::uint64_t post() noexcept { return has_disposal() ? disposal().post : 0; }
   EVENTSYS_INLINE void* payload() noexcept {
-    return bytes() + (layout & ~std::uint32_t{alignof(Record) - 1});
+    const std::uint32_t offset = layout & offset_mask;
+    if (EVENTSYS_LIKELY(offset != far_offset)) return bytes() + offset;
+    return *reinterpret_cast<void**>(bytes() + header_size(layout));
   }
   EVENTSYS_INLINE char* bytes() noexcept { return reinterpret_cast<char*>(this); }
 
@@ -131,17 +149,17 @@ struct alignas(8) Record {
     return reinterpret_cast<const void*>(destructor());
   }
 
-  /// Turns it into a gap that still counts as a record. The payload is left as it is.
+  /// Turns it into a gap for good. The payload is left as it is, but `payload` no longer finds it.
   void discard() noexcept {
     event = nullptr;
-    layout = 0;
+    layout &= ~std::uint32_t{offset_mask};
   }
-  bool is_discarded() const noexcept { return layout == 0 && size != 0; }
+  bool is_discarded() const noexcept { return (layout & offset_mask) == 0 && size != 0; }
 
   /// Its Channel, or its EventType in a mailbox, whose senders cannot see the bus. Null in a gap.
   void* event;
   std::uint32_t size;    // Of the whole record.
-  std::uint32_t layout;  // The payload's offset, which is a multiple of 8, plus the flags.
+  std::uint32_t layout;  // The parts, the payload's offset and the kind of the key.
 };
 
 }  // namespace detail

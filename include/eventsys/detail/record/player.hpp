@@ -128,15 +128,13 @@ class RecordingPlayer final : public LoopObserver,
   bool has_come(const Moment& moment) const {
     Core& core = *bus.core();
     if (moment.drains > position_.counts.drains) return false;
-    if (moment.advances > position_.counts.advances && has_any(schedules_of(core))) return false;
+    if (moment.advances > position_.counts.advances && has_store(core, Route::timer)) return false;
     const bool has_source =
         moment.source == Source::mailbox
-            ? has_any(mailboxes_of(core))
+            ? has_store(core, Route::mailbox)
             : moment.source == Source::link && shared_state_of(core).open_links != 0;
     return !has_source || moment.progress <= position_.progress_of(moment.source);
   }
-
-  static bool has_any(StoreList& stores) noexcept { return stores.after(nullptr) != nullptr; }
 
   /// Whether the next frame starts with a hash that the loop has come to: one that was stored after
   /// `next_frame`, and before any input.

@@ -23,14 +23,19 @@ class Array : NonCopyable {
   T& operator[](std::size_t at) const noexcept { return items_[at]; }
 
   /// Makes sure that the next `push_back` will succeed.
-  void reserve_one() {
-    if (size_ != capacity_) return;
+  void reserve_one() { reserve_more(1); }
+
+  /// The same for the next `count` calls.
+  void reserve_more(std::size_t count) {
+    if (capacity_ - size_ >= count) return;
     const std::size_t doubled = capacity_ == 0 ? 4 : 2 * capacity_;
-    void* larger = allocate(memory_, doubled * element_size);
-    if (size_ != 0) std::memcpy(larger, static_cast<void*>(items_), size_ * element_size);
-    deallocate(memory_, static_cast<void*>(items_), capacity_ * element_size);
-    items_ = static_cast<T*>(larger);
-    capacity_ = doubled;
+    move_to(doubled > size_ + count ? doubled : size_ + count);
+  }
+
+  /// Leaves room for `spare` more elements.
+  void shrink_to_fit(std::size_t spare = 0) noexcept {
+    if (size_ + spare == 0) return clear();
+    if (size_ + spare < capacity_) if_memory_allows([&] { move_to(size_ + spare); });
   }
 
   void push_back(const T& item) {
@@ -57,6 +62,14 @@ class Array : NonCopyable {
 
  private:
   enum : std::size_t { element_size = sizeof(T) };  // NOLINT(bugprone-sizeof-expression)
+
+  void move_to(std::size_t capacity) {
+    void* const block = allocate(memory_, capacity * element_size);
+    if (size_ != 0) std::memcpy(block, static_cast<void*>(items_), size_ * element_size);
+    deallocate(memory_, static_cast<void*>(items_), capacity_ * element_size);
+    items_ = static_cast<T*>(block);
+    capacity_ = capacity;
+  }
 
   T* items_ = nullptr;
   std::size_t size_ = 0;

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 
 #include "memory.hpp"
 
@@ -12,7 +14,8 @@ namespace detail {
 struct Box : NonCopyable {
   void (*destroy)(Box*) = nullptr;
   Memory* memory = nullptr;
-  std::size_t holders = 1;
+  std::uint32_t holders = 1;
+  std::uint32_t size = 0;  // Of the whole object.
 };
 
 template <class T>
@@ -22,10 +25,16 @@ struct BoxOf : Box {
   T value;
 };
 
+/// Searching a box for a pointer must not find one that its memory held before.
+EVENTSYS_NOINLINE inline void* allocate_zeroed(Memory* memory, std::size_t size,
+                                               std::size_t alignment) {
+  return std::memset(allocate(memory, size, alignment), 0, size);
+}
+
 /// `T` derives from Box.
 template <class T, class... Args>
 T* new_box(Memory* memory, Args&&... args) {
-  void* block = allocate(memory, sizeof(T), alignof(T));
+  void* block = allocate_zeroed(memory, sizeof(T), alignof(T));
   auto undo = finally([memory, block] { deallocate(memory, block, sizeof(T), alignof(T)); });
   T* box = ::new (block) T(static_cast<Args&&>(args)...);
   undo.dismiss();
@@ -36,6 +45,7 @@ T* new_box(Memory* memory, Args&&... args) {
     self->~T();
     deallocate(from, self, sizeof(T), alignof(T));
   };
+  box->size = static_cast<std::uint32_t>(sizeof(T));
   return box;
 }
 

@@ -77,18 +77,10 @@ EVENTSYS_NOINLINE inline void deallocate(Memory* memory, void* block, std::size_
   ::operator delete(start);
 }
 
-/// For work that may be skipped when there is no memory for it.
+/// For work that may be skipped when there is no memory for it. A resource may throw anything.
 template <class Action>
 void if_memory_allows(Action action) noexcept {
-#if EVENTSYS_HAS_EXCEPTIONS
-  try {
-    action();
-  } catch (...) {  // A resource may throw anything.
-    return;
-  }
-#else
-  action();
-#endif
+  detail::ignoring_exceptions(action);
 }
 
 /// Null if there is no memory.

@@ -37,6 +37,19 @@ Finally<Action> finally(Action action) {
   return Finally<Action>(action);
 }
 
+template <class Action>
+void ignoring_exceptions(Action action) noexcept {
+#if EVENTSYS_HAS_EXCEPTIONS
+  try {
+    action();
+  } catch (...) {
+    return;
+  }
+#else
+  action();
+#endif
+}
+
 /// For first-use set-up, where std::mutex would need a thread library and a constructor.
 class SpinLock : NonCopyable {
  public:

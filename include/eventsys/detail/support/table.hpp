@@ -91,10 +91,13 @@ class Table : NonCopyable {
   bool is_sparse() const noexcept { return size_ < sparse_below_; }
 
   /// Allocates only if entries are left.
-  EVENTSYS_NOINLINE void shrink_to_fit() noexcept {
-    if (size_ == 0) return clear();
-    const std::uint32_t capacity = capacity_for(size_);
-    if (capacity == capacity_) return;
+  void shrink_to_fit() noexcept { shrink_to(size_); }
+
+  /// Leaves room for `count` entries, which is at least their number.
+  EVENTSYS_NOINLINE void shrink_to(std::size_t count) noexcept {
+    if (count == 0) return clear();
+    const std::uint32_t capacity = capacity_for(count);
+    if (capacity >= capacity_) return;
     if (void* block = try_allocate(memory_, bytes_for(capacity))) return move_to(block, capacity);
     if (is_sparse()) sparse_below_ = (size_ + 1) / 2;  // Asking again at once would be in vain.
   }

@@ -5,41 +5,71 @@
 #include <cstdint>
 
 #include "../extension.hpp"
+#include "../support/array.hpp"
 #include "../support/table.hpp"
 #include "ticks.hpp"
 
 namespace ev {
 namespace detail {
 
-/// Heads a block that holds one timer's record. Blocks are reused and never freed while the
-/// schedule is open, so a handle or a heap entry can always ask whether its serial is still there.
+class TimerOwner;
+
+/// Heads a block that holds one timer's record.
 struct alignas(8) TimerBlock {
+  enum class State : std::uint8_t {
+    running,
+    paused,
+    parked  // It is paused, and has left the heap.
+  };
+
   std::uint64_t serial;  // 0 unless the timer is pending.
-  Ticks due;
-  Ticks period;  // Zero for a one-shot.
+  Ticks due;             // While it is paused, the time that is left. That may be negative.
+  Ticks period;          // Zero for a one-shot.
   Lend lend;
-  TimerBlock* next;      // At its key, among those being cleared, or among the spare ones.
+  TimerBlock* next;      // At its key, among those that have ended, or among the spare ones.
   TimerBlock* previous;  // At its key.
-  unsigned size_class;
+  TimerOwner* owners;    // Heads a chain.
+  std::uint32_t id;
+  std::uint8_t size_class;
+  State state;
 
   Record& record() noexcept { return *reinterpret_cast<Record*>(this + 1); }
 };
 
+/// Names one timer of a schedule for ever. Its block may have been reused or freed.
+struct TimerId {
+  std::uint64_t serial;
+  std::uint32_t block;
+};
+
 class TimerPool : NonCopyable {
  public:
-  explicit TimerPool(Memory* memory) noexcept : memory_(memory) {}
-  ~TimerPool() { free_spares(); }
+  explicit TimerPool(Memory* memory) noexcept : blocks_(memory), memory_(memory) {}
+  ~TimerPool() { shrink_to_fit(); }
+
+  /// Null unless the timer is pending.
+  TimerBlock* find(TimerId timer) const noexcept {
+    TimerBlock* const block = timer.block < blocks_.size() ? blocks_[timer.block] : nullptr;
+    return block != nullptr && block->serial == timer.serial ? block : nullptr;
+  }
+
+  /// Calls `visit` with each of the `count` pending timers. It may end the one that it is given.
+  template <class Visit>
+  void for_each_pending(std::size_t count, Visit visit) const {
+    for (TimerBlock* const* at = blocks_.begin(); count != 0; ++at) {
+      if (*at == nullptr || (*at)->serial == 0) continue;
+      --count;
+      visit(**at);
+    }
+  }
 
   TimerBlock* take(std::size_t record_size) {
-    unsigned size_class = 0;
+    std::uint8_t size_class = 0;
     while ((smallest << size_class) < record_size) ++size_class;
-    TimerBlock* block = spare_[size_class];
-    if (block != nullptr) {
-      spare_[size_class] = block->next;
-      return block;
-    }
-    return ::new (allocate(memory_, bytes_for(size_class)))
-        TimerBlock{0, {}, {}, nullptr, nullptr, nullptr, size_class};
+    TimerBlock* const spare = spare_[size_class];
+    if (spare == nullptr) return add_block(size_class);
+    spare_[size_class] = spare->next;
+    return spare;
   }
 
   void give_back(TimerBlock* block) noexcept {
@@ -47,13 +77,17 @@ class TimerPool : NonCopyable {
     spare_[block->size_class] = block;
   }
 
-  void free_spares() noexcept {
+  void shrink_to_fit() noexcept {
     for (TimerBlock*& first : spare_) {
-      while (TimerBlock* block = first) {
+      while (TimerBlock* const block = first) {
         first = block->next;
+        blocks_[block->id] = nullptr;
         deallocate(memory_, block, bytes_for(block->size_class));
       }
     }
+    while (!blocks_.empty() && blocks_.end()[-1] == nullptr) blocks_.truncate(blocks_.size() - 1);
+    blocks_.shrink_to_fit();
+    first_gap_ = 0;
   }
 
  private:
@@ -63,6 +97,17 @@ class TimerPool : NonCopyable {
     return sizeof(TimerBlock) + (smallest << size_class);
   }
 
+  TimerBlock* add_block(std::uint8_t size_class) {
+    while (first_gap_ < blocks_.size() && blocks_[first_gap_] != nullptr) ++first_gap_;
+    if (first_gap_ == blocks_.size()) blocks_.push_back(nullptr);
+    TimerBlock* const block = ::new (allocate(memory_, bytes_for(size_class))) TimerBlock();
+    block->id = first_gap_;
+    block->size_class = size_class;
+    return blocks_[first_gap_] = block;
+  }
+
+  Array<TimerBlock*> blocks_;    // By id. Null once one is freed.
+  std::uint32_t first_gap_ = 0;  // No block before it is null.
   Memory* memory_;
   TimerBlock* spare_[26] = {};  // The last class holds `largest_payload`.
 };
@@ -80,12 +125,14 @@ class TimersByKey : NonCopyable {
     first_.clear();
   }
 
-  TimerBlock* any_at(std::uint64_t key) const noexcept { return first_.get(key); }
+  void shrink_to_fit() noexcept { first_.shrink_to_fit(); }
+
+  TimerBlock* first_at(std::uint64_t key) const noexcept { return first_.get(key); }
 
   /// If there is no memory, this turns the index off.
   void insert(TimerBlock& block) noexcept {
     if (!is_on_ || !block.record().has_key()) return;
-    const std::uint64_t key = block.record().key().value();
+    const std::uint64_t key = number_of(block.record().key());
     TimerBlock** first = first_.find(key);
     if (first == nullptr) if_memory_allows([&] { first = &first_.insert(key); });
     if (first == nullptr) return turn_off();
@@ -97,7 +144,7 @@ class TimersByKey : NonCopyable {
 
   void erase(TimerBlock& block) noexcept {
     if (!is_on_ || !block.record().has_key()) return;
-    const std::uint64_t key = block.record().key().value();
+    const std::uint64_t key = number_of(block.record().key());
     if (block.next != nullptr) block.next->previous = block.previous;
     if (block.previous != nullptr) {
       block.previous->next = block.next;

@@ -1,31 +1,48 @@
-// The state of a Timers object: a heap of due times over pooled records.
+// The state of a Timers object.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "../extension.hpp"
-#include "../support/array.hpp"
 #include "../support/shared.hpp"
-#include "blocks.hpp"
+#include "heap.hpp"
 
 namespace ev {
 namespace detail {
 
+class Schedule;
+
+/// A timer's place in a Listener that owns it. It goes when the timer ends.
+class TimerOwner final : public Dependent {
+ public:
+  TimerOwner(Schedule& schedule, TimerBlock& block) noexcept
+      : Dependent(Role::owned_timer), next(block.owners), schedule_(schedule), block_(block) {}
+
+  inline void end() noexcept override;
+  inline void set_paused(bool paused) noexcept override;
+
+  TimerOwner* const next;
+
+ private:
+  Schedule& schedule_;
+  TimerBlock& block_;
+};
+
 /// Callers hold a share of the schedule, since payloads and handlers may destroy the Timers.
-class Schedule : public Store {
+class Schedule final : public Store {
  public:
   /// It lies in the bus's memory, as do its timers.
   static Shared<Schedule> make(Core& core) {
     const WeakCore bus(core);
     Schedule* const schedule = ::new (allocate(bus.memory(), sizeof(Schedule))) Schedule(bus);
-    schedule->join(schedules_of(core));
+    schedule->closed_ = !is_open(core);
+    if (is_open(core)) add_store(core, *schedule);
     return Shared<Schedule>(schedule);
   }
   friend void delete_shared(Schedule* schedule) noexcept {
     const WeakCore bus = schedule->bus_;
-    schedule->leave();
     schedule->~Schedule();
     deallocate(bus.memory(), schedule, sizeof(Schedule));
   }
@@ -33,10 +50,14 @@ class Schedule : public Store {
   Core* core() const noexcept { return closed_ ? nullptr : bus_.get(); }
   std::int64_t now() const noexcept { return now_.rounded(); }
   std::size_t pending() const noexcept { return pending_; }
-  std::int64_t next_due() const noexcept { return heap_.empty() ? end_of_time : heap_[0].due; }
+  TimerBlock* find(TimerId timer) const noexcept { return pool_.find(timer); }
 
-  bool holds(const TimerBlock* block, std::uint64_t serial) const noexcept {
-    return !closed_ && block->serial == serial;
+  // These two give nanoseconds, or `end_of_time` for never.
+
+  std::int64_t time_to_next() const noexcept { return time_until(heap_.next_due()); }
+  std::int64_t remaining(const TimerBlock& block) const noexcept {
+    const bool runs = block.state == TimerBlock::State::running;
+    return time_until((runs ? block.due : block.due + now_).rounded());
   }
 
   /// Null if the timer was refused.
@@ -67,13 +88,15 @@ class Schedule : public Store {
     record->disposal().destroy = event.payload.destroy;
     record->sign(*event.type);
     if (core() == nullptr) return nullptr;
+    heap_.reserve();
+    undo.dismiss();
 
     block->due = wait.is_negative() ? now_ : now_ + wait;
     block->period = repeats ? wait : Ticks{0, 0};
     block->lend = lend;
-    push(Entry{block->due.rounded(), ++last_serial_, block});
-    undo.dismiss();
-    block->serial = last_serial_;
+    block->serial = ++last_serial_;
+    block->state = TimerBlock::State::running;
+    heap_.push(*block);
     ++pending_;
     by_key_.insert(*block);
     record->disposal().post =
@@ -81,44 +104,40 @@ class Schedule : public Store {
     return block;
   }
 
-  void cancel(TimerBlock* block) noexcept {
-    end(*block);
-    drop_cancelled();
-    if (block != firing_) recycle(block);
+  void cancel(TimerBlock& block) noexcept {
+    end(block);
+    heap_.settle(pending_);
+    if (&block != firing_) recycle(&block);
   }
 
-  /// Cancels the timers whose record `matches`, and returns how many.
-  template <class Matches>
-  std::size_t clear_where(Matches matches) noexcept {
-    Cleared cleared = {nullptr, 0};
-    for (const Entry& entry : heap_) {
-      if (!entry.is_cancelled() && matches(entry.block->record())) clear(*entry.block, cleared);
+  void set_paused(TimerBlock& block, bool paused) noexcept {
+    if (paused == (block.state != TimerBlock::State::running)) return;
+    block.due = paused ? block.due - now_ : block.due + now_;
+    if (block.state == TimerBlock::State::parked) {
+      heap_.push(block);
+    } else {
+      block.state = paused ? TimerBlock::State::paused : TimerBlock::State::running;
     }
-    return finish(cleared);
+    heap_.settle(pending_);
   }
 
-  /// The same at one key, without looking at the timers of other keys.
-  std::size_t clear_at(EventKey key) noexcept {
-    if (key.has_value() && !by_key_.is_on()) {
-      by_key_.turn_on();
-      for (const Entry& entry : heap_) {
-        if (!entry.is_cancelled()) by_key_.insert(*entry.block);
-      }
-    }
-    if (!key.has_value() || !by_key_.is_on()) {
-      return clear_where([key](Record& record) { return record.key() == key; });
-    }
-    Cleared cleared = {nullptr, 0};
-    while (TimerBlock* const block = by_key_.any_at(key.value())) clear(*block, cleared);
-    return finish(cleared);
+  /// If there is no memory for that, the timer is cancelled.
+  void hand_over(TimerBlock& block, HandleSet& owner) {
+    auto undo = finally([&] { cancel(block); });
+    block.owners = ::new (allocate(bus_.memory(), sizeof(TimerOwner))) TimerOwner(*this, block);
+    undo.dismiss();
+    owner.add(*block.owners);
+  }
+
+  std::size_t clear(KeyFilter keys) noexcept {
+    const std::size_t count = end_at(keys);
+    destroy_ended();
+    return count;
   }
 
   std::size_t advance(Ticks step) {
     Core* const bus = core();
-    if (bus == nullptr) {
-      close();
-      return 0;
-    }
+    if (bus == nullptr) return 0;
     EVENTSYS_CHECK_THREAD(*bus, 0);
     if (!step.is_finite() || step.is_negative() || (now_ + step).rounded() >= end_of_time) {
       report_message(bus,
@@ -142,106 +161,112 @@ class Schedule : public Store {
       fired += announce_point(*bus, LoopPoint::before_timer);
       // Another fiber may have begun to fire at that point.
       if (core() == nullptr || firing_ != nullptr) break;
-      if (next_due() > until || heap_[0].serial > newest) break;
+      if (heap_.next_due() > until || heap_.top().serial > newest) break;
       fire_next(*bus);
     }
+    if (closed_) shrink_to_fit();  // The block of a timer whose handler closed it is still there.
     announce_point(*bus, LoopPoint::after_phase);
     return fired;
   }
 
-  void close() noexcept {
-    closed_ = true;
-    pending_ = 0;
-    by_key_.turn_off();
-    Array<Entry> entries(bus_.memory());
-    entries.swap(heap_);
-    for (const Entry& entry : entries) {
-      if (entry.is_cancelled()) continue;
-      entry.block->serial = 0;
-      if (entry.block != firing_) recycle(entry.block);
+  /// At one key, it does not look at the timers of other keys.
+  std::size_t end_at(KeyFilter keys) noexcept override {
+    const auto is_covered = [keys](Record& record) { return keys.covers(record.key()); };
+    if (keys.key.has_value() && pending_ != 0 && !by_key_.is_on()) {
+      by_key_.turn_on();
+      pool_.for_each_pending(pending_, [this](TimerBlock& block) { by_key_.insert(block); });
     }
-    // A nested call has no entries, and must not free blocks that the outer one will still ask.
-    if (!entries.empty()) pool_.free_spares();
+    if (!keys.key.has_value() || !by_key_.is_on()) return end_where(is_covered);
+    const std::size_t before = pending_;
+    for (TimerBlock* next = by_key_.first_at(number_of(keys.key));
+         TimerBlock* const block = next;) {
+      next = block->next;
+      if (is_covered(block->record())) set_aside(*block);
+    }
+    if (pending_ != before) heap_.settle(pending_);
+    return before - pending_;
+  }
+
+  std::size_t end_from(InModule holds) noexcept override {
+    return end_where([holds](Record& record) { return holds(record.origin()); });
+  }
+
+  void destroy_ended() noexcept override {
+    const Shared<Schedule> held = Shared<Schedule>::again(this);
+    while (TimerBlock* const block = ended_) {
+      ended_ = block->next;
+      recycle(block);
+    }
+  }
+
+  void close() noexcept override {
+    const Shared<Schedule> held = Shared<Schedule>::again(this);
+    leave();
+    closed_ = true;
+    by_key_.turn_off();
+    clear(every_key());
+    shrink_to_fit();
+  }
+
+  void shrink_to_fit() noexcept override {
+    heap_.shrink_to_fit();
+    pool_.shrink_to_fit();
+    by_key_.shrink_to_fit();
   }
 
   std::size_t holders = 1;
 
  private:
-  struct Entry {
-    std::int64_t due;
-    std::uint64_t serial;
-    TimerBlock* block;
-
-    bool is_cancelled() const noexcept { return block->serial != serial; }
-    /// The standard heap keeps its greatest on top.
-    bool operator<(const Entry& other) const noexcept {
-      return due != other.due ? due > other.due : serial > other.serial;
-    }
-  };
-
-  /// Timers that have ended together. Their payloads go last, since a destructor may advance.
-  struct Cleared {
-    TimerBlock* first;
-    std::size_t count;
-  };
-
   explicit Schedule(const WeakCore& bus) noexcept
-      : bus_(bus), pool_(bus.memory()), heap_(bus.memory()), by_key_(bus.memory()) {}
+      : Store(Route::timer),
+        bus_(bus),
+        pool_(bus.memory()),
+        heap_(bus.memory()),
+        by_key_(bus.memory()) {}
+
+  std::int64_t time_until(std::int64_t due) const noexcept {
+    return due >= end_of_time ? end_of_time : due > now() ? due - now() : 0;
+  }
 
   void end(TimerBlock& block) noexcept {
     block.serial = 0;
     --pending_;
+    heap_.forget(block);
     by_key_.erase(block);
+    while (TimerOwner* const owner = block.owners) {
+      block.owners = owner->next;
+      owner->~TimerOwner();
+      deallocate(bus_.memory(), owner, sizeof(TimerOwner));
+    }
   }
 
-  void clear(TimerBlock& block, Cleared& cleared) noexcept {
+  /// Ends a timer, and leaves its payload for `destroy_ended`, since a destructor may advance.
+  void set_aside(TimerBlock& block) noexcept {
     end(block);
-    ++cleared.count;
     if (&block == firing_) return;
-    block.next = cleared.first;
-    cleared.first = &block;
+    block.next = ended_;
+    ended_ = &block;
   }
 
-  std::size_t finish(Cleared cleared) noexcept {
-    drop_cancelled();
-    while (TimerBlock* const block = cleared.first) {
-      cleared.first = block->next;
-      recycle(block);
-    }
-    return cleared.count;
-  }
-
-  void push(const Entry& entry) {
-    heap_.push_back(entry);
-    std::push_heap(heap_.begin(), heap_.end());
-  }
-
-  void pop() noexcept {
-    std::pop_heap(heap_.begin(), heap_.end());
-    heap_.truncate(heap_.size() - 1);
-  }
-
-  // Cancelled entries stay in the heap until they reach its top or outnumber the rest.
-  void drop_cancelled() noexcept {
-    if (heap_.size() > 2 * pending_ + 8) {
-      const Entry* const end = std::remove_if(
-          heap_.begin(), heap_.end(), [](const Entry& entry) { return entry.is_cancelled(); });
-      heap_.truncate(static_cast<std::size_t>(end - heap_.begin()));
-      std::make_heap(heap_.begin(), heap_.end());
-    }
-    while (heap_.size() > pending_ && heap_[0].is_cancelled()) pop();
+  template <class Matches>
+  std::size_t end_where(Matches matches) noexcept {
+    const std::size_t before = pending_;
+    pool_.for_each_pending(pending_, [&](TimerBlock& block) {
+      if (matches(block.record())) set_aside(block);
+    });
+    heap_.settle(pending_);
+    return before - pending_;
   }
 
   void fire_next(Core& bus) {
-    TimerBlock* const block = heap_[0].block;
-    pop();
+    TimerBlock* const block = &heap_.top();
+    prepare_delivery(channel_of(block->record()), block->record());
     if (block->period.is_zero()) {
       end(*block);
     } else {
       block->due = block->due + block->period;
-      push(Entry{block->due.rounded(), block->serial, block});
     }
-    drop_cancelled();
+    heap_.settle(pending_);
 
     firing_ = block;
     const auto fired = finally([this, block] {
@@ -265,14 +290,18 @@ class Schedule : public Store {
 
   WeakCore bus_;
   TimerPool pool_;
-  Array<Entry> heap_;
+  TimerHeap heap_;
   TimersByKey by_key_;
   Ticks now_ = {0, 0};
   std::uint64_t last_serial_ = 0;
   std::size_t pending_ = 0;
   TimerBlock* firing_ = nullptr;
+  TimerBlock* ended_ = nullptr;  // Heads a chain.
   bool closed_ = false;
 };
+
+void TimerOwner::end() noexcept { Shared<Schedule>::again(&schedule_)->cancel(block_); }
+void TimerOwner::set_paused(bool paused) noexcept { schedule_.set_paused(block_, paused); }
 
 }  // namespace detail
 }  // namespace ev

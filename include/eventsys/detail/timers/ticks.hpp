@@ -24,7 +24,11 @@ struct Ticks {
   bool is_negative() const noexcept { return whole == -1; }
   bool is_finite() const noexcept { return whole != -2; }
 
-  /// Both must be zero or more.
+  /// Only `+` can take a result that is negative.
+  friend Ticks operator-(Ticks a, Ticks b) noexcept {
+    return Ticks{a.whole - b.whole - (a.fraction < b.fraction ? 1 : 0), a.fraction - b.fraction};
+  }
+
   friend Ticks operator+(Ticks a, Ticks b) noexcept {
     const std::uint64_t fractions = std::uint64_t{a.fraction} + b.fraction;
     const std::int64_t sum = a.whole + b.whole + static_cast<std::int64_t>(fractions >> 32);

@@ -21,6 +21,7 @@
 #include "../queue/record.hpp"
 #include "../support/meta.hpp"
 #include "checks.hpp"
+#include "class_id.hpp"
 #include "event_type.hpp"
 #include "storing.hpp"
 
@@ -394,7 +395,8 @@ EventType TypeOf<E>::value = {{unidentified},
                               std::integral_constant<std::uint64_t, Form<E>::layout()>::value,
                               Form<E>::referents(),
                               EVENTSYS_FUNCTION_LOCAL_TEST(E),
-                              &module_events};
+                              &module_events,
+                              ClassId<EVENTSYS_HAS_RTTI&& __is_polymorphic(E)>::template of<E>()};
 
 }  // namespace detail
 }  // namespace ev

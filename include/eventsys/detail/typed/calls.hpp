@@ -8,6 +8,7 @@
 #include "../dispatch/catch_up.hpp"
 #include "../queue/post.hpp"
 #include "arguments.hpp"
+#include "callbacks.hpp"
 
 namespace ev {
 namespace detail {
@@ -17,13 +18,18 @@ struct Deduced {};
 template <class... Args>
 struct ByFields<Deduced, Args...> : WithError<ArgumentError::unnamed> {};
 
+/// Stands in for the event of a call that was given a callback in its place.
+struct GivenCallback {};
+template <class... Args>
+struct ByFields<GivenCallback, Args...> : WithError<ArgumentError::callback> {};
+
 template <class E, class... Args>
 struct Named {
   using Type = Bare<E>;
 };
 template <class Arg>
 struct Named<Deduced, Arg> {
-  using Type = Bare<Arg>;
+  using Type = Select<IsCallback<Bare<Arg>>::value, GivenCallback, Bare<Arg>>;
 };
 template <class E, class... Args>
 using EventOf = typename Named<E, Args...>::Type;
@@ -74,6 +80,31 @@ EVENTSYS_COLD inline bool report_sliced_raise(Core* core, const EventType& type)
   return false;
 }
 
+#if EVENTSYS_HAS_RTTI
+/// For an object of a derived class that is raised as its base. True after reporting that this
+/// would miss all who listen for it.
+EVENTSYS_NOINLINE inline bool misses_own_listeners(Core& core, EventType& base, EventKey key,
+                                                   const std::type_info& own_class) {
+  EVENTSYS_CHECK_THREAD(core, true);
+  const Channel* const known = core.events.find(base).channel;
+  if (known != nullptr && (known->has_listeners() || known->retention != nullptr)) return false;
+  const std::uint64_t class_id = class_id_of(own_class);
+  for (Channel* const own : core.events.channels()) {
+    if (own->class_id != class_id) continue;
+    const bool has_keyed = key.has_value() && own->list_at(key) != nullptr;
+    if (!has_keyed && own->unkeyed.empty() && own->before_keys.empty()) continue;
+    report(&core, {"a ", own->name, " was raised as its base ", name_of(base).c_str(),
+                   ", so its listeners would not hear it. Raise it as a ", own->name,
+                   ", for instance from a virtual function."});
+    return true;
+  }
+  return false;
+}
+
+template <class E>
+using IfPolymorphic = typename std::enable_if<std::is_polymorphic<E>::value, bool>::type;
+#endif
+
 // Two classes, so that a raise at no key does not have the path for keys to compile.
 
 struct RaiseOnBus {
@@ -87,6 +118,13 @@ struct RaiseOnBus {
     if (EVENTSYS_LIKELY(attempt != Attempt::diverted)) return attempt == Attempt::stopped;
     return raise_by_type(core, type, view.address, EventKey());
   }
+#if EVENTSYS_HAS_RTTI
+  template <class E>
+  EVENTSYS_INLINE IfPolymorphic<E> operator()(const E& event) const {
+    return (typeid(event) == typeid(E) || !misses_own_listeners(core, type, {}, typeid(event))) &&
+           (*this)(AnyView(event));
+  }
+#endif
 };
 
 struct RaiseAtKey {
@@ -98,10 +136,17 @@ struct RaiseAtKey {
   EVENTSYS_INLINE bool operator()(AnyView view) const {
     EVENTSYS_CHECK_THREAD(core, false);
     const Attempt attempt =
-        key.has_value() ? deliver(core, type, view.address, key.value()) : Attempt::diverted;
+        key.has_value() ? deliver(core, type, view.address, PresentKey{key}) : Attempt::diverted;
     if (EVENTSYS_LIKELY(attempt != Attempt::diverted)) return attempt == Attempt::stopped;
     return raise_by_type(core, type, view.address, key);
   }
+#if EVENTSYS_HAS_RTTI
+  template <class E>
+  EVENTSYS_INLINE IfPolymorphic<E> operator()(const E& event) const {
+    return (typeid(event) == typeid(E) || !misses_own_listeners(core, type, key, typeid(event))) &&
+           (*this)(AnyView(event));
+  }
+#endif
 };
 
 /// Calls `use` with an EventBuilder that will build the event from `args`.
@@ -217,8 +262,12 @@ Lend lend_for(std::false_type) {
 
 template <class E>
 Retention::Type retention_type(std::true_type /*can be copied*/) {
-  return {Form<E>::stored(), &StoreCopy<E>::copy, store_for<E>(typename Form<E>::IsFlat()),
-          lend_for<E>(typename Form<E>::IsWritableStruct()), &catch_up_with};
+  return {Form<E>::stored(),
+          &StoreCopy<E>::copy,
+          store_for<E>(typename Form<E>::IsFlat()),
+          lend_for<E>(typename Form<E>::IsWritableStruct()),
+          &catch_up_with,
+          &catch_up_latecomers};
 }
 template <class E>
 Retention::Type retention_type(std::false_type);

@@ -12,6 +12,7 @@ namespace detail {
 enum class ArgumentError {
   none,
   unnamed,
+  callback,
   count,
   type,
   fields,
@@ -32,6 +33,9 @@ template <ArgumentError Why>
 struct Accepted : std::integral_constant<bool, Why == ArgumentError::none> {
   static_assert(differ(Why, ArgumentError::unnamed),
                 "eventsys: name the event, as in raise<E>(arguments), or pass one event object");
+  static_assert(
+      differ(Why, ArgumentError::callback),
+      "eventsys: this takes an event, not a callback; pass a struct, and subscribe to it");
   static_assert(differ(Why, ArgumentError::count),
                 "eventsys: Incorrect arguments number for this event");
   static_assert(differ(Why, ArgumentError::type),
@@ -54,13 +58,24 @@ struct Accepted : std::integral_constant<bool, Why == ArgumentError::none> {
                 "eventsys: a repeating timer copies a writable event, which this type forbids");
 };
 
-template <bool IsCallable>
-struct HandlerFits : std::integral_constant<bool, IsCallable> {
+/// Why a callable is no handler of an event.
+enum class HandlerError { none, parameters, returns_bool, coroutine_refers };
+
+constexpr bool differ(HandlerError a, HandlerError b) { return a != b; }
+
+template <HandlerError Why>
+struct HandlerFits : std::integral_constant<bool, Why == HandlerError::none> {
   static_assert(
-      IsCallable,
+      differ(Why, HandlerError::parameters),
       "eventsys: the handler does not fit this event; it must take nothing, or the event's "
       "parameters by const reference or by value. To take T&, declare it so in the "
       "trait, or put EVENTSYS_WRITABLE in the struct");
+  static_assert(differ(Why, HandlerError::returns_bool),
+                "eventsys: a handler's bool would be ignored; return ev::Flow::stop to end the "
+                "raise and ev::Flow::pass to go on, or return nothing");
+  static_assert(differ(Why, HandlerError::coroutine_refers),
+                "eventsys: a handler that returns ev::Task must take its event by value; a "
+                "reference or a view would dangle after the first co_await");
 };
 
 }  // namespace detail

@@ -53,6 +53,7 @@ struct EventType {
   const std::uint64_t* referents;  // The same for each parameter's referent, then 0. May be null.
   bool (*is_function_local)();     // Null where the name tells.
   ModuleEvents& (*module)();
+  std::uint64_t (*class_id)();  // Null unless it is polymorphic, and the module has RTTI.
 };
 
 /// An event that is declared at run time. It is identified from the start.

@@ -37,14 +37,33 @@ using KindOf = typename std::decay<F>::type*;
 template <class Function, class Result>
 using IfFunction = typename std::enable_if<std::is_function<Function>::value, Result>::type;
 
+template <class Shape, class F>
+using ReturnsTask = Flag<ResultOf<Shape, F>::value == HandlerResult::task>;
+
+template <class F>
+void note_result(std::true_type /*is a task*/, Request& request, F*) noexcept {
+  request.returns_task = true;
+  request.add_task_runner = &TaskHandler<F>::add_runner;
+}
+EVENTSYS_INLINE void note_result(std::false_type, Request&, const void*) noexcept {}
+
+/// A request for a handler of type `F`, which is yet to be stored in it.
+template <class E, class Binding, class F>
+EVENTSYS_INLINE Request start_request(SubscriptionKind kind, bool is_missing, const Terms& terms) {
+  using Own = Form<Bare<E>>;
+  Request request(&call_one<Own, Binding, F>, &call_run<Own, Binding, F>, kind, is_missing, terms);
+  detail::note_result(ReturnsTask<Own, F>(), request, static_cast<F*>(nullptr));
+  return request;
+}
+
 /// The result may refer to `callable`.
 template <class E, class From>
 EVENTSYS_INLINE Request callable_request(From&& callable, const void* /*kind*/,
                                          const Terms& terms) {
   using F = Bare<From>;
   using Binding = BindingFor<Form<Bare<E>>, F, From>;
-  Request request(&call_one<Form<Bare<E>>, Binding, F>, &call_run<Form<Bare<E>>, Binding, F>,
-                  Binding::kind, detail::is_null(static_cast<const F&>(callable)), terms);
+  Request request = detail::start_request<E, Binding, F>(
+      Binding::kind, detail::is_null(static_cast<const F&>(callable)), terms);
   Binding::store(request, static_cast<From&&>(callable));
   return request;
 }
@@ -54,17 +73,20 @@ EVENTSYS_INLINE IfFunction<Function, Request> callable_request(From&& from, Func
                                                                const Terms& terms) {
   using Binding = FunctionBinding<Function>;
   Function* const function = from;
-  Request request(&call_one<Form<Bare<E>>, Binding, Function*>,
-                  &call_run<Form<Bare<E>>, Binding, Function*>, SubscriptionKind::function,
-                  function == nullptr, terms);
+  static_cast<void>(Fits<E, Function*>());  // One of several overloads is checked only here.
+  Request request = detail::start_request<E, Binding, Function*>(SubscriptionKind::function,
+                                                                 function == nullptr, terms);
   request.slot.set_object(reinterpret_cast<void*>(function));
   return request;
 }
 
 template <class T>
 HandleSet* handles_of(std::true_type /*is a Listener*/, const T* object) noexcept {
+  if (object == nullptr) return nullptr;
   // Only this cast also reaches a private base.
-  return object != nullptr ? &Access::handles(*(const Listener*)object) : nullptr;
+  HandleSet& handles = Access::handles(*(const Listener*)object);
+  handles.note_object(object, sizeof(T));
+  return &handles;
 }
 inline HandleSet* handles_of(std::false_type, const void*) noexcept { return nullptr; }
 
@@ -72,8 +94,8 @@ inline HandleSet* handles_of(std::false_type, const void*) noexcept { return nul
 template <class E, class Binding, class T, class Method>
 EVENTSYS_INLINE Request bound_request(SubscriptionKind kind, const char* name, T* object,
                                       const Method& method, const Terms& terms) {
-  Request request(&call_one<Form<Bare<E>>, Binding>, &call_run<Form<Bare<E>>, Binding>, kind,
-                  object == nullptr || detail::is_null(method), terms);
+  Request request = detail::start_request<E, Binding, Binding>(
+      kind, object == nullptr || detail::is_null(method), terms);
   request.slot.set_object(const_cast<void*>(static_cast<const volatile void*>(object)));
   detail::store_method<OwnMethod<T, Method>>(request.slot.handler + sizeof(void*), method);
   request.extra.method_name = name;

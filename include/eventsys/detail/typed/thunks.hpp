@@ -12,6 +12,9 @@
 EVENTSYS_BEGIN_CONVERSIONS
 
 namespace ev {
+
+class Task;
+
 namespace detail {
 
 /// A base's method as a member of `T`, where C++ allows that. As they come, the virtual methods of
@@ -105,14 +108,7 @@ struct CallableWords {
 EVENTSYS_COLD inline void write_back(EventSource& source, SubscriptionId id, Serial start,
                                      CallableWords changed) noexcept {
   const Subscription* const record = source.pool.find_until(id, start);
-  if (record == nullptr) return;
-  Slot* slot = &slot_of(source, *record);
-  for (SubscriptionKind kind = record->kind(); is_weak(kind);) {
-    WeakBox& box = *static_cast<WeakBox*>(slot->box());
-    kind = box.kind;
-    slot = &box.inner;
-  }
-  slot->store(changed);
+  if (record != nullptr) record->handler_in(slot_of(source, *record)).store(changed);
 }
 
 /// For a callable that lies in its slot. A copy is called, in which only a `mutable` member can
@@ -189,15 +185,25 @@ class BoxedBinding {
 };
 
 /// What a call of a handler returns.
-enum class HandlerResult { does_not_compile, flow, other };
+enum class HandlerResult { does_not_compile, flow, task, boolean, other };
 template <HandlerResult What>
 using Returns = std::integral_constant<HandlerResult, What>;
 
+template <class Result>
+struct KindOfResult {
+  using Type = Returns<std::is_same<Bare<Result>, Flow>::value   ? HandlerResult::flow
+                       : std::is_same<Result, Task>::value       ? HandlerResult::task
+                       : std::is_same<Bare<Result>, bool>::value ? HandlerResult::boolean
+                                                                 : HandlerResult::other>;
+};
+
+/// What a handler `F` needs if it returns a Task. See coro/handlers.hpp.
+template <class F>
+struct TaskHandler;
+
 template <class F, class... Seen>
-auto try_call(Types<Seen...>*, F* f)
-    -> Returns<std::is_same<Bare<decltype((*f)(std::declval<Seen>()...))>, Flow>::value
-                   ? HandlerResult::flow
-                   : HandlerResult::other>;
+auto try_call(Types<Seen...>*, F* f) ->
+    typename KindOfResult<decltype((*f)(std::declval<Seen>()...))>::Type;
 Returns<HandlerResult::does_not_compile> try_call(void*, const void*);
 
 template <class Arguments, class F>
@@ -225,8 +231,23 @@ struct Retry<HandlerResult::does_not_compile> {
 template <class Shape, class F>
 using ResultOf = typename Retry<ResultWith<typename Shape::Seen, F>::value>::template Type<F>;
 
+template <class Result>
+struct ErrorOfResult {
+  template <class Seen, class F>
+  using Type = std::integral_constant<
+      HandlerError, Result::value == HandlerResult::does_not_compile ? HandlerError::parameters
+                    : Result::value == HandlerResult::boolean        ? HandlerError::returns_bool
+                                                                     : HandlerError::none>;
+};
+template <>
+struct ErrorOfResult<Returns<HandlerResult::task>> {
+  template <class Seen, class F>
+  using Type = typename TaskHandler<F>::template Error<Seen>;
+};
+
 template <class E, class F>
-using Fits = HandlerFits<ResultOf<Form<Bare<E>>, F>::value != HandlerResult::does_not_compile>;
+using Fits = HandlerFits<ErrorOfResult<ResultOf<Form<Bare<E>>, F>>::template Type<
+    typename Form<Bare<E>>::Seen, F>::value>;
 
 /// Whether a copy of `F` can be called in its place. A `mutable` lambda's changes must show in
 /// nested calls too, and a result of class type may be a coroutine, which goes on using the
@@ -254,7 +275,10 @@ using BindingFor =
                           sizeof(F) <= callable_room>::value,
            CopiedBinding<F>, BoxedBinding<F>>;
 
-// These return whether the handler stopped the raise.
+template <HandlerResult What>
+using Invoked = Select<What == HandlerResult::task, Task, bool>;
+
+// These return whether the handler stopped the raise, or else its task.
 
 template <class Shape, class F>
 EVENTSYS_INLINE bool invoke(Returns<HandlerResult::flow>, F& f, const void* payload) {
@@ -265,9 +289,13 @@ EVENTSYS_INLINE bool invoke(Returns<HandlerResult::other>, F& f, const void* pay
   static_cast<void>(Shape::call(f, *static_cast<const typename Shape::View*>(payload)));
   return false;
 }
+template <class Shape, class F, class Started = Task>
+Started invoke(Returns<HandlerResult::task>, F& f, const void* payload) {
+  return Shape::call(f, *static_cast<const typename Shape::View*>(payload));
+}
 /// Spares a handler that does not fit a second error.
-template <class Shape, class F>
-bool invoke(Returns<HandlerResult::does_not_compile>, F&, const void*) {
+template <class Shape, HandlerResult Refused, class F>
+bool invoke(Returns<Refused>, F&, const void*) {
   return false;
 }
 
@@ -279,15 +307,24 @@ struct NoArguments {
   }
 };
 template <class Shape, HandlerResult What, class F>
-EVENTSYS_INLINE bool invoke(ReturnsUnasked<What>, F& f, const void* payload) {
+EVENTSYS_INLINE Invoked<What> invoke(ReturnsUnasked<What>, F& f, const void* payload) {
   return detail::invoke<NoArguments>(Returns<What>(), f, payload);
+}
+
+EVENTSYS_INLINE void end_call(bool stopped, Cursor& cursor) noexcept {
+  if (stopped) cursor.stop();
+}
+template <class Started>
+void end_call(Started task, Cursor& cursor) noexcept {
+  TaskHandler<Started>::keep(std::move(task), *cursor.task_call);
 }
 
 /// The Thunk that calls one handler, of type `F`.
 template <class Shape, class Binding, class F = Binding>
 inline void call_one(const Slot& slot, const void* payload, Cursor& cursor) {
   Binding binding(slot, cursor.source);
-  if (detail::invoke<Shape>(ResultOf<Shape, F>(), binding.callable(), payload)) cursor.stop();
+  detail::end_call(detail::invoke<Shape>(ResultOf<Shape, F>(), binding.callable(), payload),
+                   cursor);
 }
 
 /// The Thunk of a listener that follows many of its own type. It also calls those that come next,

@@ -121,7 +121,9 @@ class Reader : NonCopyable {
     return is_nil;
   }
 
-  EventKey key() { return take_nil() ? EventKey() : EventKey(integer(INT64_MIN, UINT64_MAX)); }
+  EventKey key() {
+    return take_nil() ? EventKey() : key_of_any_kind(integer(INT64_MIN, UINT64_MAX));
+  }
 
   /// Where the next token stands, for `fail_at`.
   std::size_t position() const noexcept { return next_; }

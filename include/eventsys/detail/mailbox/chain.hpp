@@ -1,0 +1,135 @@
+// Records that one thread writes and another reads, in a chain of chunks.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "spare_chunks.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Keeps what different threads write out of each other's cache lines, and of the adjacent ones
+/// that processors fetch with them.
+struct CacheGap {
+  CacheGap() noexcept {}  // With a constructor, compilers do not call such a member unused.
+  char unused[128];
+};
+
+/// A position in a chain.
+struct ChainPlace {
+  MailChunk* chunk;
+  char* at;
+  std::uint64_t passed;  // The bytes that the posts before it count as.
+
+  /// The record here, which must have been written. It steps over the end of a chunk.
+  EVENTSYS_INLINE Record& record() noexcept {
+    while (EVENTSYS_UNLIKELY(reinterpret_cast<Record*>(at)->size == 0)) enter(*chunk->next);
+    return *reinterpret_cast<Record*>(at);
+  }
+
+  void enter(MailChunk& next) noexcept {
+    chunk = &next;
+    at = next.data();
+  }
+};
+
+/// The writer never leaves its chunk unasked, so that one stays small: a record that is larger than
+/// the usual chunk gets one to itself, and both sides move on at once.
+class RecordChain : NonCopyable {
+ public:
+  enum : std::size_t { smallest_chunk = 256, usual_chunk = std::size_t{8} << 10 };
+
+  /// With a `fixed_room`, it makes two chunks of that size now, and then needs no more.
+  explicit RecordChain(std::size_t fixed_room)
+      : largest_shared_(fixed_room != 0 ? fixed_room : std::size_t{usual_chunk}) {
+    read = write = ChainPlace{&start_.chunk, start_.chunk.data(), 0};
+    for (int count = 0; fixed_room != 0 && count < 2; ++count) spares.put(spares.make(fixed_room));
+  }
+  ~RecordChain() {
+    read.chunk = nullptr;
+    write.chunk->next = nullptr;
+    recycle_passed();
+  }
+
+  // The writer's side.
+
+  std::size_t room_in_chunk() const noexcept {
+    return static_cast<std::size_t>(write.chunk->data() + write.chunk->capacity - write.at);
+  }
+
+  /// Takes `size` bytes, which the chunk has.
+  EVENTSYS_INLINE char* extend(std::size_t size) noexcept {
+    char* const at = write.at;
+    write.at += size;
+    write.passed += size;
+    return at;
+  }
+
+  /// Takes `size` bytes, in a new chunk if need be.
+  char* grow_and_extend(std::size_t size) {
+    if (size <= room_in_chunk()) return extend(size);
+    if (size <= largest_shared_) return move_to(shared_chunk(size)), extend(size);
+    MailChunk& after = shared_chunk(0);
+    auto undo = finally([&] { spares.put(after); });
+    MailChunk* const spare = spares.take(size, 2 * size);
+    move_to(spare != nullptr ? *spare : spares.make(round_up(size, usual_chunk)));
+    undo.dismiss();
+    char* const at = extend(size);
+    move_to(after);
+    return at;
+  }
+
+  /// Takes back the newest record, which the reader cannot see yet.
+  void retract(Record& record) noexcept {
+    write.passed -= record.size;
+    if (write.at == record.bytes() + record.size) write.at = record.bytes();
+    record.size = 0;  // If the writer has left its chunk, that now ends here.
+  }
+
+  // The reader's side.
+
+  /// Makes spares of the chunks that have been read. None of their records may be in use.
+  void recycle_passed() noexcept {
+    const bool is_past_large = read.chunk != nullptr && read.chunk->capacity > largest_shared_ &&
+                               read.at != read.chunk->data();
+    if (is_past_large) read.enter(*read.chunk->next);
+    for (MailChunk* chunk = oldest_; chunk != read.chunk; chunk = oldest_) {
+      oldest_ = chunk->next;
+      if (chunk != &start_.chunk) spares.put(*chunk);
+    }
+  }
+
+  ChainPlace write = {};
+  CacheGap after_write;
+  SpareChunks spares;
+  CacheGap before_read;
+  ChainPlace read = {};
+
+ private:
+  /// Chunks double up to the usual, so that a sender of a few posts takes little.
+  MailChunk& shared_chunk(std::size_t size) {
+    if (MailChunk* const spare = spares.take(size, largest_shared_)) return *spare;
+    std::size_t capacity = smallest_chunk;
+    while (capacity < largest_shared_ && (capacity < size || capacity <= spares.held()))
+      capacity *= 2;
+    return spares.make(capacity < largest_shared_ ? capacity : largest_shared_);
+  }
+
+  void move_to(MailChunk& next) noexcept {
+    ::new (write.at) Record{nullptr, 0, 0};
+    write.chunk->next = &next;
+    write.enter(next);
+  }
+
+  /// An empty chunk, so that a sender which never posts needs none.
+  struct {
+    MailChunk chunk;
+    Record end_mark;
+  } start_ = {};
+  MailChunk* oldest_ = &start_.chunk;  // That is not a spare.
+  const std::size_t largest_shared_;
+};
+
+}  // namespace detail
+}  // namespace ev

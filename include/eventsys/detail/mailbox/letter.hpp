@@ -1,0 +1,82 @@
+// A post as a lane holds it: a Record whose `event` is its EventType, since senders cannot see the
+// bus. One that has a Disposal ends with an Envelope.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+
+#include "../extension.hpp"
+
+namespace ev {
+namespace detail {
+
+union alignas(8) Envelope {
+  /// For observers.
+  struct Sent {
+    const void* caller;
+    std::int64_t at;
+  } sent;
+  /// Once the post is discarded, and until its payload is destroyed.
+  struct Ended {
+    void* payload;
+    Record* next;
+  } ended;
+};
+
+inline Envelope& envelope_of(Record& record) noexcept {
+  return reinterpret_cast<Envelope*>(record.bytes() + record.size)[-1];
+}
+
+/// A payload that lies in a block of its own. It comes before the Envelope, in each record of a
+/// locked lane that has one.
+struct alignas(8) PayloadBlock {
+  void* memory;  // Null if the payload is in the record.
+  std::size_t size;
+};
+
+inline PayloadBlock& payload_block_of(Record& record) noexcept {
+  return reinterpret_cast<PayloadBlock*>(&envelope_of(record))[-1];
+}
+
+/// For a payload that can be copied as bytes. The result refers to `view`.
+template <class View>
+EventBuilder builder_of_copy(EventType& type, const View& view) noexcept {
+  const auto copy = [](void* to, void* from) { ::new (to) View(*static_cast<const View*>(from)); };
+  return {&type,
+          {sizeof(View), alignof(View), nullptr},
+          copy,
+          const_cast<char*>(&reinterpret_cast<const char&>(view)),
+          false};
+}
+
+/// Discarded posts of one lane whose payloads are yet to be destroyed, newest first.
+class EndedMail {
+ public:
+  bool empty() const noexcept { return newest_ == nullptr; }
+
+  /// Makes a gap of the record. It runs no user's code.
+  void add(Record& record) noexcept {
+    if (record.has_disposal()) {
+      envelope_of(record).ended = Envelope::Ended{record.payload(), newest_};
+      newest_ = &record;
+    }
+    record.discard();
+  }
+
+  /// A destructor may add more, and may call this too.
+  void destroy(bool has_payload_blocks) noexcept {
+    while (Record* const record = newest_) {
+      const Envelope::Ended ended = envelope_of(*record).ended;
+      newest_ = ended.next;
+      if (const Destroy destructor = record->destructor()) destructor(ended.payload);
+      if (has_payload_blocks) ::operator delete(payload_block_of(*record).memory);
+    }
+  }
+
+ private:
+  Record* newest_ = nullptr;
+};
+
+}  // namespace detail
+}  // namespace ev

@@ -1,0 +1,50 @@
+// Finding the event of a polymorphic object from a reference to its base.
+#pragma once
+
+#include <cstdint>
+
+#include "../support/hash.hpp"
+
+#if EVENTSYS_HAS_RTTI
+#include <typeinfo>
+#endif
+
+namespace ev {
+namespace detail {
+
+using ClassIdGetter = std::uint64_t (*)();
+
+/// Gives `EventType::class_id`.
+template <bool IsKnownAtRunTime>
+struct ClassId {
+  template <class E>
+  static constexpr ClassIdGetter of() {
+    return nullptr;
+  }
+};
+
+#if EVENTSYS_HAS_RTTI
+/// The same in every module, and it points into none.
+inline std::uint64_t class_id_of(const std::type_info& type) noexcept {
+  std::uint64_t id = 0;
+  for (const char* at = type.name(); *at != '\0'; ++at)
+    id = mix(id, static_cast<unsigned char>(*at));
+  return id;
+}
+
+template <class E>
+EVENTSYS_PER_MODULE std::uint64_t class_id_of_event() {
+  return class_id_of(typeid(E));
+}
+
+template <>
+struct ClassId<true> {
+  template <class E>
+  static constexpr ClassIdGetter of() {
+    return &class_id_of_event<E>;
+  }
+};
+#endif
+
+}  // namespace detail
+}  // namespace ev
