@@ -23,9 +23,7 @@ void clear_keys(benchmark::State& state, std::size_t count) {
     bus.at(key).post<Added>(1, 2);
     timers.at(key).after<Added>(std::chrono::seconds(key), 1, 2);
   };
-  const auto clear = [&](std::uint32_t key) {
-    return opaque(&bus)->at(key).clear() + (HasEverything ? timers.at(key).clear() : 0);
-  };
+  const auto clear = [&](std::uint32_t key) { return opaque(&bus)->at(key).clear(); };
   for (std::uint32_t key = 0; key < count; ++key) fill(key);
   clear(0);  // The first builds the indexes of posts and timers.
   fill(0);

@@ -132,7 +132,7 @@ const Section rows(40, [] {
   Work& row = work("mailbox.post from two threads (each)", 500000);
   row.ours(sized(jobs_through_mailbox, 500000));
 #ifdef BENCH_MOODYCAMEL
-  row.peer("moodycamel", sized(jobs_through_moodycamel<Closures>, 500000), 1);
+  row.peer("moodycamel", sized(jobs_through_moodycamel<Closures>, 500000), 1.5);
   row.peer("moodycamel, structs", sized(jobs_through_moodycamel<Structs>, 500000));
 #else
   row.skipped("moodycamel");

@@ -64,6 +64,7 @@ TEST_P(Plugins, AgreeWithTheHostOnKindsOfKey) {
   bus.at(Side::left).subscribe<Told>(note('x'));
   bus.at(0).subscribe<Told>(note('a'));
   call("plugin_clear_left");
+  unload();
   bus.at(0).raise(Told{});
   EXPECT_EQ(log, "a");
 }

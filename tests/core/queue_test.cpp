@@ -221,6 +221,20 @@ TEST_F(Keys, UnkeyedListenerAddedAtAKeyMissesThatRaise) {
   EXPECT_EQ(log, "");
 }
 
+TEST_F(Keys, AreCurrentAtAnyDepth) {
+  struct Descend {
+    int depth;
+  };
+  int wrong = 0;
+  const auto key_at = [](int depth) { return depth % 3 == 0 ? ev::EventKey() : depth; };
+  bus.subscribe<Descend>([&](const Descend& event) {
+    if (event.depth < 100) bus.at(key_at(event.depth + 1)).raise(Descend{event.depth + 1});
+    wrong += bus.current_key() != key_at(event.depth);
+  });
+  bus.raise(Descend{0});
+  EXPECT_EQ(wrong, 0);
+}
+
 TEST_F(Keys, AreAnyIntegerOrEnumAndUseAll64Bits) {
   enum class Entity : std::uint64_t { far = (std::uint64_t{1} << 40) + 1 };
   Ear ear;

@@ -8,6 +8,7 @@
 #include "../../error.hpp"
 #include "../listeners/registry.hpp"
 #include "../queue/post_queue.hpp"
+#include "current_keys.hpp"
 #include "nesting.hpp"
 #include "observers.hpp"
 #include "retention.hpp"
@@ -24,12 +25,6 @@ struct SignalList {
 /// The list comes first, so that it lies beside the depth and a call touches less memory.
 struct Signal : SignalList, EventSource {
   Signal() noexcept : EventSource(nullptr) {}
-};
-
-/// The key of the innermost keyed raise. It is the current key while no other raise is inside that.
-struct CurrentKey {
-  std::uint64_t number;
-  std::uint64_t depth_and_kind;  // One word, since each keyed raise saves and restores it.
 };
 
 struct ErrorRoute {
@@ -66,7 +61,9 @@ struct Core : EventSource {
   /// Must follow any change to the stage, the observers or the nesting.
   EVENTSYS_NOINLINE void update_diversion() noexcept {
     const bool always = !is_open() || observers.any();
-    divert_from = Depth(always ? 0 : nesting.watched_from());
+    const std::uint32_t watched = always ? 0 : nesting.watched_from();
+    divert_from =
+        Depth(watched < CurrentKeys::own_places ? watched : std::uint32_t{CurrentKeys::own_places});
     queue.set_diverted(always);
     depth.request_tidy();  // This also makes a drain look again.
   }
@@ -79,9 +76,9 @@ struct Core : EventSource {
 
   /// A raise that finds this many under way takes `deliver_diverted`.
   Depth divert_from;
-  CurrentKey current_key = {};
   EventRegistry events;
   PostQueue queue;
+  CurrentKeys keys;
   Observers observers;
   ErrorRoute errors = {};
   Memory memory;

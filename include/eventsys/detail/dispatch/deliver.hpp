@@ -21,70 +21,62 @@ struct Origin {
   const void* caller;
 };
 
-/// Makes `key` the current key, within a raise that has been entered. If fibers end raises out of
-/// order, it may put back the key of one that is over, and `tidy` clears that.
-class KeyScope : NonCopyable {
- public:
-  EVENTSYS_INLINE KeyScope(Core& core, EventKey key) noexcept
-      : current_(core.current_key),
-        number_(current_.number),
-        depth_and_kind_(current_.depth_and_kind) {
-    current_ = CurrentKey{number_of(key),
-                          core.depth.count() | static_cast<std::uint64_t>(kind_of(key)) << 32};
-  }
-  EVENTSYS_INLINE ~KeyScope() { current_ = CurrentKey{number_, depth_and_kind_}; }
-
- private:
-  CurrentKey& current_;
-  const std::uint64_t number_;
-  const std::uint64_t depth_and_kind_;
+/// Makes `key` the current key, within a raise that has been entered.
+struct KeyScope : CurrentKeys::Scope {
+  KeyScope(Core& core, EventKey key) noexcept : Scope(core.keys, core.depth.count(), key) {}
 };
 
-inline EventKey current_key(const Core& core) noexcept {
-  const CurrentKey& current = core.current_key;
-  const std::uint32_t depth = core.depth.count();
-  if (depth == 0 || depth != static_cast<std::uint32_t>(current.depth_and_kind)) return EventKey();
-  return make_key(current.number, static_cast<KeyKind>(current.depth_and_kind >> 32));
-}
+inline EventKey current_key(const Core& core) noexcept { return core.keys.at(core.depth.count()); }
 
 /// Whether a raise that begins now needs `deliver_diverted`.
 EVENTSYS_INLINE bool is_diverted(const Core& core) noexcept {
   return EVENTSYS_UNLIKELY(core.depth.reaches(core.divert_from));
 }
 
-/// Retains what the `before_keys` listeners let through. `walk_list` calls a list's listeners, and
-/// like this returns true if one stopped the raise.
-template <class WalkList>
-EVENTSYS_INLINE bool run_prelude(Core& core, Channel& channel, const void* payload, EventKey key,
-                                 Serial start, const WalkList& walk_list) {
-  if (!channel.before_keys.empty()) {
-    const Retention::Reservation room(channel.retention, key);
-    if (walk_list(&channel.before_keys)) return true;
-  }
-  if (channel.retention != nullptr) channel.retention->store(payload, key);
+/// Calls the `before_keys` listeners, and returns true if one stopped the raise. Once they have
+/// heard an event, retaining it must not fail for lack of memory. `watched` may be null.
+EVENTSYS_NOINLINE inline bool is_vetoed(Core& core, Channel& channel, const void* payload,
+                                        Serial start, ObservedRaise* watched) {
+  const Retention::Reservation room(channel.retention, current_key(core));
+  return watched != nullptr ? walk_observed(core, *watched, channel.before_keys)
+                            : walk(core, channel.before_keys, payload, start);
+}
+
+/// Retains what the `before_keys` listeners have let through, if the event is retained.
+EVENTSYS_INLINE void keep_value(Core& core, Channel& channel, const void* payload, EventKey key,
+                                Serial start) {
+  if (channel.retention == nullptr) return;
+  channel.retention->store(payload, key);
   if (EVENTSYS_UNLIKELY(core.pool.last_serial() != start) && channel.retention != nullptr) {
     channel.retention->type().catch_up_latecomers(core, channel, key, start);
   }
-  return false;
 }
 
 /// Step 2 for an event that is retained, or has listeners that go before keys.
 EVENTSYS_NOINLINE inline bool walk_with_prelude(Core& core, Channel& channel, const void* payload,
                                                 EventKey key) {
   const Serial start = core.pool.last_serial();
-  const KeyScope scope(core, key);
-  if (channel.retention == nullptr && channel.before_keys.empty()) channel.has_prelude = false;
-  const auto walk_list = [&](const ListenerList* list) {
-    return list != nullptr && walk(core, *list, payload, start);
-  };
-  return run_prelude(core, channel, payload, key, start, walk_list) ||
-         (key.has_value() && walk_list(channel.list_at(key))) ||
+  const CurrentKeys::ShallowScope scope(core.keys, core.depth.count(), key);
+  if (!channel.before_keys.empty()) {
+    if (is_vetoed(core, channel, payload, start, nullptr)) return true;
+  } else if (EVENTSYS_UNLIKELY(channel.retention == nullptr)) {
+    channel.has_prelude = false;
+  }
+  keep_value(core, channel, payload, key, start);
+  const ListenerList* const keyed = key.has_value() ? channel.list_at(key) : nullptr;
+  return (keyed != nullptr && walk(core, *keyed, payload, start)) ||
          walk(core, channel.unkeyed, payload, start);
 }
 
 /// A key that is known not to be none, so that the path for none need not be compiled.
 struct PresentKey {
-  EventKey key;
+  EVENTSYS_INLINE explicit PresentKey(EventKey given) noexcept
+      : number(number_of(given)), kind(kind_of(given)) {}
+  /// Made only where it is needed, it costs the quick path no stores.
+  EVENTSYS_INLINE EventKey key() const noexcept { return make_key(number, kind); }
+
+  std::uint64_t number;
+  KeyKind kind;
 };
 
 /// Step 2 at no key, for an event that has no prelude. True if a listener stopped the raise.
@@ -95,8 +87,8 @@ EVENTSYS_INLINE bool walk_lists(Core& core, Channel& channel, const void* payloa
 /// Step 2 at a key, for an event that has no prelude.
 EVENTSYS_INLINE bool walk_lists(Core& core, Channel& channel, const void* payload, PresentKey at) {
   const Serial start = core.pool.last_serial();
-  const KeyScope scope(core, at.key);
-  const ListenerList* const keyed = channel.keyed.find(number_of(at.key));
+  const CurrentKeys::ShallowScope scope(core.keys, core.depth.count(), at.key());
+  const ListenerList* const keyed = channel.keyed.find(at.number);
   if (keyed != nullptr && EVENTSYS_UNLIKELY(walk(core, *keyed, payload))) return true;
   return EVENTSYS_UNLIKELY(!channel.unkeyed.empty()) && walk(core, channel.unkeyed, payload, start);
 }
@@ -105,7 +97,7 @@ EVENTSYS_INLINE bool walk_lists(Core& core, Channel& channel, const void* payloa
 template <class... Key>
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload, Key... at) {
   if (EVENTSYS_LIKELY(!channel.has_prelude)) return walk_lists(core, channel, payload, at...);
-  return walk_with_prelude(core, channel, payload, EventKey{at.key...});
+  return walk_with_prelude(core, channel, payload, EventKey{at.key()...});
 }
 
 /// Reports that `call` is at the nesting limit. `channel` is its event, or null.
@@ -165,9 +157,13 @@ EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, Eve
     if (list == nullptr || list->empty()) return false;
     return watches_handlers ? walk_observed(core, raise, *list) : walk(core, *list, payload, start);
   };
-  return raise.end(
-      (channel.has_prelude && run_prelude(core, channel, payload, key, start, walk_list)) ||
-      (key.has_value() && walk_list(channel.list_at(key))) || walk_list(&channel.unkeyed));
+  if (!channel.before_keys.empty() &&
+      is_vetoed(core, channel, payload, start, watches_handlers ? &raise : nullptr)) {
+    return raise.end(true);
+  }
+  keep_value(core, channel, payload, key, start);
+  return raise.end((key.has_value() && walk_list(channel.list_at(key))) ||
+                   walk_list(&channel.unkeyed));
 }
 
 /// The same for an event that a quick look did not find.

@@ -46,7 +46,7 @@ inline void tidy(EventSource& source) noexcept {
     return;
   }
   if (Core* const core = as_core(source)) {
-    core->current_key = CurrentKey();
+    core->keys.clear();
     core->nesting.end_refusals();
     core->update_diversion();
   }

@@ -1,8 +1,10 @@
 // Records that one thread writes and another reads, in a chain of chunks.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "spare_chunks.hpp"
 
@@ -109,7 +111,12 @@ class RecordChain : NonCopyable {
  private:
   /// Chunks double up to the usual, so that a sender of a few posts takes little.
   MailChunk& shared_chunk(std::size_t size) {
-    if (MailChunk* const spare = spares.take(size, largest_shared_)) return *spare;
+    if (MailChunk* const spare = spares.take(size, largest_shared_)) {
+      // The reader's cache has these lines. Taking them all at once spares each post's fence a
+      // wait.
+      std::memset(spare->data(), 0, (std::min<std::size_t>)(spare->capacity, usual_chunk));
+      return *spare;
+    }
     std::size_t capacity = smallest_chunk;
     while (capacity < largest_shared_ && (capacity < size || capacity <= spares.held()))
       capacity *= 2;

@@ -31,6 +31,7 @@ class KeyIndex : NonCopyable {
   /// Only for one key, and if there is memory for the index, are the other records left unread.
   template <class Use>
   void visit(const Queue& queue, KeyFilter keys, std::uint64_t end, Use use) noexcept {
+    if (end <= queue.popped()) return;
     const auto offer = [&](Record& record) {
       if (record.event != nullptr && keys.covers(record.key())) use(record);
     };

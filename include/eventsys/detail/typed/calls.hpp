@@ -138,7 +138,7 @@ struct RaiseAtKey {
     const Attempt attempt =
         key.has_value() ? deliver(core, type, view.address, PresentKey{key}) : Attempt::diverted;
     if (EVENTSYS_LIKELY(attempt != Attempt::diverted)) return attempt == Attempt::stopped;
-    return raise_by_type(core, type, view.address, key);
+    return raise_by_type(core, type, view.address, PresentKey(key).key());
   }
 #if EVENTSYS_HAS_RTTI
   template <class E>
