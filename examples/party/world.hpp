@@ -31,7 +31,7 @@ class World : ev::Listener {
  public:
   explicit World(ev::Bus& bus) {
     own(bus.subscribe<Placed>([this, &bus](const Placed& placed) {
-      const auto player = static_cast<ev::PeerId>(bus.current_key().value());
+      const auto player = bus.current_key().as<ev::PeerId>();
       players[player] = placed;
       // Whoever comes first to a tile claims it, so the order of all steps shows in the state.
       tiles_.emplace(std::make_pair(placed.x, placed.y), player);

@@ -89,7 +89,7 @@ TEST_F(Mail, DefaultSenderMayBeJoinedBeforeTheDrain) {
 TEST_F(Mail, DefaultRoomIsTheLimitAsItIsNow) {
   ev::Sender sender = mailbox->sender();
   sender.post(Pong{});
-  mailbox->set_limit(100 * 24);
+  mailbox->set_limit(2400);
   int accepted = 1;
   while (sender.try_post(Pong{})) ++accepted;
   EXPECT_EQ(accepted, 100);

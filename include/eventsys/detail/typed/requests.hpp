@@ -41,7 +41,7 @@ template <class Shape, class F>
 using ReturnsTask = Flag<ResultOf<Shape, F>::value == HandlerResult::task>;
 
 template <class F>
-void note_result(std::true_type /*is a task*/, Request& request, F*) noexcept {
+void note_result(std::true_type /*is a task*/, Request& request, Types<F>*) noexcept {
   request.returns_task = true;
   request.add_task_runner = &TaskHandler<F>::add_runner;
 }
@@ -52,7 +52,7 @@ template <class E, class Binding, class F>
 EVENTSYS_INLINE Request start_request(SubscriptionKind kind, bool is_missing, const Terms& terms) {
   using Own = Form<Bare<E>>;
   Request request(&call_one<Own, Binding, F>, &call_run<Own, Binding, F>, kind, is_missing, terms);
-  detail::note_result(ReturnsTask<Own, F>(), request, static_cast<F*>(nullptr));
+  detail::note_result(ReturnsTask<Own, F>(), request, static_cast<Types<F>*>(nullptr));
   return request;
 }
 
