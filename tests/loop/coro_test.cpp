@@ -48,6 +48,19 @@ TEST_F(Coroutines, WaitAtAKeyOrForAPredicate) {
   EXPECT_EQ(log, "12" + std::string(30, 'r'));
 }
 
+TEST_F(Coroutines, PredicateMayBeWrittenInPlaceWithPlainCaptures) {
+  const auto body = [&](int wanted) -> ev::Task {
+    co_await ev::next<Ping>(bus, [wanted](const Ping& ping) { return ping.value == wanted; });
+    const std::optional<Ping> found = co_await ev::with_timeout(
+        ev::next<Ping>(bus, [&](const auto& ping) { return ping.value > wanted; }), timers,
+        seconds(1));
+    log += std::to_string(found.value_or(Ping{}).value);
+  };
+  const ev::Task task = body(2);
+  for (const int value : {3, 2, 1, 4}) bus.raise(Ping{value});
+  EXPECT_EQ(log, "4");
+}
+
 TEST_F(Coroutines, DelayOnGameTime) {
   const auto body = [&](char letter, int length) -> ev::Task {
     co_await ev::delay(timers, seconds(length));
