@@ -22,7 +22,8 @@ namespace ev {
 /// move ends those, and reports that to the bus's error handler if one was set, or else to stderr.
 ///
 /// They end in this destructor, after the derived members are gone. If those members' destructors
-/// raise events that the object hears, call `disconnect_all` first.
+/// raise events that the object hears, or a task's locals need those members, call `disconnect_all`
+/// first.
 ///
 /// A derived class that declares a destructor must declare its moves too, or it cannot be moved.
 /// Moving an object into one of its bases takes the derived class's methods along, and they then

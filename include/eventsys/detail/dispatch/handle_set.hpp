@@ -188,8 +188,7 @@ class HandleSet : NonCopyable {
     report_without_throwing(
         source.get() != nullptr ? as_core(*source.get()) : nullptr,
         "a Listener was moved, which ended its waiting coroutines and its lambdas that had "
-        "captured "
-        "it. Keep such an object in one place, as std::unique_ptr or std::list does.");
+        "captured it. Keep such an object in one place, as std::unique_ptr or std::list does.");
   }
 
   void end_handles() noexcept {
