@@ -162,8 +162,9 @@ EVENTSYS_INLINE void prepare_delivery(Core& core, EventType& type, Record& recor
 /// Raises an event that the bus may not have met.
 EVENTSYS_INLINE void deliver_payload(Core& core, EventType& type, EventKey key, const void* payload,
                                      Route route, std::uint64_t post) {
-  const Attempt attempt = key.has_value() ? deliver(core, type, payload, PresentKey{key})
-                                          : deliver(core, type, payload);
+  const Attempt attempt =
+      key.has_value() ? deliver(core, type, payload, PresentKey{number_of(key), kind_of(key)})
+                      : deliver(core, type, payload);
   if (attempt == Attempt::diverted)
     deliver_by_type(core, type, key, payload, {route, post, nullptr});
 }

@@ -38,10 +38,11 @@ class CurrentKeys : NonCopyable {
   /// Sets the key of a raise that has a place of its own, and no key yet.
   class ShallowScope : NonCopyable {
    public:
-    EVENTSYS_INLINE ShallowScope(CurrentKeys& keys, std::uint32_t depth, EventKey key) noexcept
+    EVENTSYS_INLINE ShallowScope(CurrentKeys& keys, std::uint32_t depth, std::uint64_t number,
+                                 KeyKind kind) noexcept
         : place_(keys.places_[depth - 1]) {
-      place_.number = number_of(key);
-      place_.kind = kind_of(key);
+      place_.number = number;
+      place_.kind = kind;
     }
     EVENTSYS_INLINE ~ShallowScope() { place_.kind = KeyKind::no_key; }
 

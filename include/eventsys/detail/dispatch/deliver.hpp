@@ -56,7 +56,8 @@ EVENTSYS_INLINE void keep_value(Core& core, Channel& channel, const void* payloa
 EVENTSYS_NOINLINE inline bool walk_with_prelude(Core& core, Channel& channel, const void* payload,
                                                 EventKey key) {
   const Serial start = core.pool.last_serial();
-  const CurrentKeys::ShallowScope scope(core.keys, core.depth.count(), key);
+  const CurrentKeys::ShallowScope scope(core.keys, core.depth.count(), number_of(key),
+                                        kind_of(key));
   if (!channel.before_keys.empty()) {
     if (is_vetoed(core, channel, payload, start, nullptr)) return true;
   } else if (EVENTSYS_UNLIKELY(channel.retention == nullptr)) {
@@ -68,13 +69,9 @@ EVENTSYS_NOINLINE inline bool walk_with_prelude(Core& core, Channel& channel, co
          walk(core, channel.unkeyed, payload, start);
 }
 
-/// A key that is known not to be none, so that the path for none need not be compiled.
+/// A key that is known not to be none, so that the path for none need not be compiled. Taken apart,
+/// it costs the quick path no stores.
 struct PresentKey {
-  EVENTSYS_INLINE explicit PresentKey(EventKey given) noexcept
-      : number(number_of(given)), kind(kind_of(given)) {}
-  /// Made only where it is needed, it costs the quick path no stores.
-  EVENTSYS_INLINE EventKey key() const noexcept { return make_key(number, kind); }
-
   std::uint64_t number;
   KeyKind kind;
 };
@@ -87,7 +84,7 @@ EVENTSYS_INLINE bool walk_lists(Core& core, Channel& channel, const void* payloa
 /// Step 2 at a key, for an event that has no prelude.
 EVENTSYS_INLINE bool walk_lists(Core& core, Channel& channel, const void* payload, PresentKey at) {
   const Serial start = core.pool.last_serial();
-  const CurrentKeys::ShallowScope scope(core.keys, core.depth.count(), at.key());
+  const CurrentKeys::ShallowScope scope(core.keys, core.depth.count(), at.number, at.kind);
   const ListenerList* const keyed = channel.keyed.find(at.number);
   if (keyed != nullptr && EVENTSYS_UNLIKELY(walk(core, *keyed, payload))) return true;
   return EVENTSYS_UNLIKELY(!channel.unkeyed.empty()) && walk(core, channel.unkeyed, payload, start);
@@ -97,7 +94,7 @@ EVENTSYS_INLINE bool walk_lists(Core& core, Channel& channel, const void* payloa
 template <class... Key>
 EVENTSYS_INLINE bool walk_event(Core& core, Channel& channel, const void* payload, Key... at) {
   if (EVENTSYS_LIKELY(!channel.has_prelude)) return walk_lists(core, channel, payload, at...);
-  return walk_with_prelude(core, channel, payload, EventKey{at.key()...});
+  return walk_with_prelude(core, channel, payload, EventKey{make_key(at.number, at.kind)...});
 }
 
 /// Reports that `call` is at the nesting limit. `channel` is its event, or null.

@@ -22,8 +22,9 @@ EVENTSYS_NOINLINE inline void deliver_record(Core& core, Record& record, const v
     deliver_diverted(core, channel, record.key(), payload, {route, record.post(), nullptr});
   } else {
     const Entered entered(core);
-    record.has_key() ? walk_event(core, channel, payload, PresentKey{record.present_key()})
-                     : walk_event(core, channel, payload);
+    record.has_key()
+        ? walk_event(core, channel, payload, PresentKey{record.key_number(), record.key_kind()})
+        : walk_event(core, channel, payload);
   }
 }
 
@@ -64,9 +65,9 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
     const Entered entered(core);
     for (const Depth depth = core.depth;; spent.record = record = &reader.pop()) {
       Channel& own = channel_of(*record);
-      record->has_key()
-          ? walk_lists(core, own, record->payload(), PresentKey{record->present_key()})
-          : walk_lists(core, own, record->payload());
+      record->has_key() ? walk_lists(core, own, record->payload(),
+                                     PresentKey{record->key_number(), record->key_kind()})
+                        : walk_lists(core, own, record->payload());
       if (EVENTSYS_UNLIKELY(record->has_disposal() || reader.popped() == end ||
                             !core.depth.is_tidy_at(depth) || reader.is_at_gap() ||
                             channel_of(reader.front()).has_prelude)) {

@@ -109,12 +109,17 @@ struct alignas(8) Record {
   EVENTSYS_INLINE bool has_key() const noexcept { return (layout & with_key) != 0; }
   EVENTSYS_INLINE bool has_disposal() const noexcept { return (layout & with_disposal) != 0; }
 
-  EVENTSYS_INLINE EventKey key() noexcept { return has_key() ? present_key() : EventKey(); }
-  /// Needs `has_key`.
-  EVENTSYS_INLINE EventKey present_key() noexcept {
-    return make_key(*reinterpret_cast<std::uint64_t*>(this + 1),
-                    static_cast<KeyKind>(layout >> kind_shift));
+  EVENTSYS_INLINE EventKey key() noexcept {
+    return has_key() ? make_key(key_number(), key_kind()) : EventKey();
   }
+  /// Needs `has_key`.
+  EVENTSYS_INLINE std::uint64_t key_number() noexcept {
+    return *reinterpret_cast<std::uint64_t*>(this + 1);
+  }
+  EVENTSYS_INLINE KeyKind key_kind() const noexcept {
+    return static_cast<KeyKind>(layout >> kind_shift);
+  }
+
   Disposal& disposal() noexcept {
     return *reinterpret_cast<Disposal*>(bytes() + header_size(layout & with_key));
   }

@@ -135,10 +135,11 @@ struct RaiseAtKey {
   bool refuse_to_slice() const { return report_sliced_raise(&core, type); }
   EVENTSYS_INLINE bool operator()(AnyView view) const {
     EVENTSYS_CHECK_THREAD(core, false);
+    const PresentKey at = {number_of(key), kind_of(key)};
     const Attempt attempt =
-        key.has_value() ? deliver(core, type, view.address, PresentKey{key}) : Attempt::diverted;
+        at.kind != KeyKind::no_key ? deliver(core, type, view.address, at) : Attempt::diverted;
     if (EVENTSYS_LIKELY(attempt != Attempt::diverted)) return attempt == Attempt::stopped;
-    return raise_by_type(core, type, view.address, PresentKey(key).key());
+    return raise_by_type(core, type, view.address, make_key(at.number, at.kind));
   }
 #if EVENTSYS_HAS_RTTI
   template <class E>
