@@ -67,9 +67,11 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
       Channel& own = channel_of(*record);
       const void* const payload = record->payload();
       // Without this hint, clang makes posts of mixed types a fifth slower.
-      EVENTSYS_UNLIKELY(record->has_key())
-      ? walk_lists(core, own, payload, PresentKey{record->key_number(), record->key_kind()})
-      : walk_lists(core, own, payload);
+      if (EVENTSYS_UNLIKELY(record->has_key())) {
+        walk_lists(core, own, payload, PresentKey{record->key_number(), record->key_kind()});
+      } else {
+        walk_lists(core, own, payload);
+      }
       if (EVENTSYS_UNLIKELY(record->has_disposal() || reader.popped() == end ||
                             !core.depth.is_tidy_at(depth) || reader.is_at_gap() ||
                             channel_of(reader.front()).has_prelude)) {
