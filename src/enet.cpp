@@ -1,0 +1,1 @@
+#include <eventsys/enet.hpp>

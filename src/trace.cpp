@@ -1,0 +1,1 @@
+#include <eventsys/trace.hpp>
