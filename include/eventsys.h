@@ -17,7 +17,7 @@
 #include "eventsys/detail/typed/checks.hpp"
 // The checks come before the rest, for shorter errors.
 #include "eventsys/bus.hpp"
-#include "eventsys/detail/dispatch/signal.hpp"
+#include "eventsys/detail/engine/signal.hpp"
 
 namespace ev {
 namespace detail {

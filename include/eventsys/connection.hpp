@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "detail/dispatch/handles.hpp"
+#include "detail/engine/handles.hpp"
 
 namespace ev {
 

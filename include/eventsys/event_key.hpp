@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "detail/support/spelling.hpp"
+#include "detail/identity/spelling.hpp"
 #include "error.hpp"
 
 namespace ev {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "connection.hpp"
-#include "detail/access.hpp"
+#include "detail/engine/access.hpp"
 
 namespace ev {
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 
 #include "bus.hpp"
-#include "detail/module/detach.hpp"
+#include "detail/plugin/detach.hpp"
 
 namespace ev {
 

@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "bus.hpp"
-#include "detail/extension.hpp"
+#include "detail/extension/core_access.hpp"
 
 namespace ev {
 namespace detail {

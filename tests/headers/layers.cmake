@@ -4,8 +4,8 @@ cmake_minimum_required(VERSION 3.21)
 # A header or library is in the last layer that matches it. Standard headers are in the first.
 set(layers
     "."
-    "^eventsys/(connection|listener|endpoint|bus)\\.hpp$|/detail/(extension|named_caller|weak_bus|typed/(requests|overloads|weak_requests))\\.hpp$"
-    "^eventsys\\.h$|^eventsys/(timers|mailbox|coro|trace|testing|plugin|fields|peer|audience)\\.hpp$|/detail/(timers|mailbox|coro|trace|module|fields)/|^(mutex|thread|condition_variable|coroutine)$"
+    "^eventsys/(connection|listener|endpoint|bus)\\.hpp$|/detail/(extension/(core_access|named_caller|weak_bus)|typed/(requests|overloads|weak_requests))\\.hpp$"
+    "^eventsys\\.h$|^eventsys/(timers|mailbox|coro|trace|testing|plugin|fields|peer|audience)\\.hpp$|/detail/(timers|mailbox|coro|trace|plugin|fields)/|^(mutex|thread|condition_variable|coroutine)$"
     "^eventsys/(catalog|value)\\.hpp$|/detail/catalog/"
     "^eventsys/(wire|record|link|reply|call|inbox|transport|peer_transport)\\.hpp$|/detail/(wire|record|link)/|^msgpack"
     "^eventsys/nats\\.hpp$|/detail/nats/|^nats"
@@ -42,7 +42,7 @@ foreach(header IN LISTS headers)
       cmake_path(NORMAL_PATH included)
       list(APPEND includes_of_${header} ${included})
     endif()
-    if(header MATCHES "${opt_in}" AND included MATCHES "/detail/(listeners|dispatch|queue)/")
+    if(header MATCHES "${opt_in}" AND included MATCHES "/detail/engine/")
       message(SEND_ERROR "${header} includes ${included}, in place of detail/extension.hpp.")
     endif()
     layer_of(${included} other)

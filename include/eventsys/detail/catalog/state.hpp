@@ -8,10 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "../named_caller.hpp"
-#include "../support/registry.hpp"
-#include "../support/shared.hpp"
-#include "../weak_bus.hpp"
+#include "../extension/named_caller.hpp"
+#include "../extension/owning_table.hpp"
+#include "../extension/shared.hpp"
+#include "../extension/weak_bus.hpp"
 #include "entry.hpp"
 
 namespace ev {

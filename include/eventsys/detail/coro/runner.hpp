@@ -1,7 +1,7 @@
 // Calling a handler that is a coroutine, and keeping it for as long as its tasks need it.
 #pragma once
 
-#include "../extension.hpp"
+#include "../extension/core_access.hpp"
 
 namespace ev::detail {
 

@@ -10,9 +10,9 @@
 #include <vector>
 
 #include "../../peer_transport.hpp"
+#include "../extension/ticks.hpp"
 #include "../link/format.hpp"
 #include "../support/table.hpp"
-#include "../timers/ticks.hpp"
 #include "connection.hpp"
 #include "host.hpp"
 

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "../extension.hpp"
+#include "../extension/core_access.hpp"
 
 namespace ev {
 namespace detail {

@@ -11,7 +11,7 @@
 
 #include "../../peer.hpp"
 #include "../../reply.hpp"
-#include "../timers/ticks.hpp"
+#include "../extension/ticks.hpp"
 
 namespace ev {
 namespace detail {

@@ -9,7 +9,7 @@
 
 #include "../../audience.hpp"
 #include "../../transport.hpp"
-#include "../extension.hpp"
+#include "../extension/core_access.hpp"
 #include "backlog.hpp"
 #include "format.hpp"
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "../../peer_transport.hpp"
-#include "../weak_bus.hpp"
+#include "../extension/weak_bus.hpp"
 #include "../wire/handling.hpp"
 
 namespace ev {

@@ -10,7 +10,7 @@
 #include <mutex>
 #include <utility>
 
-#include "../timers/ticks.hpp"
+#include "../extension/ticks.hpp"
 #include "lane_writer.hpp"
 
 namespace ev {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <new>
 
-#include "../extension.hpp"
+#include "../extension/core_access.hpp"
 
 namespace ev {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <new>
 
-#include "../extension.hpp"
+#include "../extension/core_access.hpp"
 
 namespace ev {
 namespace detail {

@@ -12,8 +12,8 @@
 #include <mutex>
 #include <utility>
 
+#include "../extension/shared.hpp"
 #include "../support/scope.hpp"
-#include "../support/shared.hpp"
 
 namespace ev {
 namespace detail {

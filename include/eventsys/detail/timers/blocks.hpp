@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../extension.hpp"
+#include "../extension/core_access.hpp"
+#include "../extension/ticks.hpp"
 #include "../support/array.hpp"
 #include "../support/table.hpp"
-#include "ticks.hpp"
 
 namespace ev {
 namespace detail {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string>
 
-#include "../extension.hpp"
-#include "../support/shared.hpp"
+#include "../extension/core_access.hpp"
+#include "../extension/shared.hpp"
 #include "heap.hpp"
 
 namespace ev {

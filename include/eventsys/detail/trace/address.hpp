@@ -7,9 +7,9 @@
 #include <memory>
 #include <string>
 
-#include "../module/loader.hpp"
-#include "../support/registry.hpp"
-#include "../support/shared.hpp"
+#include "../extension/loader.hpp"
+#include "../extension/owning_table.hpp"
+#include "../extension/shared.hpp"
 #include "symboliser.hpp"
 
 // Before glibc 2.34, dladdr needs -ldl.

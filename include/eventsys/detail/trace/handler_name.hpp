@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "../extension.hpp"
+#include "../extension/core_access.hpp"
 #include "address.hpp"
 
 namespace ev {

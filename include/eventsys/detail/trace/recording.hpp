@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "../named_caller.hpp"
-#include "../weak_bus.hpp"
+#include "../extension/named_caller.hpp"
+#include "../extension/weak_bus.hpp"
 #include "causes.hpp"
 #include "clock.hpp"
 #include "ring.hpp"

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "../extension/shared.hpp"
 #include "../support/hash.hpp"
 #include "../support/scope.hpp"
-#include "../support/shared.hpp"
 #include "text.hpp"
 
 #if defined(__linux__) && !defined(__ANDROID__) && !defined(__EMSCRIPTEN__)

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "../../observer.hpp"
+#include "../extension/owning_table.hpp"
 #include "../support/hash.hpp"
-#include "../support/registry.hpp"
 #include "handler_name.hpp"
 
 namespace ev {

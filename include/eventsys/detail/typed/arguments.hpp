@@ -18,11 +18,11 @@
 #include <type_traits>
 #include <utility>
 
-#include "../queue/record.hpp"
+#include "../identity/class_id.hpp"
+#include "../identity/event_type.hpp"
+#include "../storage/stored_event.hpp"
 #include "../support/meta.hpp"
 #include "checks.hpp"
-#include "class_id.hpp"
-#include "event_type.hpp"
 #include "storing.hpp"
 
 EVENTSYS_BEGIN_CONVERSIONS

@@ -4,8 +4,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "../identity/spelling.hpp"
 #include "../support/meta.hpp"
-#include "../support/spelling.hpp"
 
 namespace ev {
 namespace detail {

@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "../dispatch/catch_up.hpp"
-#include "../queue/post.hpp"
+#include "../engine/catch_up.hpp"
+#include "../engine/post.hpp"
 #include "arguments.hpp"
 #include "callbacks.hpp"
 

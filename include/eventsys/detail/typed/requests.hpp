@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "../../listener.hpp"
-#include "../access.hpp"
+#include "../engine/access.hpp"
 #include "thunks.hpp"
 
 EVENTSYS_BEGIN_CONVERSIONS

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../dispatch/subscribe.hpp"
+#include "../engine/subscribe.hpp"
 #include "arguments.hpp"
 
 EVENTSYS_BEGIN_CONVERSIONS

@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../dispatch/weak.hpp"
+#include "../engine/weak.hpp"
 #include "overloads.hpp"
 
 // From C++17 on, a shared pointer names its weak one, which spares each user of the bus a header.

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "../extension/weak_bus.hpp"
 #include "../fields/event.hpp"
-#include "../weak_bus.hpp"
 #include "codec.hpp"
 
 namespace ev {

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "../../peer.hpp"
-#include "../extension.hpp"
+#include "../extension/core_access.hpp"
 
 namespace ev {
 namespace detail {

@@ -1,7 +1,7 @@
 // What is done to a bus as a whole: making it, trimming its memory, and closing it.
 #pragma once
 
-#include "../queue/drain.hpp"
+#include "drain.hpp"
 #include "subscribe.hpp"
 
 namespace ev {

@@ -6,9 +6,9 @@
 #include <cstring>
 
 #include "../../observer.hpp"
+#include "../identity/event_type.hpp"
 #include "../support/array.hpp"
 #include "../support/table.hpp"
-#include "../typed/event_type.hpp"
 #include "listener_list.hpp"
 
 namespace ev {

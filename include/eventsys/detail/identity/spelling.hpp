@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "hash.hpp"
+#include "../support/hash.hpp"
 
 namespace ev {
 namespace detail {

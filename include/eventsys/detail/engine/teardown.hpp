@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "../queue/discard.hpp"
+#include "discard.hpp"
 #include "removal.hpp"
 
 namespace ev {

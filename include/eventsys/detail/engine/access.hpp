@@ -4,7 +4,7 @@
 #include <new>
 #include <utility>
 
-#include "dispatch/handle_set.hpp"
+#include "handle_set.hpp"
 
 namespace ev {
 namespace detail {

@@ -1,7 +1,7 @@
 // Timers and tasks, as the Listener or the subscription that they end with sees them.
 #pragma once
 
-#include "scope.hpp"
+#include "../support/scope.hpp"
 
 namespace ev {
 namespace detail {

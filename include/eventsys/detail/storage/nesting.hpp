@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "../listeners/registry.hpp"
+#include "registry.hpp"
 
 namespace ev {
 namespace detail {

@@ -27,10 +27,10 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../connection.hpp"
-#include "access.hpp"
-#include "dispatch/subscribe.hpp"
-#include "queue/drain.hpp"
+#include "../../connection.hpp"
+#include "../engine/access.hpp"
+#include "../engine/drain.hpp"
+#include "../engine/subscribe.hpp"
 
 namespace ev {
 namespace detail {

@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "../../event.hpp"
-#include "../listeners/subscription.hpp"
-#include "../queue/record.hpp"
+#include "../storage/stored_event.hpp"
+#include "../storage/subscription.hpp"
 #include "../support/box.hpp"
 #include "../support/table.hpp"
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "record.hpp"
+#include "stored_event.hpp"
 
 namespace ev {
 namespace detail {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "../bus.hpp"
-#include "extension.hpp"
+#include "../../bus.hpp"
+#include "core_access.hpp"
 
 namespace ev {
 namespace detail {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "config.hpp"
+#include "../support/config.hpp"
 
 namespace ev {
 namespace detail {

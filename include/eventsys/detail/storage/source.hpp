@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "../listeners/object_index.hpp"
+#include "object_index.hpp"
 
 namespace ev {
 namespace detail {

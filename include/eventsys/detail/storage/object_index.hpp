@@ -24,7 +24,7 @@ struct Match {
 
 enum class IndexedBy : std::uint32_t { nothing_yet, object, object_and_list };
 
-/// A hash table of ids. A source has a chain of at most two, which dispatch/by_object.hpp builds.
+/// A hash table of ids. A source has a chain of at most two, which engine/by_object.hpp builds.
 class alignas(8) ObjectIndex : NonCopyable {
  public:
   /// Puts one that has room for all the pool's ids at the front of a chain.

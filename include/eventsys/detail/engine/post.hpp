@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "../dispatch/deliver.hpp"
+#include "deliver.hpp"
 
 namespace ev {
 namespace detail {

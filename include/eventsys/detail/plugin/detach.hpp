@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
-#include "../dispatch/teardown.hpp"
-#include "loader.hpp"
+#include "../engine/teardown.hpp"
+#include "../extension/loader.hpp"
 
 namespace ev {
 namespace detail {

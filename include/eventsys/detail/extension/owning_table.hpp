@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "table.hpp"
+#include "../support/table.hpp"
 
 namespace ev {
 namespace detail {

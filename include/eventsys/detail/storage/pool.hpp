@@ -85,7 +85,7 @@ class SubscriptionPool : NonCopyable {
     shrink_to_fit();
   }
 
-  std::uint32_t weak_until_sweep = 0;  // See dispatch/weak.hpp.
+  std::uint32_t weak_until_sweep = 0;  // See engine/weak.hpp.
 
  private:
   using Page = Subscription*;  // Null once it is freed.

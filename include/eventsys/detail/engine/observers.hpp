@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "../../observer.hpp"
-#include "../listeners/subscription.hpp"
+#include "../storage/subscription.hpp"
 #include "../support/array.hpp"
 
 namespace ev {

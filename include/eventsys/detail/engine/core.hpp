@@ -6,13 +6,13 @@
 #include <cstdint>
 
 #include "../../error.hpp"
-#include "../listeners/registry.hpp"
-#include "../queue/post_queue.hpp"
-#include "current_keys.hpp"
-#include "nesting.hpp"
+#include "../storage/current_keys.hpp"
+#include "../storage/nesting.hpp"
+#include "../storage/post_queue.hpp"
+#include "../storage/registry.hpp"
+#include "../storage/source.hpp"
 #include "observers.hpp"
 #include "retention.hpp"
-#include "source.hpp"
 #include "stores.hpp"
 
 namespace ev {

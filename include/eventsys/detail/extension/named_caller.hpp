@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "extension.hpp"
+#include "core_access.hpp"
 
 namespace ev {
 namespace detail {

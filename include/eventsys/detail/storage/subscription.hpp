@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "../../event.hpp"
-#include "../support/dependents.hpp"
+#include "dependents.hpp"
 #include "slot.hpp"
 
 namespace ev {
@@ -56,7 +56,7 @@ struct Attachment : Box {
 };
 
 /// Holds a handler of another kind, and decides whether to call it. It is either weak (see
-/// dispatch/weak.hpp) or a TaskRunner.
+/// engine/weak.hpp) or a TaskRunner.
 struct Wrapper : Box {
   /// Null unless `inner` is wrapped too.
   Wrapper* nested() const noexcept {

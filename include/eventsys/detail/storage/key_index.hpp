@@ -6,7 +6,7 @@
 
 #include "../support/array.hpp"
 #include "../support/table.hpp"
-#include "record.hpp"
+#include "stored_event.hpp"
 
 namespace ev {
 namespace detail {
