@@ -38,16 +38,16 @@ endfunction()
 # Indirect calls are predicted well or badly by their addresses, so the core's rows are built
 # several times.
 foreach(alignment IN LISTS EVENTSYS_BENCH_ALIGNMENTS)
-  add_bench(core_aligned_${alignment} game/*.cpp everyday/*.cpp core/*.cpp)
+  add_bench(core_aligned_${alignment} bus/game/*.cpp bus/everyday/*.cpp bus/*.cpp timers.cpp)
   target_compile_options(core_aligned_${alignment} PRIVATE -falign-functions=${alignment})
 endforeach()
 
 if(EVENTSYS_BENCH_UNOPTIMISED)
-  add_bench(unoptimised everyday/*.cpp)
+  add_bench(unoptimised bus/everyday/*.cpp)
   target_compile_options(unoptimised PRIVATE -O0 -UNDEBUG)
 endif()
 
-add_bench(modules modules/*.cpp)
+add_bench(modules compile.cpp enet.cpp inspector.cpp mailbox.cpp nats.cpp record.cpp trace.cpp)
 target_compile_definitions(modules PRIVATE BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
                                            BENCH_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 if(TARGET eventsys::wire)

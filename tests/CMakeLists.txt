@@ -20,11 +20,15 @@ if(GTest_VERSION VERSION_GREATER_EQUAL 1.13)
   message(STATUS "GoogleTest ${GTest_VERSION} cannot build as C++11; testing C++17 in its place")
   list(TRANSFORM EVENTSYS_TEST_STANDARDS REPLACE 11 17)
 endif()
+list(GET EVENTSYS_TEST_STANDARDS 0 oldest_standard)
 list(GET EVENTSYS_TEST_STANDARDS -1 newest_standard)
 include(GoogleTest)
 
 # For tests that run the compiler themselves.
 set(user_flags -I${PROJECT_SOURCE_DIR}/include)
+if(NOT EVENTSYS_HEADER_ONLY)
+  set(mode_flag -DEVENTSYS_COMPILED)
+endif()
 if(TARGET eventsys::wire)
   list(APPEND user_flags -DMSGPACK_NO_BOOST -idirafter${EVENTSYS_MSGPACK_INCLUDE_DIR})
 endif()
@@ -43,14 +47,15 @@ if(TARGET eventsys_IMGUI)
   list(APPEND user_flags -isystem${EVENTSYS_IMGUI_INCLUDE_DIR})
 endif()
 
-# eventsys_add_test(<name> [UNITY] [ONCE_NDEBUG] SOURCES <files> [LIBRARIES <targets>]
-#                   [DEFINITIONS <macros>] [STANDARDS <list>] [SANITIZERS <list for -fsanitize>])
+# eventsys_add_test(<name> [UNITY] [HEADER_ONLY | BOTH_MODES] SOURCES <files>
+#                   [LIBRARIES <targets>] [DEFINITIONS <macros>] [STANDARDS <list>]
+#                   [SANITIZERS <list for -fsanitize>])
 # Builds <name>_cxxNN for each standard, and sets <name>_targets to them. UNITY compiles the
 # sources as one file, which is several times quicker; their names must then not clash.
-# ONCE_NDEBUG builds the second standard with NDEBUG. The debug build's thread check keeps a bus's
-# state alive, and so hides a missing hold from the sanitizers.
+# BOTH_MODES builds the second standard header-only and with NDEBUG. The debug build's thread check
+# keeps a bus's state alive, and so hides a missing hold from the sanitizers.
 function(eventsys_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "UNITY;ONCE_NDEBUG" "SANITIZERS"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "UNITY;HEADER_ONLY;BOTH_MODES" "SANITIZERS"
                         "SOURCES;LIBRARIES;DEFINITIONS;STANDARDS")
   if(NOT arg_STANDARDS)
     set(arg_STANDARDS ${EVENTSYS_TEST_STANDARDS})
@@ -59,11 +64,15 @@ function(eventsys_add_test name)
   foreach(standard IN LISTS arg_STANDARDS)
     set(target ${name}_cxx${standard})
     add_executable(${target} ${arg_SOURCES})
-    eventsys_configure(${target} STANDARD ${standard} SANITIZERS ${arg_SANITIZERS})
+    set(mode "")
+    if(arg_HEADER_ONLY OR (arg_BOTH_MODES AND targets))
+      set(mode HEADER_ONLY)
+    endif()
+    eventsys_configure(${target} STANDARD ${standard} ${mode} SANITIZERS ${arg_SANITIZERS})
     set_target_properties(${target} PROPERTIES UNITY_BUILD ${arg_UNITY} UNITY_BUILD_BATCH_SIZE 0)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
-    if(arg_ONCE_NDEBUG AND targets)
+    if(arg_BOTH_MODES AND targets)
       target_compile_definitions(${target} PRIVATE NDEBUG)
     endif()
     target_link_libraries(${target} PRIVATE GTest::gtest_main ${arg_LIBRARIES})
@@ -76,6 +85,19 @@ function(eventsys_add_test name)
     list(APPEND targets ${target})
   endforeach()
   set(${name}_targets ${targets} PARENT_SCOPE)
+endfunction()
+
+# eventsys_join_test(<name> SOURCES <files> [LIBRARIES <targets>] [DEFINITIONS <macros>])
+# Adds tests to the program of another directory, if that is built. They share its fixtures, which
+# are then compiled once.
+function(eventsys_join_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;DEFINITIONS")
+  set(target ${name}_cxx${newest_standard})
+  if(TARGET ${target})
+    target_sources(${target} PRIVATE ${arg_SOURCES})
+    target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+    target_compile_definitions(${target} PRIVATE ${arg_DEFINITIONS})
+  endif()
 endfunction()
 
 # eventsys_add_misuses(<name> <file> [<compiler flags>])
@@ -99,13 +121,17 @@ function(eventsys_add_misuses name file)
     string(REGEX MATCH "defined\\(([A-Z_0-9]+)\\) +// error: (.*)" found "${case}")
     add_test(NAME misuse.${name}.${CMAKE_MATCH_1}
              COMMAND ${CMAKE_COMMAND} "-Dexpected=${CMAKE_MATCH_2}"
-                     "-Dcommand=${CMAKE_CXX_COMPILER};-std=c++11;-fsyntax-only;-I${PROJECT_SOURCE_DIR}/include;-D${CMAKE_MATCH_1};${ARGN};${file}"
+                     "-Dcommand=${CMAKE_CXX_COMPILER};-std=c++11;-fsyntax-only;-I${PROJECT_SOURCE_DIR}/include;-D${CMAKE_MATCH_1};${mode_flag};${ARGN};${file}"
                      -P ${PROJECT_SOURCE_DIR}/tests/support/misuse.cmake)
   endforeach()
 endfunction()
 
 list(TRANSFORM EVENTSYS_TEST_SUITES APPEND /CMakeLists.txt OUTPUT_VARIABLE patterns)
 file(GLOB suites CONFIGURE_DEPENDS ${patterns})
+set(joined ${suites})
+list(FILTER joined INCLUDE REGEX "/(catalog|wire)/CMakeLists.txt$")  # Others join their programs.
+list(PREPEND suites ${joined})
+list(REMOVE_DUPLICATES suites)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH directory)
   add_subdirectory(${directory})

@@ -3,8 +3,8 @@
 #include <random>
 
 #include "ends.hpp"
+#include "link/linked.hpp"
 #include "support/heap.hpp"
-#include "wire/linked.hpp"
 
 namespace over_enet {
 

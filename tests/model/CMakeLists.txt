@@ -1,1 +1,1 @@
-eventsys_add_test(model ONCE_NDEBUG SOURCES model_test.cpp)
+eventsys_add_test(model BOTH_MODES SOURCES model_test.cpp)

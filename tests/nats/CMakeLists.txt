@@ -12,4 +12,6 @@ eventsys_configure(nats_worker STANDARD ${newest_standard})
 target_include_directories(nats_worker PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(nats_worker PRIVATE eventsys::nats)
 
-# ../wire builds these tests with its own, which saves compiling the headers again.
+eventsys_join_test(wire SOURCES connection_test.cpp nats_test.cpp LIBRARIES eventsys::nats
+                   DEFINITIONS NATS_SERVER="${NATS_SERVER}" OPENSSL="${OPENSSL_PROGRAM}"
+                               WORKER="$<TARGET_FILE:nats_worker>")

@@ -1,0 +1,6 @@
+if(NOT TARGET eventsys::enet)
+  message(STATUS "Skipping the ENet tests: they need ENet")
+  return()
+endif()
+
+eventsys_join_test(wire SOURCES enet_test.cpp processes_test.cpp LIBRARIES eventsys::enet)

@@ -1,0 +1,389 @@
+// Format 2. drift_test.cpp holds its main promise over random programs.
+#include <eventsys/mailbox.hpp>
+#include <eventsys/record.hpp>
+#include <eventsys/timers.hpp>
+#include <memory>
+#include <random>
+#include <sstream>
+
+#include "link/linked.hpp"
+#include "support/heap.hpp"
+#include "support/hub.hpp"
+
+namespace exact_replay {
+
+using namespace std::chrono_literals;
+
+DECLARE_EVENT_TRAIT(Writable, int&);
+struct Posted {
+  int value;
+  EVENTSYS_FIELDS(value);
+};
+
+}  // namespace exact_replay
+
+EVENTSYS_WIRE_NAME(exact_replay::Posted, "Writable");
+
+namespace exact_replay {
+
+/// Logs each Ping's value, and the end of each frame as `|`.
+struct Playback {
+  explicit Playback(const std::string& bytes) : in(bytes) {
+    replayer->track<Ping>();
+    bus->subscribe<Ping>([this](const Ping& ping) { log += std::to_string(ping.value) + ' '; });
+  }
+  std::string play() {
+    for (; replayer->play_frame(); log += '|') bus->drain();
+    return log;
+  }
+
+  std::unique_ptr<ev::Bus> bus = std::make_unique<ev::Bus>();
+  Errors errors{*bus};
+  std::istringstream in;
+  std::unique_ptr<ev::Replayer> replayer = std::make_unique<ev::Replayer>(*bus, in);
+  std::string log;
+};
+
+/// Frame n raises Ping{n}, and is one piece. `ends` gets where the header and each piece end.
+std::string counting(int frames, std::vector<std::size_t>& ends) {
+  Recording take(ev::exact);
+  ends = {take.out.str().size()};
+  for (int frame = 0; frame < frames; ++frame) {
+    take.bus.raise(Ping{frame});
+    take.recorder.next_frame();
+    ends.push_back(take.out.str().size());
+  }
+  return take.finish();
+}
+
+std::string counted_to(std::size_t frames) {
+  std::string log;
+  for (std::size_t frame = 0; frame < frames; ++frame) log += std::to_string(frame) + " |";
+  return log;
+}
+
+std::size_t whole_pieces(const std::vector<std::size_t>& ends, std::size_t bytes) {
+  return static_cast<std::size_t>(std::ranges::upper_bound(ends, bytes) - ends.begin()) - 1;
+}
+
+TEST(Exact, WritesTheGoldenFile) {
+  Recording take(ev::exact);
+  ev::Timers timers(take.bus);
+  ev::Mailbox mailbox(take.bus);
+  Hub hub;
+  ev::Link link(take.bus, hub);
+  link.accept<Ping>();
+  take.recorder.track<Key>();
+  take.recorder.track<ev::PeerJoined>();
+
+  take.bus.raise<Key>(65, true);
+  take.bus.at(7).post(Damage{5, "trap"});
+  take.bus.post_latest(Ping{1});
+  timers.after(1s, Ping{2});
+  take.bus.drain();
+  take.recorder.check(0xFEEDFACECAFEBEEF);
+  take.recorder.next_frame();
+  take.recorder.next_frame();
+  mailbox.post(Ping{3});
+  hub.inbox()->join(ev::PeerId{9}, "there", "hi");
+  hub.arrive(ev::PeerId{9}, ping(4));
+  timers.advance(1s);
+  mailbox.drain();
+  link.poll();
+  take.recorder.next_frame();
+  EXPECT_EQ(take.finish(), golden("recording-v2.rec"));
+}
+
+TEST(Exact, PlaysAndPrintsTheGoldenFile) {
+  Playback playback(golden("recording-v2.rec"));
+  EXPECT_EQ(playback.play(), "1 ||2 3 4 |");
+  EXPECT_EQ(playback.replayer->skipped(), 3U);
+  EXPECT_FALSE(playback.replayer->truncated());
+
+  std::istringstream in(golden("recording-v2.rec"));
+  std::ostringstream text;
+  EXPECT_TRUE(ev::print_recording(in, text));
+  EXPECT_EQ(text.str(), golden("recording-v2.txt"));
+}
+
+TEST(Exact, TheChecksumIsThatOfZlib) {
+  using ev::detail::crc32_of;
+  using ev::detail::text_of;
+  EXPECT_EQ(crc32_of(text_of("123456789")), 0xCBF43926U);
+  EXPECT_EQ(crc32_of(text_of("jumps over the lazy dog"), crc32_of(text_of("The quick brown fox "))),
+            0x414FA339U);
+}
+
+TEST(Exact, WhatAPostCausesKeepsItsFrameAndInputReplacesAHandlersLatestPost) {
+  const auto add_rules = [](ev::Bus& bus) {
+    bus.subscribe<Ping>([&bus](const Ping& ping) {
+      if (ping.value == 1) bus.post(Ping{2});
+      if (ping.value == 3) bus.post_latest(Ping{4});
+    });
+  };
+  Recording take(ev::exact);
+  add_rules(take.bus);
+  for (int frame = 0; frame < 2; ++frame) {
+    if (frame == 0) take.bus.post(Ping{1});
+    if (frame == 1) take.bus.raise(Ping{3});
+    if (frame == 1) take.bus.post_latest(Ping{5});
+    take.bus.drain();
+    take.recorder.next_frame();
+  }
+  Playback playback(take.finish());
+  add_rules(*playback.bus);
+  EXPECT_EQ(playback.play(), "1 |3 2 5 |");
+}
+
+TEST(Exact, ACutFilePlaysItsWholePieces) {
+  std::vector<std::size_t> ends;
+  const std::string file = counting(4, ends);
+  for (std::size_t size = ends[0]; size < file.size(); ++size) {
+    Playback playback(file.substr(0, size));
+    EXPECT_EQ(playback.play(), counted_to(whole_pieces(ends, size)));
+    EXPECT_TRUE(playback.replayer->truncated());
+    EXPECT_EQ(playback.errors.count(), 0U);
+  }
+}
+
+TEST(Exact, AnyDamagedBitIsAnErrorWithItsFrameAndNothingOfItsPieceIsPlayed) {
+  std::vector<std::size_t> ends;
+  const std::string file = counting(3, ends);
+  for (std::size_t bit = ends[0] * 8; bit < file.size() * 8; ++bit) {
+    std::string damaged = file;
+    damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << bit % 8));
+    const std::size_t frame = whole_pieces(ends, bit / 8);
+    Playback playback(damaged);
+    ASSERT_EQ(playback.play(), counted_to(frame)) << bit;
+    ASSERT_TRUE(playback.errors.one_with("in frame " + std::to_string(frame) + ": piece " +
+                                         std::to_string(frame) + " fails its checksum"));
+    ASSERT_FALSE(playback.replayer->truncated());
+  }
+}
+
+TEST(Exact, ARepeatedMissingOrForeignPieceIsAnError) {
+  std::vector<std::size_t> ends;
+  const std::string file = counting(4, ends);
+  Recording other(ev::exact);
+  for (const int value : {7, 8, 2}) {
+    other.bus.raise(Ping{value});
+    other.recorder.next_frame();
+  }
+  const std::string cases[][2] = {{file.substr(ends[1]), "in frame 2: piece 1 is repeated"},
+                                  {file.substr(ends[3]), "in frame 2: piece 2 is missing"},
+                                  {other.finish().substr(ends[2]), "in frame 2: piece 2 fails"}};
+  for (const auto& [rest, error] : cases) {
+    Playback playback(file.substr(0, ends[2]) + rest);
+    EXPECT_EQ(playback.play(), counted_to(2));
+    EXPECT_TRUE(playback.errors.one_with(error));
+  }
+}
+
+// A file stream whose write fell short sends its whole buffer again once there is room.
+TEST(Exact, NothingIsRepeatedOrInventedAfterADiskFillsAndHasRoomAgain) {
+  std::vector<std::size_t> ends;
+  const std::string file = counting(6, ends);
+  for (std::size_t full_at = ends[0] + 1; full_at < ends.back(); ++full_at) {
+    const std::size_t piece = whole_pieces(ends, full_at - 1);
+    Playback playback(file.substr(0, full_at) + file.substr(ends[piece]));
+    const std::string log = playback.play();
+    // What is sent again may happen to complete the piece.
+    ASSERT_TRUE(log == counted_to(piece) || log == counted_to(piece + 1)) << log;
+    ASSERT_TRUE(playback.errors.one_with("in frame"));
+  }
+}
+
+TEST(Exact, DamageAtEitherEndIsNoCut) {
+  std::vector<std::size_t> ends;
+  const std::string file = counting(2, ends);
+  for (int version = 3; version < 256; ++version) {
+    Playback playback(std::string(file).replace(20, 1, 1, static_cast<char>(version)));
+    EXPECT_EQ(playback.play(), "");
+    EXPECT_TRUE(playback.errors.one_with("recording")) << version;
+  }
+  Playback repeated(file + file.substr(ends[1]));
+  EXPECT_EQ(repeated.play(), counted_to(2));
+  EXPECT_TRUE(repeated.errors.one_with("in frame 2: a piece is repeated"));
+  Playback embedded(file + std::string(100, 'x'));
+  EXPECT_EQ(embedded.play(), counted_to(2));
+  EXPECT_EQ(embedded.errors.count(), 0U);
+}
+
+TEST(Exact, LongFramesAndLargeEventsSpanPiecesWithinTheLimits) {
+  Recording take(ev::exact);
+  std::string expected;
+  for (int value = 0; value < 3000; ++value) {
+    take.bus.post(Ping{value});
+    expected += std::to_string(value) + ' ';
+  }
+  take.bus.raise(Damage{1, std::string(100000, 'x')});
+  const std::string file = take.finish();
+  EXPECT_EQ(Playback(file).play(), expected + '|');
+
+  std::istringstream in(file);
+  std::ostringstream text;
+  EXPECT_TRUE(holds(error_of([&] { ev::print_recording(in, text, {.bytes = 50000}); }),
+                    "exceeds WireLimits::bytes"));
+}
+
+TEST(Exact, CheckReportsTheFirstFrameThatDiffersWhereverTheLoopCallsIt) {
+  for (const bool after_next_frame : {false, true}) {
+    Recording take(ev::exact);
+    for (std::uint64_t frame = 0; frame < 6; ++frame) {
+      if (frame % 2 == 0) take.bus.raise(Ping{1});
+      if (after_next_frame) take.recorder.next_frame();
+      take.recorder.check(frame);
+      if (!after_next_frame) take.recorder.next_frame();
+    }
+    Playback playback(take.finish());
+    std::uint64_t frame = 0;
+    for (; playback.replayer->play_frame(); ++frame) {
+      playback.replayer->check(frame < 3 ? frame : 255);
+      EXPECT_EQ(playback.errors.count(), frame < 3 ? 0U : 1U);
+    }
+    EXPECT_EQ(frame, 6U);
+    EXPECT_EQ(playback.replayer->checked(), 6U);
+    EXPECT_TRUE(playback.errors.one_with(
+        std::string("in frame ") + (after_next_frame ? '4' : '3') +
+        ": the state hash is 0x00000000000000ff, and was 0x0000000000000003"));
+  }
+}
+
+TEST(Exact, EitherSideMayCheckOnlySomeFrames) {
+  Recording take(ev::exact);
+  for (std::uint64_t frame = 0; frame < 12; ++frame) {
+    take.bus.drain();
+    if (frame % 2 == 0) take.recorder.check(frame);
+    take.recorder.next_frame();
+  }
+  Playback playback(take.finish());
+  for (std::uint64_t frame = 0; playback.replayer->play_frame(); ++frame) {
+    playback.bus->drain();
+    if (frame % 3 == 0) playback.replayer->check(frame);
+  }
+  EXPECT_EQ(playback.replayer->checked(), 2U);
+  EXPECT_EQ(playback.errors.count(), 0U);
+}
+
+TEST(Exact, FormatOneHasNoHashes) {
+  ev::Bus bus;
+  std::ostringstream out;
+  ev::Recorder recorder(bus, out, {});
+  EXPECT_TRUE(holds(error_of([&] { recorder.check(1); }), "ev::exact"));
+
+  Playback playback(golden("recording-v1.rec"));
+  while (playback.replayer->play_frame()) playback.replayer->check(1);
+  EXPECT_EQ(playback.replayer->checked() + playback.errors.count(), 0U);
+}
+
+/// Each of three frames posts Ping{n} after its drain.
+std::string posting_late() {
+  Recording take(ev::exact);
+  for (int frame = 0; frame < 3; ++frame) {
+    take.bus.drain();
+    take.bus.post(Ping{frame});
+    take.recorder.next_frame();
+  }
+  return take.finish();
+}
+
+TEST(Exact, ALoopThatDrainsMoreOrLessThanTheRecordedOneLosesNothing) {
+  EXPECT_EQ(Playback(posting_late()).play(), "|0 |1 |");
+
+  Playback eager(posting_late());
+  eager.bus->drain();
+  eager.bus->drain();
+  EXPECT_EQ(eager.play(), "0 |1 |2 |");
+
+  Playback lazy(posting_late());
+  while (lazy.replayer->play_frame()) lazy.log += '|';
+  lazy.bus->drain();
+  EXPECT_EQ(lazy.log, "|||0 1 2 ");
+}
+
+TEST(Exact, InputKeepsItsPollAfterAnotherLinkClosedInTheLiveRunAlone) {
+  const auto play = [](ev::Bus& bus, auto begin_frame, auto end_frame) {
+    Hub first_hub(Hub::Role::client), second_hub(Hub::Role::client);
+    ev::Link first(bus, first_hub), second(bus, second_hub);
+    second.accept<Ping>();
+    const Values<Ping> heard(bus);
+    std::string log;
+    for (int frame = 0; frame < 3; ++frame) {
+      begin_frame(first, second_hub);
+      first.poll();
+      log += std::to_string(heard.size());
+      second.poll();
+      end_frame();
+    }
+    return log;
+  };
+  Recording take(ev::exact);
+  const std::string live = play(
+      take.bus,
+      [](ev::Link& first, Hub& second) {
+        first.close();
+        second.arrive(ev::PeerId::server, ping(1));
+      },
+      [&] { take.recorder.next_frame(); });
+  Playback playback(take.finish());
+  EXPECT_EQ(live, "012");
+  EXPECT_EQ(
+      play(*playback.bus, [&](ev::Link&, Hub&) { playback.replayer->play_frame(); }, [] {}), live);
+}
+
+TEST(Exact, AReplayedLinkEventIsNotSharedAgain) {
+  Playback playback(golden("recording-v2.rec"));
+  Hub hub(Hub::Role::client);
+  ev::Link link(*playback.bus, hub);
+  link.share<Ping>();
+  playback.play();
+  EXPECT_EQ(hub.sent[ev::PeerId::server], (std::vector{ping(1), ping(2), ping(3)}));
+}
+
+TEST(Exact, InputThatIsPlayedInsideADrainOrAdvanceMayDestroyAnythingOrThrow) {
+  for (int victim = 0; victim < 10; ++victim) {
+    Playback playback(golden("recording-v2.rec"));
+    auto timers = std::make_unique<ev::Timers>(*playback.bus);
+    auto mailbox = std::make_unique<ev::Mailbox>(*playback.bus);
+    const int deadly = 2 + victim / 5;
+    playback.bus->subscribe<Ping>([&](const Ping& ping) {
+      if (ping.value != deadly) return;
+      if (victim % 5 == 0) playback.replayer.reset();
+      if (victim % 5 == 1) playback.bus.reset();
+      if (victim % 5 == 2) timers.reset();
+      if (victim % 5 == 3) mailbox.reset();
+      if (victim % 5 == 4) throw ev::Error("thrown");
+    });
+    for (int frame = 0; frame < 3; ++frame) playback.replayer->play_frame();
+    EXPECT_EQ(playback.log, "");
+    error_of([&] { timers->advance(1s); });
+    if (mailbox) error_of([&] { mailbox->drain(); });
+    if (playback.replayer) playback.replayer->play_frame();
+    EXPECT_EQ(playback.log, victim % 5 > 1 ? "2 3 4 " : deadly == 2 ? "2 " : "2 3 ") << victim;
+  }
+}
+
+TEST(Exact, APostOfWhatCanNoLongerBePostedIsAnError) {
+  Recording take(ev::exact);
+  take.recorder.track<Posted>();
+  take.bus.post(Posted{1});
+  take.bus.raise(Ping{2});
+  Playback playback(take.finish());
+  playback.replayer->track<Writable>();
+  EXPECT_EQ(playback.play(), "2 |");
+  EXPECT_TRUE(playback.errors.one_with(
+      "Writable in frame 0 of the recording does not fit this build's event: it was posted"));
+}
+
+TEST(Exact, MemoryDoesNotGrowWithTheLength) {
+  std::vector<std::size_t> ends;
+  Playback playback(counting(2000, ends));
+  playback.bus->clear();
+  for (int frame = 0; frame < 500; ++frame) playback.replayer->play_frame();
+  const std::ptrdiff_t early = heap::live_bytes();
+  while (playback.replayer->play_frame()) {
+  }
+  EXPECT_LT(heap::live_bytes() - early, 10000);
+}
+
+}  // namespace exact_replay
