@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "../fields/text.hpp"
+#include "../extension/text.hpp"
 
 namespace ev {
 namespace detail {

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "../../error.hpp"
-#include "../fields/text.hpp"
+#include "../extension/text.hpp"
 #include "../support/scope.hpp"
 
 namespace ev {

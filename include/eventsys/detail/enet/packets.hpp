@@ -6,7 +6,7 @@
 #include <string>
 
 #include "../../peer.hpp"
-#include "../fields/text.hpp"
+#include "../extension/text.hpp"
 
 namespace ev {
 namespace detail {

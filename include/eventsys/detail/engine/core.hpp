@@ -12,8 +12,8 @@
 #include "../storage/registry.hpp"
 #include "../storage/source.hpp"
 #include "observers.hpp"
+#include "parts.hpp"
 #include "retention.hpp"
-#include "stores.hpp"
 
 namespace ev {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "../fields/text.hpp"
+#include "../extension/text.hpp"
 #include "../trace/totals.hpp"
 #include "roster.hpp"
 #include "typing.hpp"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "../catalog/state.hpp"
-#include "../trace/recording.hpp"
+#include "../trace/collector.hpp"
 
 namespace ev {
 namespace detail {

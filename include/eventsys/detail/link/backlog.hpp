@@ -10,7 +10,7 @@
 
 #include "../../error.hpp"
 #include "../../peer.hpp"
-#include "../fields/text.hpp"
+#include "../extension/text.hpp"
 #include "../support/memory.hpp"
 
 namespace ev {

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "chain.hpp"
-#include "letter.hpp"
+#include "envelope.hpp"
 #include "wakeups.hpp"
 
 namespace ev {

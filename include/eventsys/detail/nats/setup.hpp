@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "../../error.hpp"
-#include "../fields/text.hpp"
+#include "../extension/text.hpp"
 
 namespace ev {
 namespace detail {

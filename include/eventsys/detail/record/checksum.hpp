@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../fields/text.hpp"
+#include "../extension/text.hpp"
 
 namespace ev {
 namespace detail {

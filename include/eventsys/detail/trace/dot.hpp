@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "recording.hpp"
+#include "collector.hpp"
 
 namespace ev {
 namespace detail {

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <vector>
 
-#include "recording.hpp"
+#include "collector.hpp"
 
 namespace ev {
 namespace detail {

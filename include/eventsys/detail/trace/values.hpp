@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "../support/finite.hpp"
-#include "recording.hpp"
+#include "collector.hpp"
 
 namespace ev {
 namespace detail {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "../../event.hpp"
-#include "../fields/text.hpp"
+#include "../extension/text.hpp"
 #include "../support/scope.hpp"
 #include "basics.hpp"
 
