@@ -57,7 +57,8 @@ detail::IfMethod<Method> subscribe_event(T* object, Method method, Options optio
   return default_bus().subscribe<E>(object, method, options, where);
 }
 
-/// The same for an object in a `std::shared_ptr` or `std::weak_ptr`, which is held weakly.
+/// Subscribes a method of an object in a `std::shared_ptr` or `std::weak_ptr`, which is held
+/// weakly.
 template <class E, class Pointer,
           class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
 detail::IfOtherMethod<Pointer, Method> subscribe_event(
@@ -81,13 +82,13 @@ std::size_t unsubscribe_event(const void* object) {
   return default_bus().unsubscribe<E>(object);
 }
 
-/// The same for one of its methods.
+/// Ends the subscriptions of one of `object`'s methods to `E`, and returns how many.
 template <class E, class T, class Method = detail::OverloadThatFits<E, T>>
 std::size_t unsubscribe_event(T* object, Method method) {
   return default_bus().unsubscribe<E>(object, method);
 }
 
-/// The same for a function.
+/// Ends a function's subscriptions to `E`, and returns how many.
 template <class E, class Function = detail::OverloadThatFits<E, detail::NoObject>>
 detail::IfFunctionName<Function> unsubscribe_event(Function function) {
   return default_bus().unsubscribe<E>(function);
@@ -211,7 +212,8 @@ class SpecEvent : public BasicEvent {
     return bind_erased(detail::method_request<E>(object, method, {EventKey(), options, where}));
   }
 
-  /// The same for an object in a `std::shared_ptr` or `std::weak_ptr`, which is held weakly.
+  /// Subscribes a method of an object in a `std::shared_ptr` or `std::weak_ptr`, which is held
+  /// weakly.
   template <class Pointer, class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
   detail::IfOtherMethod<Pointer, Method> Bind(const Pointer& object, Method method,
                                               Options options = Options(),
@@ -236,14 +238,14 @@ class SpecEvent : public BasicEvent {
     return bound_signal_.unbind(detail::AnyMethodOf{object});
   }
 
-  /// The same for one of its methods.
+  /// Ends the subscriptions of one of `object`'s methods, and returns how many.
   template <class T, class Method = detail::OverloadThatFits<E, T>>
   std::size_t Unbind(T* object, Method method) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
     return bound_signal_.unbind(detail::one_method_of(object, method));
   }
 
-  /// The same for a function.
+  /// Ends a function's subscriptions, and returns how many.
   template <class Function = detail::OverloadThatFits<E, detail::NoObject>>
   detail::IfFunctionName<Function> Unbind(Function function) {
     return bound_signal_.unbind(detail::one_function(function));

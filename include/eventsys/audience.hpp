@@ -54,8 +54,9 @@ class Audience {
 class Admission {
  public:
   /// Only from a real bool, since a reason returned as a string literal would otherwise admit.
-  template <class Bool, class = typename std::enable_if<std::is_same<Bool, bool>::value>::type>
-  Admission(Bool admits) : admits_(admits), why_(admits ? "" : "the server did not admit it") {}
+  template <class Boolean,
+            class = typename std::enable_if<std::is_same<Boolean, bool>::value>::type>
+  Admission(Boolean admits) : admits_(admits), why_(admits ? "" : "the server did not admit it") {}
 
   /// Refuses the client, which finds `why`, up to 1,024 bytes, in its `PeerLeft::detail`.
   static Admission refuse(std::string why) {

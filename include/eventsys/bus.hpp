@@ -52,7 +52,7 @@ class KeyedBus {
                                                       detail::KindOf<F>(), {key_, options, where}));
   }
 
-  /// Calls `method` on `object` instead.
+  /// Calls `method` on `object` on each raise of `E` at this key.
   template <class E, class T, class Method = detail::ExactMethod<E, T>>
   detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
                                      SourceLocation where = SourceLocation::current()) {
@@ -61,7 +61,7 @@ class KeyedBus {
                           detail::method_request<E>(object, method, {key_, options, where}));
   }
 
-  /// The same for an object in a `std::shared_ptr` or `std::weak_ptr`, which is held weakly.
+  /// Calls `method` on an object in a `std::shared_ptr` or `std::weak_ptr`, which is held weakly.
   template <class E, class Pointer,
             class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
   detail::IfOtherMethod<Pointer, Method> subscribe(
@@ -91,7 +91,7 @@ class KeyedBus {
                                detail::AnyMethodOf{object});
   }
 
-  /// The same for one of its methods.
+  /// Ends the subscriptions of one of `object`'s methods to `E` at this key, and returns how many.
   template <class E, class T, class Method = detail::OverloadThatFits<E, T>>
   std::size_t unsubscribe(T* object, Method method) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
@@ -99,7 +99,7 @@ class KeyedBus {
                                detail::one_method_of(object, method));
   }
 
-  /// The same for a function.
+  /// Ends a function's subscriptions to `E` at this key, and returns how many.
   template <class E, class Function = detail::OverloadThatFits<E, detail::NoObject>>
   detail::IfFunctionName<Function> unsubscribe(Function function) {
     return detail::unsubscribe(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
@@ -188,8 +188,8 @@ class Bus {
   explicit Bus(MemoryResource& resource)
       : core_(detail::new_core(detail::erase_resource(resource))) {}
 
-  /// The same for a `std::pmr::memory_resource`. It is a template so that this header need not
-  /// include <memory_resource>.
+  /// Takes its memory from a `std::pmr::memory_resource`, which must outlive the bus and its
+  /// handles. It is a template so that this header need not include <memory_resource>.
   template <class Pmr, class = decltype(std::declval<Pmr&>().is_equal(std::declval<Pmr&>())),
             class = detail::IfNotDerived<MemoryResource, Pmr>>
   explicit Bus(Pmr& resource) : core_(detail::new_core(detail::erase_resource(resource))) {}
@@ -203,7 +203,8 @@ class Bus {
   /// `post`, `unsubscribe` and `at` do not check for that.
   Bus(Bus&& other) noexcept : core_(other.core_) { other.core_ = nullptr; }
 
-  /// The same, and ends what this bus held as its destructor would.
+  /// Takes over `other` as the move constructor does, and ends what this bus held as its destructor
+  /// would.
   Bus& operator=(Bus&& other) noexcept {
     Bus old(std::move(other));  // Ending it comes last: its captures may own either bus.
     std::swap(core_, old.core_);
@@ -246,8 +247,8 @@ class Bus {
                           detail::method_request<E>(object, method, {key(), options, where}));
   }
 
-  /// The same for an object in a `std::shared_ptr` or `std::weak_ptr`. It is held weakly, and lives
-  /// through each call. The subscription ends when it expires.
+  /// Calls `method` on an object in a `std::shared_ptr` or `std::weak_ptr`. It is held weakly, and
+  /// lives through each call. The subscription ends when it expires.
   template <class E, class Pointer,
             class Method = detail::OverloadThatFits<E, detail::Pointee<Pointer>>>
   detail::IfOtherMethod<Pointer, Method> subscribe(
@@ -278,14 +279,15 @@ class Bus {
     return at(key()).unsubscribe<E>(object);
   }
 
-  /// The same for one of its methods.
+  /// Ends the subscriptions of one of `object`'s methods to `E` that have no key, and returns how
+  /// many.
   template <class E, class T, class Method = detail::OverloadThatFits<E, T>>
   std::size_t unsubscribe(T* object, Method method) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
     return at(key()).unsubscribe<E>(object, method);
   }
 
-  /// The same for a function.
+  /// Ends a function's subscriptions to `E` that have no key, and returns how many.
   template <class E, class Function = detail::OverloadThatFits<E, detail::NoObject>>
   detail::IfFunctionName<Function> unsubscribe(Function function) {
     return at(key()).unsubscribe<E>(function);
@@ -361,11 +363,12 @@ class Bus {
   /// it does nothing.
   std::size_t drain() { return drain_up_to(static_cast<std::size_t>(-1)); }
 
-  /// The same for at most `count` posts. The rest stay queued, in order.
+  /// Raises at most `count` of the pending posts, and returns how many. The rest stay queued, in
+  /// order.
   std::size_t drain_up_to(std::size_t count) { return detail::drain(core(), detail::UpTo{count}); }
 
-  /// The same until `budget` has passed on `steady_clock`. The clock is read after each post, so
-  /// the first is delivered however small the budget is. NaN and infinity are errors.
+  /// Raises pending posts until `budget` has passed on `steady_clock`. The clock is read after each
+  /// post, so the first is delivered however small the budget is. NaN and infinity are errors.
   template <class Rep, class Period>
   std::size_t drain_for(std::chrono::duration<Rep, Period> budget) {
     return detail::drain_for(core(), budget);
@@ -389,7 +392,7 @@ class Bus {
                                      detail::this_module()));
   }
 
-  /// The same with a value for each key, and one for no key, also if `E` was retained already. A
+  /// Retains a value of `E` for each key, and one for no key, also if `E` was retained already. A
   /// subscriber that has no key gets them all, oldest first. A key's first raise allocates, and its
   /// value stays until `at(key).clear()`.
   template <class E>
@@ -418,7 +421,7 @@ class Bus {
     std::vector<SubscriptionInfo> all;
     for (const detail::Channel* channel : core().events.channels()) {
       detail::for_each_listener(core(), *channel, [&all](const detail::ListenerInfo& each) {
-        if (!each.record->is_expired()) all.push_back(each);
+        if (!each.subscription->is_expired()) all.push_back(each);
       });
     }
     return all;
@@ -446,7 +449,7 @@ class Bus {
   void set_nesting_limit(std::size_t raises) {
     if (raises == 0) return detail::report(&core(), {"the nesting limit must be at least 1."});
     core().nesting.set_limit(raises);
-    core().update_diversion();
+    core().update_slow_path();
   }
 
   /// How many bytes pending posts may take, 256 MiB by default. A post counts its own size and a

@@ -91,8 +91,8 @@ class Catalog {
     return raise_from({EVENTSYS_RETURN_ADDRESS(), ""}, name, fields, key, nullptr);
   }
 
-  /// The same. If the event is writable or has a `T&` parameter, `result` gets all its fields as
-  /// the handlers left them; otherwise `result` is not changed. Pass `{}` for no key.
+  /// Raises the event now. If it is writable or has a `T&` parameter, `result` gets all its fields
+  /// as the handlers left them; otherwise `result` is not changed. Pass `{}` for no key.
   EVENTSYS_NOINLINE bool raise(const std::string& name, const Value& fields, EventKey key,
                                Value& result) {
     return raise_from({EVENTSYS_RETURN_ADDRESS(), ""}, name, fields, key, &result);

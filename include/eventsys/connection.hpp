@@ -40,8 +40,8 @@ class Connection {
 
   /// Whether the listener is paused. False once the subscription has ended.
   bool paused() const noexcept {
-    const detail::Subscription* const record = handle_.record();
-    return record != nullptr && record->traits.paused;
+    const detail::Subscription* const subscription = handle_.subscription();
+    return subscription != nullptr && subscription->traits.paused;
   }
 
  private:
@@ -75,7 +75,7 @@ class ScopedConnection {
   bool connected() const noexcept { return connection_.connected(); }
   void disconnect() noexcept { connection_.handle_.disconnect_and_release(); }
 
-  /// As for Connection.
+  /// Makes the listener miss what is raised until `resume`. See `Connection::pause`.
   void pause() const { connection_.pause(); }
   void resume() const noexcept { connection_.resume(); }
   bool paused() const noexcept { return connection_.paused(); }

@@ -16,19 +16,19 @@
 /// Inside a struct: the fields that travel, in order. Add new ones only at the end: a reader skips
 /// fields that it does not know, and leaves those that it misses as the default constructor made
 /// them. A derived struct needs its own list, with the fields of its base in it.
-#define EVENTSYS_FIELDS(...)                                          \
-  bool eventsys_fields(::ev::detail::ShowFields eventsys_use) const { \
-    eventsys_use.names = EVENTSYS_FIELD_NAMES(__VA_ARGS__);           \
-    return eventsys_use(__VA_ARGS__);                                 \
-  }                                                                   \
-  bool eventsys_fields(::ev::detail::OfferFields eventsys_use) {      \
-    eventsys_use.names = EVENTSYS_FIELD_NAMES(__VA_ARGS__);           \
-    return eventsys_use(__VA_ARGS__);                                 \
-  }                                                                   \
-  void eventsys_owner() {}                                            \
+#define EVENTSYS_FIELDS(...)                                           \
+  bool eventsys_fields(::ev::detail::ReadFields eventsys_use) const {  \
+    eventsys_use.names = EVENTSYS_FIELD_NAMES(__VA_ARGS__);            \
+    return eventsys_use(__VA_ARGS__);                                  \
+  }                                                                    \
+  bool eventsys_fields(::ev::detail::WriteListedFields eventsys_use) { \
+    eventsys_use.names = EVENTSYS_FIELD_NAMES(__VA_ARGS__);            \
+    return eventsys_use(__VA_ARGS__);                                  \
+  }                                                                    \
+  void eventsys_owner() {}                                             \
   friend struct ::ev::detail::FieldAccess
 
-/// The same for a struct that you cannot change, at global scope. `it` is the struct:
+/// Lists the fields of a struct that you cannot change, at global scope. `it` is the struct:
 /// `EVENTSYS_FIELDS_OF(glm::vec2, it.x, it.y);`. Put a name that has a comma in parentheses:
 /// `EVENTSYS_FIELDS_OF((glm::vec<2, float>), it.x, it.y);`
 #define EVENTSYS_FIELDS_OF(Struct, ...)                                    \

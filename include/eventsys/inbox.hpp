@@ -60,7 +60,7 @@ class Inbox {
     change([&] { end(reason, false); });
   }
 
-  // The next four are for a PeerTransport.
+  // The calls for a PeerTransport.
 
   /// On a server: a client has connected, and the link is to admit or refuse it. Give it an id that
   /// you never use again, other than `none` and `server`. On a client: the server has admitted it,
@@ -128,7 +128,7 @@ class Inbox {
     sleeping_ = false;
   }
 
-  // The rest run under the lock.
+  // The private calls from here on need the lock.
 
   template <class Reason>
   void end(const Reason& reason, bool is_failure) noexcept {

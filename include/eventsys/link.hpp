@@ -80,14 +80,14 @@ class Link {
     share_with<detail::Bare<E>>(nullptr, nullptr, level);
   }
 
-  /// The same, with a Delivery. Only a PeerTransport heeds it; other transports ignore it.
+  /// Shares `E` with a Delivery. Only a PeerTransport heeds that; other transports ignore it.
   template <class E, class How, detail::IfConverts<How, Delivery> = true>
   void share(How delivery, int level = 0) {
     const Delivery chosen = delivery;
     share_with<detail::Bare<E>>(nullptr, &chosen, level);
   }
 
-  /// The same, for an Audience, a PeerId or a predicate. If this link accepts `E` too, it relays
+  /// Shares `E` with an Audience, a PeerId or a predicate. If this link accepts `E` too, it relays
   /// each `E` from a peer to the audience, but never back to that peer.
   template <class E, class Who, detail::IfConverts<Who, Audience> = true>
   void share(Who audience, Delivery delivery = Delivery::reliable, int level = 0) {
@@ -108,10 +108,10 @@ class Link {
       state_->listen(*event, MessageKind::event, &detail::accept_event<detail::Bare<E>>);
   }
 
-  /// The same, with a guard: only if `allows(peer, key, parameters...)` is true. A struct event is
-  /// one parameter. No listener or observer sees what the guard refuses. It must be copyable, and
-  /// may do all that a handler may. If it throws a `std::exception`, a server drops that peer; on
-  /// other links it counts as a handler's exception.
+  /// Raises an `E` that a peer shares only if `allows(peer, key, parameters...)` is true. A struct
+  /// event is one parameter. No listener or observer sees what the guard refuses. It must be
+  /// copyable, and may do all that a handler may. If it throws a `std::exception`, a server drops
+  /// that peer; on other links it counts as a handler's exception.
   template <class E, class Allows>
   void accept(Allows allows) {
     using Event = detail::Bare<E>;
@@ -130,7 +130,8 @@ class Link {
       state_->listen(*event, MessageKind::call, &detail::serve_call<detail::Bare<E>>);
   }
 
-  /// The same with a guard, as for `accept`. A call that it refuses ends as `dropped`.
+  /// Answers the calls of `E` that a guard allows, as for `accept`. A call that it refuses ends as
+  /// `dropped`.
   template <class E, class Allows>
   void serve(Allows allows) {
     using Event = detail::Bare<E>;

@@ -45,7 +45,7 @@ class Listener {
     detail::Handle& handle = connection.connection_.handle_;
     if (handle.remains() == nullptr) return;
     held_.reserve(*handle.source.get());
-    handle.may_strand = true;
+    handle.may_dangle = true;
     held_.add(std::move(handle));
   }
 

@@ -46,11 +46,11 @@ class SenderCalls {
   SenderCalls() = default;
 
   template <class E, class... Args>
-  EVENTSYS_INLINE bool send(bool insists, Args&&... args) {
+  EVENTSYS_INLINE bool send(bool must_succeed, Args&&... args) {
     using Maker = PostMaker<CanStore<E, Args...>::value, IsPlain<E>::value, E, Args...>;
     const Self& self = static_cast<const Self&>(*this);
     return self.lane() != nullptr &&
-           Maker::with_view(SendToLane{*self.lane(), TypeOf<E>::value, {self.key(), insists}},
+           Maker::with_view(SendToLane{*self.lane(), TypeOf<E>::value, {self.key(), must_succeed}},
                             static_cast<Args&&>(args)...);
   }
 };
@@ -132,7 +132,7 @@ class Mailbox {
       detail::fail(Error("a sender's room must be from 64 bytes to 1 GiB, not " +
                          detail::decimal(room) + "."));
     }
-    return Sender(lanes_->open({room - room % alignof(detail::Record), true, false}));
+    return Sender(lanes_->open({room - room % alignof(detail::StoredEvent), true, false}));
   }
 
   /// Like `sender()`, but it never waits.
@@ -148,7 +148,7 @@ class Mailbox {
     return at(EventKey()).post<E>(std::forward<Args>(args)...);
   }
 
-  /// The same, but past the limit it returns false.
+  /// Posts from any thread as `post` does, but past the limit it returns false.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE bool try_post(Args&&... args) {
     static_cast<void>(detail::CanStore<detail::EventOf<E, Args...>, Args...>());

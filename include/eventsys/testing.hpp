@@ -185,19 +185,19 @@ class Shuffle : detail::OrderingObserver {
  private:
   // The order is fixed before the first call, since a handler may destroy the Shuffle.
   bool call_listeners(const detail::ListenerList& list, detail::ObservedRaise& raise) override {
-    for (const detail::Subscribed& each : shuffled(list, raise)) {
+    for (const detail::SubscriptionId& each : shuffled(list, raise)) {
       if (raise.call(each)) return true;
     }
     return false;
   }
 
   // std::shuffle would give other orders with another standard library.
-  std::vector<detail::Subscribed> shuffled(const detail::ListenerList& list,
-                                           detail::ObservedRaise& raise) {
-    std::vector<detail::Subscribed> order;
+  std::vector<detail::SubscriptionId> shuffled(const detail::ListenerList& list,
+                                               detail::ObservedRaise& raise) {
+    std::vector<detail::SubscriptionId> order;
     std::size_t peers = 0;  // The last of `order`, which have `last_priority`.
     int last_priority = 0;
-    raise.for_each_due(list, [&](detail::Subscribed each, int level) {
+    raise.for_each_due(list, [&](detail::SubscriptionId each, int level) {
       peers = level == last_priority ? peers + 1 : 1;
       last_priority = level;
       order.push_back(each);

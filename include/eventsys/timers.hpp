@@ -101,7 +101,7 @@ class KeyedTimers {
     using Event = detail::EventOf<E, Args...>;
     using Copies = detail::Flag<detail::CanRepeat<Event, Args...>::value &&
                                 detail::Form<Event>::IsWritableStruct::value>;
-    return start<E>(detail::ticks_of(period), true, detail::lend_for<Event>(Copies()),
+    return start<E>(detail::ticks_of(period), true, detail::with_copy_for<Event>(Copies()),
                     std::forward<Args>(args)...);
   }
 
@@ -120,13 +120,13 @@ class KeyedTimers {
     const KeyedTimers& timers;
     detail::Ticks wait;
     bool repeats;
-    detail::Lend lend;
+    detail::WithCopy with_copy;
 
     EVENTSYS_NOINLINE Timer operator()(const detail::EventBuilder& event) const {
       Timer timer;
       timer.schedule_ = timers.schedule_;
-      const detail::TimerBlock* const block =
-          timer.schedule_->add(event, timers.key_, wait, repeats, lend, EVENTSYS_RETURN_ADDRESS());
+      const detail::TimerBlock* const block = timer.schedule_->add(
+          event, timers.key_, wait, repeats, with_copy, EVENTSYS_RETURN_ADDRESS());
       if (block != nullptr) timer.id_ = detail::TimerId{block->serial, block->id};
       return timer;
     }
@@ -136,11 +136,11 @@ class KeyedTimers {
       : schedule_(std::move(schedule)), key_(key) {}
 
   template <class E, class... Args>
-  EVENTSYS_INLINE Timer start(detail::Ticks wait, bool repeats, detail::Lend lend,
+  EVENTSYS_INLINE Timer start(detail::Ticks wait, bool repeats, detail::WithCopy with_copy,
                               Args&&... args) const {
     using Event = detail::EventOf<E, Args...>;
     return detail::with_builder<Event>(detail::Flag<detail::CanStore<Event, Args...>::value>(),
-                                       Start{*this, wait, repeats, lend},
+                                       Start{*this, wait, repeats, with_copy},
                                        std::forward<Args>(args)...);
   }
 

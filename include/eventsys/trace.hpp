@@ -37,7 +37,7 @@ class Tracer {
   explicit Tracer(Bus& bus, std::size_t capacity = 65536)
       : Tracer(detail::WeakBus(bus), capacity) {}
 
-  /// The same for a Catalog's bus. The timeline then holds the fields of exposed events, as they
+  /// Traces a Catalog's bus. The timeline then holds the fields of exposed events, as they
   /// were raised: up to 32 values and 256 bytes of text for each raise.
   template <class AnyCatalog,
             class = typename std::enable_if<std::is_same<AnyCatalog, Catalog>::value>::type>
@@ -49,43 +49,43 @@ class Tracer {
   Tracer& operator=(const Tracer&) = delete;
 
   /// How many of the oldest records the timeline has lost.
-  std::uint64_t dropped() const noexcept { return recording_.ring().dropped(); }
+  std::uint64_t dropped() const noexcept { return collector_.ring().dropped(); }
 
   /// The timeline as Chrome trace JSON: nested slices for raises and handlers, an arrow from each
   /// post, timer or mailbox send to its delivery, and a mark per drain.
   void write_chrome_trace(std::ostream& out) const {
-    write(out, detail::trace::ChromeTrace(recording_.look_up_names(), values_.get()).text());
+    write(out, detail::trace::ChromeTrace(collector_.look_up_names(), values_.get()).text());
   }
 
   /// A Graphviz graph of events, their handlers, and what those raised or posted, with counts.
   void write_dot(std::ostream& out) const {
-    write(out, detail::trace::DotGraph(recording_.look_up_names()).text());
+    write(out, detail::trace::DotGraph(collector_.look_up_names()).text());
   }
 
   /// Calls and times per event and handler, events that nobody heard, handlers that never ran, and
   /// who stopped an event. Like the graph, it covers dropped records too.
   void write_report(std::ostream& out) const {
-    write(out, detail::trace::report_on(recording_.look_up_names()));
+    write(out, detail::trace::report_on(collector_.look_up_names()));
   }
 
   /// From inside a handler: what led to it, newest first, across posts and timers, back to a call
   /// from outside any handler. Of a long chain it keeps the start and at least 32 newest steps.
-  void write_causes(std::ostream& out) const { write(out, recording_.causes()); }
+  void write_causes(std::ostream& out) const { write(out, collector_.causes()); }
 
  private:
-  Tracer(const detail::WeakBus& bus, std::size_t capacity) : recording_(bus) {
+  Tracer(const detail::WeakBus& bus, std::size_t capacity) : collector_(bus) {
     if (capacity > detail::trace::largest_ring) {
       bus.report("a Tracer cannot keep " + detail::decimal(capacity) +
                  " records. Ask for at most " + detail::decimal(detail::trace::largest_ring) + ".");
     } else if (bus.is_open()) {
-      recording_.start(capacity);
+      collector_.start(capacity);
     }
   }
 
   template <class State>
   void keep_values(const detail::Shared<State>& catalog) {
-    if (!catalog->bus.is_open() || recording_.ring().capacity() == 0) return;
-    values_.reset(new detail::trace::CatalogValues<State>(catalog, recording_));
+    if (!catalog->bus.is_open() || collector_.ring().capacity() == 0) return;
+    values_.reset(new detail::trace::CatalogValues<State>(catalog, collector_));
   }
 
   // The text is complete first, because writing to the stream may itself raise events.
@@ -93,7 +93,7 @@ class Tracer {
     out.write(text.data(), static_cast<std::streamsize>(text.size()));
   }
 
-  detail::trace::Recording recording_;
+  detail::trace::Collector collector_;
   std::unique_ptr<detail::trace::FieldValues> values_;
 };
 

@@ -25,7 +25,7 @@ class CatalogEntry : NonCopyable {
   CatalogEntry(std::string event_name, std::uint64_t event_id)
       : name(std::move(event_name)), id(event_id) {}
 
-  /// The same in every catalog and module, and never that of a C++ event.
+  /// The id of a declared event. Every catalog and module agrees on it, and no C++ event has it.
   static std::uint64_t declared_id(const std::string& name) noexcept {
     return mix(text_of(name).hash(), 0xDEC1A4ED) | 1ULL << 63;
   }
@@ -102,7 +102,7 @@ class CatalogEntry : NonCopyable {
     return "";
   }
 
-  /// The same for storing it.
+  /// Calls `use` with a builder of the event that `fields` stand for.
   std::string make_to_store(const Value& fields, UseBuilder use) {
     if (is_declared()) {
       return make(fields, [&](const void* payload) {

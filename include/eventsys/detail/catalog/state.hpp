@@ -155,11 +155,11 @@ class CatalogState : NonCopyable {
   }
 
   template <class F>
-  Connection subscribe(CatalogEntry& entry, F&& handler, const Terms& terms) const {
+  Connection subscribe(CatalogEntry& entry, F&& handler, const SubscribeOptions& settings) const {
     if (!bus.is_open()) return Connection();
     Connection connection = Access::make<Connection>(
         connect(*bus.core(), entry.type(),
-                callable_request<AnyEvent>(std::forward<F>(handler), KindOf<Bare<F>>(), terms)));
+                callable_request<AnyEvent>(std::forward<F>(handler), KindOf<Bare<F>>(), settings)));
     entry.by_name.own(connection);
     // A handler that caught up may have undone the exposure.
     if (!bus.is_open() || !serves(entry)) connection.disconnect();
@@ -185,10 +185,10 @@ class CatalogState : NonCopyable {
 
  private:
   /// One call of `expose` or `declare`, which lasts as long as its Connection.
-  class Source : public Attachment {
+  class Exposure : public Attachment {
    public:
-    Source(CatalogState& state, Shared<CatalogEntry> entry, const ErasedEvent& event,
-           Channel& channel, const void* module)
+    Exposure(CatalogState& state, Shared<CatalogEntry> entry, const ErasedEvent& event,
+             Channel& channel, const void* module)
         : state_(Shared<CatalogState>::again(&state)),
           entry_(std::move(entry)),
           event_(event),
@@ -198,7 +198,7 @@ class CatalogState : NonCopyable {
       pin(channel_);
       ++state.version_;
     }
-    ~Source() {
+    ~Exposure() {
       unpin(channel_);
       entry_->remove_source(event_);
       ++state_->version_;
@@ -235,14 +235,14 @@ class CatalogState : NonCopyable {
     EVENTSYS_CHECK_THREAD(*bus.core(), Connection());
     Channel* const channel = open_channel(*bus.core(), type);
     if (channel == nullptr) return Connection();
-    Connection undo = attach_new<Source>(*bus.core(), *this, entry, event, *channel,
-                                         origin != nullptr ? origin : &type);
+    Connection undo = attach_new<Exposure>(*bus.core(), *this, entry, event, *channel,
+                                           origin != nullptr ? origin : &type);
     exposures_.own(undo);
     return undo;
   }
 
-  Registry<Shared<CatalogEntry>> by_id_;
-  Registry<Shared<CatalogEntry>> by_name_;  // By its hash.
+  OwningTable<Shared<CatalogEntry>> by_id_;
+  OwningTable<Shared<CatalogEntry>> by_name_;  // By its hash.
   Listener exposures_;
   std::uint64_t version_ = 0;
   bool is_closed_ = false;

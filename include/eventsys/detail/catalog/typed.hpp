@@ -22,7 +22,8 @@ struct ErasedEvent {
   bool has_writable;
   /// Makes a default event, lets `fill` write to it, and unless that was false passes it on.
   void (*make)(Visit fill, UsePayload use);
-  /// The same for storing it. Null if it cannot be posted.
+  /// Makes a default event, lets `fill` write to it, and unless that was false passes on its
+  /// builder. Null if the event cannot be posted.
   void (*make_to_store)(Visit fill, UseBuilder use);
 };
 

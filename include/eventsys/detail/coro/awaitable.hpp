@@ -1,6 +1,6 @@
 // What makes an awaiter of a wait. Each wait is movable until it is armed, and offers:
 //
-//   vet()            reports what is wrong with it, while nothing is armed yet
+//   validate()       reports what is wrong with it, while nothing is armed yet
 //   ready()          whether it is over already
 //   arm(waker)       starts waiting; false if what it would wait for is gone
 //   disarm()         stops waiting
@@ -26,7 +26,7 @@ class [[nodiscard]] Awaitable : Suspension {
   }
 
   bool await_ready() {
-    wait_of(*this).vet();
+    wait_of(*this).validate();
     return wait_of(*this).ready();
   }
 
@@ -44,7 +44,7 @@ class [[nodiscard]] Awaitable : Suspension {
   auto await_resume() { return wait_of(*this).take(); }
 
   // For the waits that have nothing to add.
-  void vet() noexcept {}
+  void validate() noexcept {}
   bool ready() noexcept { return false; }
   TaskState* release_task() noexcept { return nullptr; }
 

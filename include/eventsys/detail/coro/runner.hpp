@@ -35,7 +35,7 @@ class CoroutineRunner : public TaskRunner {
   static inline void call(const Slot& slot, const void* payload, Cursor& cursor);
 
   EventSource& source_;
-  SubscriptionId id_ = 0;  // From its first call.
+  PoolId id_ = 0;  // From its first call.
   const bool is_once_;
   bool is_spent_ = false;
 };

@@ -50,9 +50,9 @@ struct Suspension {
 
 /// A coroutine cannot both free its frame and throw. One that has lost its Task and throws leaves
 /// the frame here, and frees the one that was here before.
-EVENTSYS_PER_MODULE inline void bury(std::coroutine_handle<> frame) noexcept {
-  static thread_local void* buried = nullptr;
-  if (void* old = std::exchange(buried, frame.address())) {
+EVENTSYS_PER_MODULE inline void free_frame_later(std::coroutine_handle<> frame) noexcept {
+  static thread_local void* waiting = nullptr;
+  if (void* old = std::exchange(waiting, frame.address())) {
     std::coroutine_handle<>::from_address(old).destroy();
   }
 }
@@ -107,7 +107,7 @@ struct TaskState : NonCopyable {
   }
 #endif
 
-  bool is_doomed() const noexcept { return in_owner.is_doomed || in_object.is_doomed; }
+  bool is_ending() const noexcept { return in_owner.is_ending || in_object.is_ending; }
 
   /// Takes the watcher's line out, so that it can be told after the frame has gone.
   Lifeline take_watcher() noexcept {
@@ -139,7 +139,7 @@ struct TaskState : NonCopyable {
     if (watcher.waiting() != nullptr) return;
     finish();
     if (owner == nullptr || owner == &own_slot) {
-      bury(frame);
+      free_frame_later(frame);
     } else if constexpr (EVENTSYS_CALLER_FREES_FRAME) {
       if (!has_suspended) owner->state = nullptr;
     }
@@ -235,8 +235,8 @@ struct TaskState : NonCopyable {
 /// Resumes a coroutine, and in turn each that awaits one which ends. A transfer from one to the
 /// next would fill the stack wherever the compiler makes no tail call.
 inline void resume(Sleeper next) {
-  const auto clean_up = finally([] { bury(nullptr); });
-  while (next.frame && (next.task == nullptr || !next.task->is_doomed())) {
+  const auto clean_up = finally([] { free_frame_later(nullptr); });
+  while (next.frame && (next.task == nullptr || !next.task->is_ending())) {
     const Sleeper now = std::exchange(next, Sleeper());
     if (now.task != nullptr) now.task->successor = &next;
     now.frame.resume();

@@ -36,7 +36,7 @@ class [[nodiscard]] Next : public Awaitable<Next<E, Predicate>> {
   }
   ~Next() { disarm(); }
 
-  void vet() {
+  void validate() {
     Core* const core = bus_.get();
     if (core != nullptr && open_channel(*core, TypeOf<E>::value) == nullptr) bus_ = WeakCore();
   }
@@ -45,7 +45,7 @@ class [[nodiscard]] Next : public Awaitable<Next<E, Predicate>> {
     if (bus_.get() == nullptr) return false;
     subscription_ =
         Access::make<KeyedBus>(bus_.get(), key_)
-            .template subscribe<E>(Hearer{this, WaitAnchor(waiting_)}, Options(), where_);
+            .template subscribe<E>(Handler{this, WaitAnchor(waiting_)}, Options(), where_);
     return waiting_.begin(waker);
   }
 
@@ -66,7 +66,7 @@ class [[nodiscard]] Next : public Awaitable<Next<E, Predicate>> {
     std::size_t holders = 1;
   };
 
-  struct Hearer {
+  struct Handler {
     Next* wait;
     WaitAnchor anchor;
 
@@ -114,7 +114,7 @@ class [[nodiscard]] Delay : public Awaitable<Delay> {
       : timers_(std::move(other.timers_)), length_(other.length_), where_(other.where_) {}
   ~Delay() { disarm(); }
 
-  void vet() const {
+  void validate() const {
     Core* const core = timers_.schedule_->core();
     if (core != nullptr && !length_.is_finite()) {
       report_message(core, not_finite("a coroutine's wait"));
@@ -219,8 +219,8 @@ class [[nodiscard]] FirstOf : public Awaitable<FirstOf<Waits...>> {
 
   explicit FirstOf(Waits... waits) : waits_(std::move(waits)...) {}
 
-  void vet() {
-    std::apply([](auto&... wait) { (wait.vet(), ...); }, waits_);
+  void validate() {
+    std::apply([](auto&... wait) { (wait.validate(), ...); }, waits_);
   }
 
   bool ready() {
@@ -300,7 +300,7 @@ class [[nodiscard]] Timed : public Awaitable<Timed<Wait>> {
  public:
   Timed(Wait wait, Delay timeout) : race_(std::move(wait), std::move(timeout)) {}
 
-  void vet() { race_.vet(); }
+  void validate() { race_.validate(); }
   bool ready() { return race_.ready(); }
   bool arm(Waker waker) { return race_.arm(waker); }
   Awaited awaited() noexcept { return race_.awaited(); }

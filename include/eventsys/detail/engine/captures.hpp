@@ -17,12 +17,12 @@ struct AddressRange {
 
 /// Whether a word of a listener's callable is an address in `object`. A weak one is left out, since
 /// it keeps the object that it was given.
-inline bool has_captured(EventSource& source, const Subscription& record,
+inline bool has_captured(EventSource& source, const Subscription& subscription,
                          AddressRange object) noexcept {
-  const SubscriptionKind kind = record.handler_kind();
+  const SubscriptionKind kind = subscription.handler_kind();
   const bool is_boxed = kind == SubscriptionKind::boxed;
-  if (record.is_weak() || (!is_boxed && kind != SubscriptionKind::callable)) return false;
-  const Slot& slot = record.handler_in(slot_of(source, record));
+  if (subscription.is_weak() || (!is_boxed && kind != SubscriptionKind::callable)) return false;
+  const Slot& slot = subscription.handler_in(slot_of(source, subscription));
   const unsigned char* const bytes =
       is_boxed ? reinterpret_cast<const unsigned char*>(slot.box() + 1) : slot.handler;
   const std::size_t size = is_boxed ? slot.box()->size - sizeof(Box) : callable_room;

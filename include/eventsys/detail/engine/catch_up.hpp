@@ -8,13 +8,13 @@ namespace ev {
 namespace detail {
 
 inline void deliver_retained(Core& core, Channel& channel, Retention::Value& value,
-                             Subscribed listener) {
-  const Entered entered(core);
+                             SubscriptionId listener) {
+  const RaiseScope raising(core);
   Retention& retention = *channel.retention;
   const BoxHold hold(retention);
   ++value.holders;
   const auto let_go = finally([&] { retention.release_value(&value); });
-  borrow(retention.type().lend, value.payload, [&](const void* payload) {
+  use_payload(retention.type().with_copy, value.payload, [&](const void* payload) {
     const KeyScope scope(core, value.key);
     const RaiseInfo info = {channel.info(), value.key, Route::retained, 0, nullptr, payload};
     ObservedRaise raise(core, info, core.pool.last_serial());
@@ -24,7 +24,7 @@ inline void deliver_retained(Core& core, Channel& channel, Retention::Value& val
 
 /// Gives a listener that has no key the value of each key, oldest first. It has heard those that
 /// are replaced meanwhile.
-inline void deliver_each_retained(Core& core, Channel& channel, Subscribed listener) {
+inline void deliver_each_retained(Core& core, Channel& channel, SubscriptionId listener) {
   struct Due {
     EventKey key;
     std::uint64_t serial;
@@ -46,16 +46,17 @@ inline void deliver_each_retained(Core& core, Channel& channel, Subscribed liste
 
 /// Calls a new listener with each retained value whose raise would have reached it. The caller
 /// holds the core.
-inline void catch_up_with(Core& core, Channel& channel, Subscribed listener) {
-  const Subscription* const record = core.pool.find(listener.id, listener.serial);
+inline void catch_up_with(Core& core, Channel& channel, SubscriptionId listener) {
+  const Subscription* const subscription = core.pool.find(listener.id, listener.serial);
   // A caller that gets an exception gets no handle with which to end the subscription.
   auto undo = finally([&] { disconnect(core, listener); });
-  if (record != nullptr && admit(core, channel)) {
+  if (subscription != nullptr && admit(core, channel)) {
     const Retention& retention = *channel.retention;
-    if (!record->traits.keyed && retention.is_per_key()) {
+    if (!subscription->traits.keyed && retention.is_per_key()) {
       deliver_each_retained(core, channel, listener);
-    } else if (Retention::Value* const value =
-                   record->traits.keyed ? retention.find(record->key) : retention.oldest()) {
+    } else if (Retention::Value* const value = subscription->traits.keyed
+                                                   ? retention.find(subscription->key)
+                                                   : retention.oldest()) {
       deliver_retained(core, channel, *value, listener);
     }
   }
@@ -71,19 +72,19 @@ inline void catch_up_latecomers(Core& core, Channel& channel, EventKey key, Seri
   if (fresh == nullptr) return;
   const std::uint64_t serial = fresh->serial;
   const Serial now = core.pool.last_serial();
-  const auto serve = [&](SubscriptionId id, const Subscription& record) {
+  const auto serve = [&](PoolId id, const Subscription& subscription) {
     Retention::Value* const value = channel.retention == &retention ? retention.find(key) : nullptr;
     if (value == nullptr || value->serial != serial) return true;  // They have heard a newer one.
-    if (record.serial > start && record.traits.catches_up && admit(core, channel)) {
-      deliver_retained(core, channel, *value, {record.serial, id});
+    if (subscription.serial > start && subscription.traits.catches_up && admit(core, channel)) {
+      deliver_retained(core, channel, *value, {subscription.serial, id});
     }
     return false;
   };
-  walk_records(core.pool, channel.before_keys, now, serve);
+  walk_subscriptions(core.pool, channel.before_keys, now, serve);
   if (const ListenerList* const keyed = key.has_value() ? channel.list_at(key) : nullptr) {
-    walk_records(core.pool, *keyed, now, serve);
+    walk_subscriptions(core.pool, *keyed, now, serve);
   }
-  walk_records(core.pool, channel.unkeyed, now, serve);
+  walk_subscriptions(core.pool, channel.unkeyed, now, serve);
 }
 
 /// `module` is an address in the caller's. Unless that is the first to retain the event, it leaves
@@ -101,15 +102,15 @@ inline Handle retain(Core& core, EventType& type, const Retention::Type& value_t
     retention->add_spare();  // One for the value, and one for its successor.
     retention->add_spare();
     undo.dismiss();
-    Subscription& record = core.pool.take(retention->subscription);
-    record.traits = traits_of(SubscriptionKind::retention);
-    record.extra.box = retention;
-    record.list = channel->list_id(0);
+    Subscription& subscription = core.pool.take(retention->pool_id);
+    subscription.traits = traits_of(SubscriptionKind::retention);
+    subscription.extra.box = retention;
+    subscription.list = channel->list_id(0);
     channel->retention = retention;
     channel->has_prelude = true;
   }
   if (is_per_key) channel->retention->split_by_key();
-  const SubscriptionId id = channel->retention->subscription;
+  const PoolId id = channel->retention->pool_id;
   Handle handle(core, {core.pool[id].serial, id});
   handle.is_borrowed = channel->retention->module != module;
   return handle;

@@ -53,29 +53,29 @@ struct Core : EventSource {
         queue(&memory),
         observers(&memory),
         memory{resource, sizeof(Core), true} {
-    update_diversion();
+    update_slow_path();
   }
 
   bool has_resource() const noexcept { return memory.resource.object != nullptr; }
 
   /// Must follow any change to the stage, the observers or the nesting.
-  EVENTSYS_NOINLINE void update_diversion() noexcept {
+  EVENTSYS_NOINLINE void update_slow_path() noexcept {
     const bool always = !is_open() || observers.any();
     const std::uint32_t watched = always ? 0 : nesting.watched_from();
-    divert_from =
+    slow_path_depth =
         Depth(watched < CurrentKeys::own_places ? watched : std::uint32_t{CurrentKeys::own_places});
-    queue.set_diverted(always);
+    queue.set_checks_all(always);
     depth.request_tidy();  // This also makes a drain look again.
   }
 
   /// Must follow any change to the observers.
   void note_observers() noexcept {
-    update_diversion();
+    update_slow_path();
     stores.for_each([this](Store& store) { store.set_observed(observers.any()); });
   }
 
-  /// A raise that finds this many under way takes `deliver_diverted`.
-  Depth divert_from;
+  /// A raise that finds this many under way takes `deliver_checked`.
+  Depth slow_path_depth;
   EventRegistry events;
   PostQueue queue;
   CurrentKeys keys;

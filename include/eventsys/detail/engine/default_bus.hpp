@@ -35,7 +35,7 @@ struct DefaultBusUser : NonCopyable {
     Core& core = *default_bus_state.own_core;
     bool in_use = core.holds != 1 || core.depth.count() != 0 || core.queue.pending() != 0 ||
                   core.handles.has_handles();
-    core.pool.for_each([&in_use](SubscriptionId, const Subscription&) { in_use = true; });
+    core.pool.for_each([&in_use](PoolId, const Subscription&) { in_use = true; });
     if (!in_use) free_contents(core);
   }
 };

@@ -1,7 +1,8 @@
 // The one way to deliver an event, whether it was raised, queued, timed or sent by another thread:
 //
-//   1. Enter: count the depth. One comparison diverts the raises that need more.
-//   2. Walk the key's listeners, then the unkeyed ones. A few events have a prelude to that.
+//   1. Enter: count the depth. One comparison finds the raises that need the slow path.
+//   2. Walk the key's listeners, then the unkeyed ones. A few events first have a prelude: their
+//      `before_keys` listeners, and keeping their retained value.
 //   3. Leave: uncount, and tidy up if that waits.
 #pragma once
 
@@ -28,9 +29,9 @@ struct KeyScope : CurrentKeys::Scope {
 
 inline EventKey current_key(const Core& core) noexcept { return core.keys.at(core.depth.count()); }
 
-/// Whether a raise that begins now needs `deliver_diverted`.
-EVENTSYS_INLINE bool is_diverted(const Core& core) noexcept {
-  return EVENTSYS_UNLIKELY(core.depth.reaches(core.divert_from));
+/// Whether a raise that begins now needs `deliver_checked`.
+EVENTSYS_INLINE bool needs_slow_path(const Core& core) noexcept {
+  return EVENTSYS_UNLIKELY(core.depth.reaches(core.slow_path_depth));
 }
 
 /// Calls the `before_keys` listeners, and returns true if one stopped the raise. Once they have
@@ -103,7 +104,7 @@ EVENTSYS_COLD inline void report_nesting(Core& core, Channel* channel, const cha
   nesting.note(nesting.limit(), channel);
   const Nesting::Stretch trail = nesting.find_cycle();
   const bool is_news = nesting.overflow(trail);  // First, since the error handler may throw.
-  core.update_diversion();
+  core.update_slow_path();
   if (!is_news) return;
   std::string names;
   for (std::uint32_t step = trail.outer + 1; step-- != trail.inner;) {
@@ -126,7 +127,8 @@ inline bool may_deliver(Core& core, const char* call) {
   return false;
 }
 
-/// The checks behind the one comparison. False if the raise is not to happen.
+/// Checks the bus's stage, the nesting limit and refused cycles. False if the raise is not to
+/// happen.
 inline bool admit(Core& core, Channel& channel) {
   if (!core.is_open() || core.nesting.refuses(channel)) return false;
   const bool too_deep = core.depth.count() >= core.nesting.limit();
@@ -138,12 +140,12 @@ inline bool admit(Core& core, Channel& channel) {
   return !too_deep;
 }
 
-/// The three steps with every check, as a bus needs them that is observed, closed, deeply nested or
-/// refusing a cycle.
-EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, EventKey key,
-                                               const void* payload, const Origin& origin) {
+/// The slow path: the three steps with every check, for a bus that is observed, closed, deeply
+/// nested or refusing a cycle.
+EVENTSYS_NOINLINE inline bool deliver_checked(Core& core, Channel& channel, EventKey key,
+                                              const void* payload, const Origin& origin) {
   if (!admit(core, channel)) return false;
-  const Entered entered(core);
+  const RaiseScope raising(core);
   const Nesting::Watch watch(core.nesting, channel);
   const Serial start = core.pool.last_serial();
   const KeyScope scope(core, key);
@@ -163,7 +165,7 @@ EVENTSYS_NOINLINE inline bool deliver_diverted(Core& core, Channel& channel, Eve
                    walk_list(&channel.unkeyed));
 }
 
-/// The same for an event that a quick look did not find.
+/// The slow path for an event that a quick look did not find. True if a listener stopped the raise.
 EVENTSYS_NOINLINE inline bool deliver_by_type(Core& core, EventType& type, EventKey key,
                                               const void* payload, const Origin& origin) {
   Channel* channel = nullptr;
@@ -173,16 +175,17 @@ EVENTSYS_NOINLINE inline bool deliver_by_type(Core& core, EventType& type, Event
   } else if (core.is_open()) {
     channel = existing_channel(core, type);
   }
-  return channel != nullptr && deliver_diverted(core, *channel, key, payload, origin);
+  return channel != nullptr && deliver_checked(core, *channel, key, payload, origin);
 }
 
-/// Its return address is in the user's code, because every caller up to there inlines.
+/// The slow path of `raise`. Its return address is in the user's code, because every caller up to
+/// there inlines.
 EVENTSYS_NOINLINE inline bool raise_by_type(Core& core, EventType& type, const void* payload,
                                             EventKey key) {
   return deliver_by_type(core, type, key, payload, {Route::direct, 0, EVENTSYS_RETURN_ADDRESS()});
 }
 
-enum class Attempt { passed, stopped, diverted };
+enum class Attempt { passed, stopped, needs_checks };
 
 /// The three steps, unless they are for `deliver_by_type` to take. `key` is nothing or a
 /// PresentKey.
@@ -190,12 +193,12 @@ template <class... Key>
 EVENTSYS_INLINE Attempt deliver(Core& core, EventType& type, const void* payload, Key... key) {
   const std::uint64_t fingerprint = type.fingerprint.load(std::memory_order_relaxed);
   const EventRegistry::Entry& entry = core.events.look_up(fingerprint);
-  if (is_diverted(core)) return Attempt::diverted;
+  if (needs_slow_path(core)) return Attempt::needs_checks;
   if (EVENTSYS_UNLIKELY(entry.fingerprint != fingerprint)) {
     const bool is_unknown = entry.channel == nullptr && fingerprint != unidentified;
-    return EVENTSYS_LIKELY(is_unknown) ? Attempt::passed : Attempt::diverted;
+    return EVENTSYS_LIKELY(is_unknown) ? Attempt::passed : Attempt::needs_checks;
   }
-  const Entered entered(core);
+  const RaiseScope raising(core);
   return walk_event(core, *entry.channel, payload, key...) ? Attempt::stopped : Attempt::passed;
 }
 

@@ -24,14 +24,14 @@ class Discarding : NonCopyable {
   ~Discarding() {
     --queue_.ordinary.discarding;
     if (!queue_.is_busy() && core_.is_open()) queue_.ordinary.trim();
-    queue_.renew_grant();
+    queue_.update_unchecked_room();
   }
 
-  /// Discards the posts that `keys` covers and whose record `matches`, and returns how many.
+  /// Discards the posts that `keys` covers and whose stored event `matches`, and returns how many.
   template <class Matches>
   std::size_t where(KeyFilter keys, Matches matches) noexcept {
     const auto offer = [&](LatestPost& post) {
-      if (keys.covers(post.record().key()) && matches(post.record())) take_out(post);
+      if (keys.covers(post.stored().key()) && matches(post.stored())) take_out(post);
     };
     for (LatestPost* next = keys.is_every_key ? queue_.latest.oldest() : nullptr;
          LatestPost* const post = next;) {
@@ -45,19 +45,19 @@ class Discarding : NonCopyable {
       if (first != nullptr && first->later != nullptr) offer(*first->later);
       if (first != nullptr) offer(*first);
     }
-    queue_.by_key.visit(queue_.ordinary, keys, ordinary_end_, [&](Record& record) {
-      if (matches(record)) discard(record);
+    queue_.by_key.visit(queue_.ordinary, keys, ordinary_end_, [&](StoredEvent& stored) {
+      if (matches(stored)) discard(stored);
     });
     return finish();
   }
 
  private:
-  void discard(Record& record) noexcept {
+  void discard(StoredEvent& stored) noexcept {
     ++count_;
-    const std::uint64_t post = record.post();
-    const Destroy destroy = record.destructor();
-    void* const payload = record.payload();
-    queue_.ordinary.discard(record);
+    const std::uint64_t post = stored.post();
+    const Destroy destroy = stored.destructor();
+    void* const payload = stored.payload();
+    queue_.ordinary.discard(stored);
     if (post != 0) announce_post_end(core_, post);
     if (destroy != nullptr) destroy(payload);
   }

@@ -9,36 +9,36 @@
 namespace ev {
 namespace detail {
 
-EVENTSYS_INLINE Channel& channel_of(const Record& record) noexcept {
-  return *static_cast<Channel*>(record.event);
+EVENTSYS_INLINE Channel& channel_of(const StoredEvent& stored) noexcept {
+  return *static_cast<Channel*>(stored.event);
 }
 
-/// Delivers one stored event, whose payload is the record's or a copy. The caller holds the core,
-/// and disposes of the record.
-EVENTSYS_NOINLINE inline void deliver_record(Core& core, Record& record, const void* payload,
+/// Raises a stored event with `payload`, which is its own or a copy. The caller holds the core, and
+/// disposes of the event.
+EVENTSYS_NOINLINE inline void deliver_stored(Core& core, StoredEvent& stored, const void* payload,
                                              Route route) {
-  Channel& channel = channel_of(record);
-  if (is_diverted(core)) {
-    deliver_diverted(core, channel, record.key(), payload, {route, record.post(), nullptr});
+  Channel& channel = channel_of(stored);
+  if (needs_slow_path(core)) {
+    deliver_checked(core, channel, stored.key(), payload, {route, stored.post(), nullptr});
   } else {
-    const Entered entered(core);
-    record.has_key()
-        ? walk_event(core, channel, payload, PresentKey{record.key_number(), record.key_kind()})
+    const RaiseScope raising(core);
+    stored.has_key()
+        ? walk_event(core, channel, payload, PresentKey{stored.key_number(), stored.key_kind()})
         : walk_event(core, channel, payload);
   }
 }
 
 /// Takes the memory that delivering a stored event needs, before the event leaves its store. So
 /// none is lost if that fails.
-EVENTSYS_INLINE void prepare_delivery(const Channel& channel, Record& record) {
-  if (EVENTSYS_UNLIKELY(channel.retention != nullptr)) channel.retention->reserve(record.key());
+EVENTSYS_INLINE void prepare_delivery(const Channel& channel, StoredEvent& stored) {
+  if (EVENTSYS_UNLIKELY(channel.retention != nullptr)) channel.retention->reserve(stored.key());
 }
 
-/// Disposes of a record, whether its handlers return or throw.
-struct Spent {
+/// Disposes of a stored event, whether its handlers return or throw.
+struct DisposeGuard {
   Core& core;
-  Record* record;
-  EVENTSYS_INLINE ~Spent() { dispose(core, *record); }
+  StoredEvent* stored;
+  EVENTSYS_INLINE ~DisposeGuard() { dispose(core, *stored); }
 };
 
 /// Takes ordinary posts, at least one, until `end` have ever been taken. Returns how many of them
@@ -52,27 +52,27 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
       continue;
     }
     const Channel& channel = channel_of(reader.front());
-    const bool is_plain = !is_diverted(core) && EVENTSYS_LIKELY(!channel.has_prelude);
+    const bool is_plain = !needs_slow_path(core) && EVENTSYS_LIKELY(!channel.has_prelude);
     if (!is_plain) prepare_delivery(channel, reader.front());
-    Record* record = &reader.pop();
-    Spent spent = {core, record};
+    StoredEvent* stored = &reader.pop();
+    DisposeGuard spent = {core, stored};
     if (!is_plain) {
-      deliver_record(core, *record, record->payload(), Route::queue);
+      deliver_stored(core, *stored, stored->payload(), Route::queue);
       continue;
     }
     // One entering serves many posts. It ends before a destructor runs, and when tidying waits,
-    // which is also the sign that the bus may have begun to divert.
-    const Entered entered(core);
-    for (const Depth depth = core.depth;; spent.record = record = &reader.pop()) {
-      Channel& own = channel_of(*record);
-      const void* const payload = record->payload();
+    // which is also the sign that the bus may need the slow path from now on.
+    const RaiseScope raising(core);
+    for (const Depth depth = core.depth;; spent.stored = stored = &reader.pop()) {
+      Channel& own = channel_of(*stored);
+      const void* const payload = stored->payload();
       // Without this hint, clang makes posts of mixed types a fifth slower.
-      if (EVENTSYS_UNLIKELY(record->has_key())) {
-        walk_lists(core, own, payload, PresentKey{record->key_number(), record->key_kind()});
+      if (EVENTSYS_UNLIKELY(stored->has_key())) {
+        walk_lists(core, own, payload, PresentKey{stored->key_number(), stored->key_kind()});
       } else {
         walk_lists(core, own, payload);
       }
-      if (EVENTSYS_UNLIKELY(record->has_disposal() || reader.popped() == end ||
+      if (EVENTSYS_UNLIKELY(stored->has_disposal() || reader.popped() == end ||
                             !core.depth.is_tidy_at(depth) || reader.is_at_gap() ||
                             channel_of(reader.front()).has_prelude)) {
         break;
@@ -83,10 +83,10 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
 }
 
 EVENTSYS_NOINLINE inline void deliver_latest(Core& core, LatestPost& post) {
-  prepare_delivery(channel_of(post.record()), post.record());
+  prepare_delivery(channel_of(post.stored()), post.stored());
   core.queue.latest.unlink(post);
   const auto spent = finally([&] { drop_latest(core, post); });
-  deliver_record(core, post.record(), post.record().payload(), Route::queue);
+  deliver_stored(core, post.stored(), post.stored().payload(), Route::queue);
 }
 
 /// A drain's budget. Given how many posts were delivered, it tells how many may follow before it is

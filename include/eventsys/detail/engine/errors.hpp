@@ -26,7 +26,8 @@ EVENTSYS_COLD inline void report_message(Core* core, const std::string& message)
   core->errors.call(*core->errors.handler, error);
 }
 
-/// The same from pieces, which is much less to compile than a sum of strings.
+/// Joins `pieces` and sends that error to the bus's handler. It is much less to compile than a sum
+/// of strings.
 EVENTSYS_COLD inline void report(Core* core, std::initializer_list<const char*> pieces) {
   std::string message;
   for (const char* piece : pieces) message.append(piece);

@@ -53,15 +53,15 @@ class HandleSet : NonCopyable {
 
   /// `add`, for a method of the set's own object. A weak one stays with the object that it was
   /// given, so it does not follow.
-  EVENTSYS_INLINE void add_method(EventSource& source, Subscribed which,
-                                  const Subscription& record) noexcept {
+  EVENTSYS_INLINE void add_method(EventSource& source, SubscriptionId which,
+                                  const Subscription& subscription) noexcept {
     moved_with_ = nullptr;
     const bool is_first = first_.source.block() == nullptr;
     Handle& handle =
         *::new (is_first ? &first_ : more_->handles() + more_->size++) Handle(source, which);
     handle.follows = true;
-    if (EVENTSYS_LIKELY(!is_wrapped(record.kind()))) return;
-    handle.may_strand = handle.follows = !record.is_weak();
+    if (EVENTSYS_LIKELY(!is_wrapped(subscription.kind()))) return;
+    handle.may_dangle = handle.follows = !subscription.is_weak();
   }
 
   void set_paused(bool paused) noexcept {
@@ -89,9 +89,9 @@ class HandleSet : NonCopyable {
     if (this == &other || (moved_with_ == &other && other.moved_with_ == this && other.empty())) {
       return;
     }
-    other.end_stranded();
+    other.end_dangling();
     Dependents old_dependents;
-    dependents_.doom_all_but(Dependent::Role::member_task, old_dependents);
+    dependents_.mark_ending_all_but(Dependent::Role::member_task, old_dependents);
     other.dependents_.for_each([this](Dependent& each) { dependents_.add(each); });
     Handle old_first = std::move(first_);
     Block* const old_more = exchange_more(other.exchange_more(nullptr));
@@ -150,33 +150,33 @@ class HandleSet : NonCopyable {
 
   EVENTSYS_NOINLINE void end_handles_and_dependents() noexcept {
     set_paused(true);  // The locals of a task may raise events as they are destroyed.
-    Dependents doomed;
-    dependents_.doom_all_but(Dependent::Role::member_task, doomed);
+    Dependents ending;
+    dependents_.mark_ending_all_but(Dependent::Role::member_task, ending);
     end_handles();
-    doomed.end_all();
+    ending.end_all();
   }
 
   /// Before a move, while the object is still whole: ends the tasks and the callables that would go
   /// on using its old address, and reports that.
-  void end_stranded() noexcept {
+  void end_dangling() noexcept {
     Dependents tasks;
-    if (!dependents_.empty()) dependents_.doom_all_but(Dependent::Role::owned_timer, tasks);
+    if (!dependents_.empty()) dependents_.mark_ending_all_but(Dependent::Role::owned_timer, tasks);
     const AddressRange object = {address() - before_, address() - before_ + size_};
-    bool has_stranded = false;
+    bool has_dangling = false;
     SourceRef source;
     for (std::size_t at = 0; at < handle_count(); ++at) {
       const Handle& each = handle(at);
-      const Subscription* const record = each.may_strand ? each.remains() : nullptr;
-      if (record == nullptr) continue;
-      const TaskRunner* const runner = each.follows ? record->task_runner() : nullptr;
-      if (runner != nullptr) runner->tasks.doom_all_but(Dependent::Role::owned_timer, tasks);
-      if (has_captured(*each.source.get(), *record, object)) {
-        has_stranded = true;
+      const Subscription* const subscription = each.may_dangle ? each.remains() : nullptr;
+      if (subscription == nullptr) continue;
+      const TaskRunner* const runner = each.follows ? subscription->task_runner() : nullptr;
+      if (runner != nullptr) runner->tasks.mark_ending_all_but(Dependent::Role::owned_timer, tasks);
+      if (has_captured(*each.source.get(), *subscription, object)) {
+        has_dangling = true;
         source = each.source;
         each.disconnect();
       }
     }
-    if (has_stranded || !tasks.empty()) end_and_report(tasks, std::move(source));
+    if (has_dangling || !tasks.empty()) end_and_report(tasks, std::move(source));
   }
 
   EVENTSYS_COLD void end_and_report(Dependents& tasks, SourceRef source) noexcept {

@@ -6,16 +6,16 @@
 namespace ev {
 namespace detail {
 
-inline void disconnect(EventSource& source, Subscribed which) noexcept {
+inline void disconnect(EventSource& source, SubscriptionId which) noexcept {
   EVENTSYS_CHECK_THREAD(source, );
-  if (Subscription* record = source.pool.find(which.id, which.serial)) {
-    remove(source, which.id, *record);
+  if (Subscription* subscription = source.pool.find(which.id, which.serial)) {
+    remove(source, which.id, *subscription);
   }
 }
 
 struct Handle {
   Handle() = default;
-  EVENTSYS_INLINE Handle(EventSource& of, Subscribed which) noexcept
+  EVENTSYS_INLINE Handle(EventSource& of, SubscriptionId which) noexcept
       : source(which.id != 0 ? SourceRef(of) : SourceRef()), serial(which.serial), id(which.id) {}
 
   /// Null once there is nothing left to end. An expired subscription still has its captures.
@@ -24,19 +24,19 @@ struct Handle {
   }
 
   /// Null once the subscription has ended or expired.
-  Subscription* record() const noexcept {
+  Subscription* subscription() const noexcept {
     Subscription* const found = remains();
     return found != nullptr && !found->is_expired() ? found : nullptr;
   }
-  bool is_live() const noexcept { return record() != nullptr; }
+  bool is_live() const noexcept { return subscription() != nullptr; }
 
   /// False if it is live but no listener, and so cannot be paused.
   bool set_paused(bool paused) const noexcept {
-    Subscription* const live = record();
+    Subscription* const live = subscription();
     if (live == nullptr || !live->is_listener()) return live == nullptr;
     EVENTSYS_CHECK_THREAD(*source.get(), true);
     live->traits.paused = paused;
-    slot_of(*source.get(), *live).tag = paused || live->traits.once ? id | Slot::withheld : id;
+    slot_of(*source.get(), *live).tag = paused || live->traits.once ? id | Slot::lookup_bit : id;
     return true;
   }
 
@@ -52,11 +52,10 @@ struct Handle {
 
   SourceRef source;
   Serial serial = Serial::none;
-  SubscriptionId id = 0;
+  PoolId id = 0;
   bool is_borrowed = false;  // It is to another module's retention, which it must not end.
-  // These two are for a HandleSet.
-  bool follows = false;     // Its object moves with the set.
-  bool may_strand = false;  // It has tasks or captures, which a move may leave behind.
+  bool follows = false;      // Its object moves with the HandleSet that holds it.
+  bool may_dangle = false;   // It has tasks or captures, which a move may leave behind.
 };
 
 }  // namespace detail

@@ -30,10 +30,10 @@ EVENTSYS_NOINLINE inline void free_contents(EventSource& source) noexcept {
 /// Lets go of a signal's RefusedSignals, which are its only attachments, and run no user's code.
 EVENTSYS_COLD inline void release_ring(EventSource& signal) noexcept {
   signal.has_ring = false;
-  signal.pool.for_each([&signal](SubscriptionId id, Subscription& record) {
-    if (record.kind() != SubscriptionKind::attachment) return;
-    Box* const refused = record.box();
-    signal.pool.give_back(id, record);
+  signal.pool.for_each([&signal](PoolId id, Subscription& subscription) {
+    if (subscription.kind() != SubscriptionKind::attachment) return;
+    Box* const refused = subscription.box();
+    signal.pool.give_back(id, subscription);
     release(refused);
   });
 }
@@ -48,7 +48,7 @@ inline void tidy(EventSource& source) noexcept {
   if (Core* const core = as_core(source)) {
     core->keys.clear();
     core->nesting.end_refusals();
-    core->update_diversion();
+    core->update_slow_path();
   }
   source.depth.note_tidied();
   source.is_in_ring = false;
@@ -79,11 +79,11 @@ class Hold : NonCopyable {
 };
 
 /// The first and the last step of a delivery. It keeps the contents alive too.
-class Entered : NonCopyable {
+class RaiseScope : NonCopyable {
  public:
-  EVENTSYS_INLINE explicit Entered(EventSource& source) noexcept
+  EVENTSYS_INLINE explicit RaiseScope(EventSource& source) noexcept
       : source_(source), before_(source.depth.enter()) {}
-  EVENTSYS_INLINE ~Entered() {
+  EVENTSYS_INLINE ~RaiseScope() {
     if (!source_.depth.try_leave(before_)) leave_untidy(source_);
   }
 

@@ -12,14 +12,14 @@ namespace detail {
 /// order.
 template <class Visit>
 void for_each_listener(Core& core, const Channel& channel, const Visit& visit) {
-  const auto describe = [&](SubscriptionId id, const Subscription& record) {
-    visit(ListenerInfo(core, id, record));
+  const auto describe = [&](PoolId id, const Subscription& subscription) {
+    visit(ListenerInfo(core, id, subscription));
     return false;
   };
   const Serial now = core.pool.last_serial();
-  for (const auto& entry : channel.keyed) walk_records(core.pool, entry.value, now, describe);
-  walk_records(core.pool, channel.before_keys, now, describe);
-  walk_records(core.pool, channel.unkeyed, now, describe);
+  for (const auto& entry : channel.keyed) walk_subscriptions(core.pool, entry.value, now, describe);
+  walk_subscriptions(core.pool, channel.before_keys, now, describe);
+  walk_subscriptions(core.pool, channel.unkeyed, now, describe);
 }
 
 /// Tells the observers that a raise begins, and at its own end that the raise has.
@@ -38,28 +38,29 @@ class ObservedRaise : NonCopyable {
   /// in order, until it returns true.
   template <class Visit>
   bool for_each_due(const ListenerList& list, Visit visit) {
-    return walk_records(core_.pool, list, start_,
-                        [&](SubscriptionId id, const Subscription& record) {
-                          return visit(Subscribed{record.serial, id}, record.priority);
-                        });
+    return walk_subscriptions(
+        core_.pool, list, start_, [&](PoolId id, const Subscription& subscription) {
+          return visit(SubscriptionId{subscription.serial, id}, subscription.priority);
+        });
   }
 
   /// Calls one listener if it is still subscribed, and not paused. True if it stopped the raise.
-  EVENTSYS_NOINLINE bool call(Subscribed listener) {
-    const SubscriptionId id = listener.id;
+  EVENTSYS_NOINLINE bool call(SubscriptionId listener) {
+    const PoolId id = listener.id;
     if (!core_.pool.find(id, listener.serial) || core_.pool[id].traits.paused) return false;
-    Subscription& record = core_.pool[id];
-    if (record.is_expired()) {
-      if (record.is_garbage()) remove(core_, id, record);
+    Subscription& subscription = core_.pool[id];
+    if (subscription.is_expired()) {
+      if (subscription.is_garbage()) remove(core_, id, subscription);
       return false;
     }
-    const ListenerInfo info(core_, id, record);
+    const ListenerInfo info(core_, id, subscription);
     core_.observers.notify(start_, [&info](Observer& each) { each.on_handler_begin(info); });
     Outcome outcome = Outcome::threw;
     const auto returned = finally([&] { end_call(outcome); });
     // An observer may end a retention, and so run any code.
-    const bool stopped = core_.pool.find(id, listener.serial) != nullptr &&
-                         call_listener(core_, record, slot_of(core_, record), info_.payload);
+    const bool stopped =
+        core_.pool.find(id, listener.serial) != nullptr &&
+        call_listener(core_, subscription, slot_of(core_, subscription), info_.payload);
     outcome = stopped ? Outcome::stopped : Outcome::passed;
     return stopped;
   }
@@ -94,7 +95,7 @@ inline bool walk_observed(Core& core, ObservedRaise& raise, const ListenerList& 
     Observer* const orderer = core.observers.first_with(Interest::ordering);
     return static_cast<OrderingObserver*>(orderer)->call_listeners(list, raise);
   }
-  return raise.for_each_due(list, [&raise](Subscribed each, int) { return raise.call(each); });
+  return raise.for_each_due(list, [&raise](SubscriptionId each, int) { return raise.call(each); });
 }
 
 /// What each PostInfo that an observer gets is a part of.

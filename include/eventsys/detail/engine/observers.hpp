@@ -67,7 +67,8 @@ class Observers : NonCopyable {
     }
   }
 
-  /// The same for those with one interest. `tell` may run users' code.
+  /// Calls `tell` with each observer of one interest that was attached by the time `until`, and
+  /// still is. `tell` may run users' code.
   template <class Tell>
   void notify_with(Interest wanted, Serial until, Tell tell) const {
     for (std::size_t at = 0; at < entries_.size() && entries_[at].serial <= until;) {

@@ -10,11 +10,11 @@
 namespace ev {
 namespace detail {
 
-/// Ends a record's life. The caller holds the core.
-EVENTSYS_INLINE void dispose(Core& core, Record& record) noexcept {
-  if (!record.has_disposal()) return;
-  if (const std::uint64_t post = record.disposal().post) announce_post_end(core, post);
-  record.destroy_payload();
+/// Ends a stored event's life. The caller holds the core.
+EVENTSYS_INLINE void dispose(Core& core, StoredEvent& stored) noexcept {
+  if (!stored.has_disposal()) return;
+  if (const std::uint64_t post = stored.disposal().post) announce_post_end(core, post);
+  stored.destroy_payload();
 }
 
 /// Keeps the core alive and keeps a drain from starting, while a user's constructor runs on memory
@@ -42,7 +42,7 @@ inline Channel* open_channel_to_store(Core& core, const EventBuilder& event) {
   return nullptr;
 }
 
-/// False after reporting that there is none.
+/// Whether the queue's limit leaves room for `size` bytes. If not, it reports that.
 inline bool has_room(Core& core, const Channel& channel, std::size_t size) {
   if (size <= core.queue.room()) return true;
   report(&core, {"posting ", channel.name, " would take the queue past its limit of ",
@@ -51,66 +51,70 @@ inline bool has_room(Core& core, const Channel& channel, std::size_t size) {
   return false;
 }
 
-inline void announce_queued(Core& core, const Channel& channel, Record& record, bool is_latest,
+inline void announce_queued(Core& core, const Channel& channel, StoredEvent& stored, bool is_latest,
                             const void* caller) noexcept {
-  if (!record.has_disposal()) return;
-  const PostInfo post = {0, {}, record.key(), Route::queue, caller, 0, 0};
-  record.disposal().post = announce_post(core, channel, {post, record.payload(), is_latest});
+  if (!stored.has_disposal()) return;
+  const PostInfo post = {0, {}, stored.key(), Route::queue, caller, 0, 0};
+  stored.disposal().post = announce_post(core, channel, {post, stored.payload(), is_latest});
 }
 
-/// Discards a record if its payload's constructor throws.
-struct Unbuilt {
+/// Discards a stored event if its payload's constructor throws.
+struct DiscardGuard {
   Core& core;
-  Record* record;
-  EVENTSYS_INLINE ~Unbuilt() {
-    if (record != nullptr && core.is_open()) core.queue.ordinary.discard(*record);
+  StoredEvent* stored;
+  EVENTSYS_INLINE ~DiscardGuard() {
+    if (stored != nullptr && core.is_open()) core.queue.ordinary.discard(*stored);
   }
 };
 
-/// Appends a record to the granted bytes. Null if the payload's constructor destroyed the bus.
-EVENTSYS_INLINE Record* append(Core& core, Channel& channel, const EventBuilder& event,
-                               EventKey key, Record::Parts parts, std::size_t size) {
+/// Builds an event at the end of the queue, whose unchecked room must hold it. Null if the
+/// payload's constructor destroyed the bus.
+EVENTSYS_INLINE StoredEvent* append(Core& core, Channel& channel, const EventBuilder& event,
+                                    EventKey key, StoredEvent::Parts parts, std::size_t size) {
   ChunkQueue& queue = core.queue.ordinary;
-  Record& record = Record::start(queue.extend(size), size, event.payload, parts, key);
-  void* const payload = record.payload();  // Any later, it would be read back from the header.
+  StoredEvent& stored = StoredEvent::start(queue.extend(size), size, event.payload, parts, key);
+  void* const payload = stored.payload();  // Any later, it would be read back from the header.
   const Building building(core, core.queue.building);
-  Unbuilt unbuilt = {core, &record};
+  DiscardGuard unbuilt = {core, &stored};
   event.build(payload, event.arguments);
-  unbuilt.record = nullptr;
+  unbuilt.stored = nullptr;
   if (EVENTSYS_UNLIKELY(!core.is_open())) {
-    record.destroy_payload();
+    stored.destroy_payload();
     return nullptr;
   }
-  record.event = &channel;
-  return &record;
+  stored.event = &channel;
+  return &stored;
 }
 
-/// Posts after checking all that a grant stands for.
+/// The slow path of a post. It checks the event's identity and the queue's limit, takes more memory
+/// if need be, and tells the observers.
 EVENTSYS_NOINLINE inline void post_checked(Core& core, const EventBuilder& event, EventKey key,
                                            const void* caller) {
   Channel* const channel = open_channel_to_store(core, event);
   if (channel == nullptr) return;
-  const bool is_signed = is_detachable(*event.type);
-  const Record::Parts parts = Record::parts_for(
-      key.has_value(), event.payload.destroy != nullptr || is_signed || core.observers.any());
-  const std::size_t size = Record::size_for(event.payload, parts);
+  const bool has_module_tag = is_detachable(*event.type);
+  const StoredEvent::Parts parts = StoredEvent::parts_for(
+      key.has_value(), event.payload.destroy != nullptr || has_module_tag || core.observers.any());
+  const std::size_t size = StoredEvent::size_for(event.payload, parts);
   if (!has_room(core, *channel, size)) return;
   core.queue.ordinary.reserve(size);
   const Hold hold(core);
-  Record* const record = append(core, *channel, event, key, parts, size);
-  if (record == nullptr) return;
-  if (is_signed) record->sign(*event.type);
-  core.queue.renew_grant();
-  announce_queued(core, *channel, *record, false, caller);
+  StoredEvent* const stored = append(core, *channel, event, key, parts, size);
+  if (stored == nullptr) return;
+  if (has_module_tag) stored->tag_with_module(*event.type);
+  core.queue.update_unchecked_room();
+  announce_queued(core, *channel, *stored, false, caller);
 }
 
-// The return address of these two is in the user's code, because every caller up to there inlines.
-
+/// The slow path of `post`. Its return address is in the user's code, because every caller up to
+/// there inlines.
 EVENTSYS_NOINLINE inline void post_built_checked(Core& core, const EventBuilder& event,
                                                  EventKey key) {
   post_checked(core, event, key, EVENTSYS_RETURN_ADDRESS());
 }
 
+/// The slow path of `post_bytes`, which copies the payload from `bytes`. Its return address is in
+/// the user's code too.
 EVENTSYS_NOINLINE inline void post_bytes_checked(Core& core, EventType& type, const void* bytes,
                                                  std::size_t size, EventKey key) {
   auto copy = [bytes, size](void* where) { std::memcpy(where, bytes, size); };
@@ -125,10 +129,11 @@ EVENTSYS_NOINLINE inline void post_bytes_checked(Core& core, EventType& type, co
 
 EVENTSYS_INLINE void post(Core& core, const EventBuilder& event, EventKey key) {
   EVENTSYS_CHECK_THREAD(core, );
-  const Record::Parts parts = Record::parts_for(key.has_value(), event.payload.destroy != nullptr);
-  const std::size_t size = Record::size_for(event.payload, parts);
+  const StoredEvent::Parts parts =
+      StoredEvent::parts_for(key.has_value(), event.payload.destroy != nullptr);
+  const std::size_t size = StoredEvent::size_for(event.payload, parts);
   Channel* const channel = channel_at_hand(core, event.type->posting_fingerprint);
-  if (EVENTSYS_LIKELY(channel != nullptr && core.queue.ordinary.is_granted(size) &&
+  if (EVENTSYS_LIKELY(channel != nullptr && core.queue.ordinary.fits_unchecked(size) &&
                       !event.slices)) {
     append(core, *channel, event, key, parts, size);
   } else {
@@ -140,18 +145,19 @@ EVENTSYS_INLINE void post(Core& core, const EventBuilder& event, EventKey key) {
 /// user's code runs, so it needs no Building, and the caller's event can stay in registers.
 EVENTSYS_INLINE_LATE void* post_bytes(Core& core, EventType& type, std::size_t size, EventKey key) {
   const PayloadType payload = {size, usual_alignment, nullptr};
-  const Record::Parts parts = Record::parts_for(key.has_value(), false);
-  const std::size_t record_size = Record::size_for(payload, parts);
+  const StoredEvent::Parts parts = StoredEvent::parts_for(key.has_value(), false);
+  const std::size_t stored_size = StoredEvent::size_for(payload, parts);
   Channel* const channel = channel_at_hand(core, type.posting_fingerprint);
   ChunkQueue& queue = core.queue.ordinary;
-  if (EVENTSYS_UNLIKELY(channel == nullptr || !queue.is_granted(record_size))) return nullptr;
-  Record& record = Record::start(queue.extend(record_size), record_size, payload, parts, key);
-  record.event = channel;
-  return record.bytes() + Record::header_size(parts);
+  if (EVENTSYS_UNLIKELY(channel == nullptr || !queue.fits_unchecked(stored_size))) return nullptr;
+  StoredEvent& stored =
+      StoredEvent::start(queue.extend(stored_size), stored_size, payload, parts, key);
+  stored.event = channel;
+  return stored.bytes() + StoredEvent::header_size(parts);
 }
 
 inline void drop_latest(Core& core, LatestPost& post) noexcept {
-  dispose(core, post.record());
+  dispose(core, post.stored());
   core.queue.latest.give_back(post);
 }
 
@@ -160,25 +166,25 @@ EVENTSYS_NOINLINE inline void post_latest(Core& core, const EventBuilder& event,
   Channel* const channel = open_channel_to_store(core, event);
   if (channel == nullptr) return;
   LatestPosts& latest = core.queue.latest;
-  const std::size_t size = Record::size_for(event.payload, Record::with_both);
+  const std::size_t size = StoredEvent::size_for(event.payload, StoredEvent::with_both);
   if (latest.replaceable(channel->index, key) == nullptr && !has_room(core, *channel, size)) return;
 
   const Building building(core, core.queue.building_latest);
   LatestPost& post = latest.take_block(channel->index, size);
   auto undo = finally([&] { latest.give_back(post); });
-  Record& record =
-      Record::start(&post + 1, size, event.payload, Record::parts_for(key.has_value(), true), key);
-  event.build(record.payload(), event.arguments);
+  StoredEvent& stored = StoredEvent::start(&post + 1, size, event.payload,
+                                           StoredEvent::parts_for(key.has_value(), true), key);
+  event.build(stored.payload(), event.arguments);
   undo.dismiss();
   if (!core.is_open()) return drop_latest(core, post);
 
-  record.event = channel;
-  record.sign(*event.type);
+  stored.event = channel;
+  stored.tag_with_module(*event.type);
   LatestPost* const replaced = latest.replaceable(channel->index, key);
   if (replaced != nullptr) latest.unlink(*replaced);
   latest.link(post, core.queue.ordinary.pushed());
-  core.queue.renew_grant();
-  announce_queued(core, *channel, record, true, EVENTSYS_RETURN_ADDRESS());
+  core.queue.update_unchecked_room();
+  announce_queued(core, *channel, stored, true, EVENTSYS_RETURN_ADDRESS());
   if (replaced != nullptr) drop_latest(core, *replaced);
 }
 

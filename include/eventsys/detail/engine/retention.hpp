@@ -37,9 +37,9 @@ class Retention : public Box {
     PayloadType payload;
     Copy copy;
     Store store;
-    Lend lend;
+    WithCopy with_copy;
     // These are the same for all types. Through pointers, only `retain` compiles them.
-    void (*catch_up)(Core&, Channel&, Subscribed listener);
+    void (*catch_up)(Core&, Channel&, SubscriptionId listener);
     void (*catch_up_latecomers)(Core&, Channel&, EventKey key, Serial start);
   };
 
@@ -168,8 +168,8 @@ class Retention : public Box {
     }
   }
 
-  const void* const module;         // An address in the one that called `retain` first.
-  SubscriptionId subscription = 0;  // The record behind its Connection.
+  const void* const module;  // An address in the one that called `retain` first.
+  PoolId pool_id = 0;        // The subscription behind its Connection.
 
  private:
   std::size_t drop_all() noexcept {

@@ -16,7 +16,7 @@ namespace detail {
 EVENTSYS_INLINE bool call_signal(Signal& signal, const EventType& type, const void* payload) {
   EVENTSYS_CHECK_THREAD(signal, false);
   if (EVENTSYS_UNLIKELY(signal.depth.count() != 0)) return call_again(signal, type, payload);
-  const Entered entered(signal);
+  const RaiseScope raising(signal);
   return walk(signal, signal.list, payload);
 }
 
@@ -69,15 +69,15 @@ class SignalOwner {
   }
 
  private:
-  EVENTSYS_NOINLINE static Subscribed add(Signal& signal, const Request& request) {
-    if (!signal.is_open()) return Subscribed();
+  EVENTSYS_NOINLINE static SubscriptionId add(Signal& signal, const Request& request) {
+    if (!signal.is_open()) return SubscriptionId();
     signal.pool.reserve();
     signal.list.reserve(signal.pool, request.priority);
     return add_listener(signal, signal.list, request, ListId());
   }
 
   EVENTSYS_NOINLINE static void close(Signal& signal) noexcept {
-    const Entered diverts_calls(signal);
+    const RaiseScope refuses_calls(signal);
     signal.stage = Stage::closing;
     if (!signal.list.empty() || signal.has_ring) remove_all(signal, true);
     signal.stage = Stage::closed;

@@ -89,7 +89,7 @@ EVENTSYS_NOINLINE inline bool call_again(Signal& signal, const EventType& type,
   Reentries& ring = reentries();
   // A longer ring ends its second lap first, which is how all its signals come to be known.
   if (ring.count >= Reentries::limit && signal.depth.count() >= 2) report_ring(ring, signal, type);
-  const Entered entered(signal);
+  const RaiseScope raising(signal);
   const bool is_outermost = ring.outermost == nullptr;
   if (is_outermost) ring.outermost = &signal;
   ring.last[++ring.count % Reentries::named] = &type;

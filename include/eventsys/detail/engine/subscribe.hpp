@@ -11,7 +11,7 @@ namespace ev {
 namespace detail {
 
 /// What a call of `subscribe` says besides its handler.
-struct Terms {
+struct SubscribeOptions {
   EventKey key;
   Options options;
   SourceLocation where;
@@ -20,14 +20,14 @@ struct Terms {
 /// A call of `subscribe`, with its types erased.
 struct Request {
   EVENTSYS_INLINE Request(Thunk call, Thunk call_run, SubscriptionKind kind, bool is_missing,
-                          const Terms& terms) noexcept
+                          const SubscribeOptions& settings) noexcept
       : slot{call, {}, 0}, run_thunk(call_run), is_null(is_missing) {
-    const OptionBits options = bits_of(terms.options);
-    key = number_of(terms.key);
-    key_kind = kind_of(terms.key);
-    file = terms.where.file;
+    const OptionBits options = bits_of(settings.options);
+    key = number_of(settings.key);
+    key_kind = kind_of(settings.key);
+    file = settings.where.file;
     priority = options.level;
-    traits = traits_of(kind, options.flags, terms.key.has_value(), terms.where.line);
+    traits = traits_of(kind, options.flags, settings.key.has_value(), settings.where.line);
     needs_checks = is_null || traits.catches_up || traits.before_keys;
   }
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
@@ -37,7 +37,7 @@ struct Request {
   void build_box(EventSource& source) {
     extra.box = make_box(source, boxed_from);
     slot.set_box(extra.box);
-    needs_ties = true;
+    needs_linking = true;
   }
 
   /// Moves the handler into `wrapper`, and builds its box if it has one.
@@ -72,52 +72,52 @@ struct Request {
   bool returns_task = false;
   bool is_null;  // The user's object, method or function is.
   bool needs_checks;
-  bool needs_ties = false;  // It has a box or a `listener`.
-  // These two are set only for a kind that has a box.
-  Box* (*make_box)(EventSource& source, void* from);
-  void* boxed_from;
+  bool needs_linking = false;                         // It has a box or a `listener`.
+  Box* (*make_box)(EventSource& source, void* from);  // Set only for a kind that has a box.
+  void* boxed_from;                                   // The argument of `make_box`.
   /// Set only with `returns_task`. It puts `request`, a copy of `inner`, around a TaskRunner.
   void (*add_task_runner)(Request& request, Request& inner);
 };
 
-/// Ties a new listener to its box, to its object if that is a Listener, and to the indexes.
-EVENTSYS_NOINLINE inline Subscribed tie(EventSource& source, SubscriptionId id,
-                                        const Request& request) noexcept {
-  const Subscription& record = source.pool[id];
-  const Subscribed added = {record.serial, id};
-  if (has_box(record.kind())) ++record.extra.box->holders;
-  if (is_wrapped(record.kind()) && record.position != Subscription::lone) {
-    ++list_of(source, record).array().wrapped;
+/// Links a new listener to its box, to its object if that is a Listener, and to the indexes.
+EVENTSYS_NOINLINE inline SubscriptionId link_listener(EventSource& source, PoolId id,
+                                                      const Request& request) noexcept {
+  const Subscription& subscription = source.pool[id];
+  const SubscriptionId added = {subscription.serial, id};
+  if (has_box(subscription.kind())) ++subscription.extra.box->holders;
+  if (is_wrapped(subscription.kind()) && subscription.position != Subscription::lone) {
+    ++list_of(source, subscription).array().wrapped;
   }
-  if (request.listener != nullptr) request.listener->add_method(source, added, record);
-  if (source.indexes != nullptr && record.is_indexed()) {
-    add_to_indexes(source, id, record, request.slot.object());
+  if (request.listener != nullptr) request.listener->add_method(source, added, subscription);
+  if (source.indexes != nullptr && subscription.is_indexed()) {
+    add_to_indexes(source, id, subscription, request.slot.object());
   }
   return added;
 }
 
 /// The list, the pool and the request's Listener must have room.
-EVENTSYS_NOINLINE inline Subscribed add_listener(EventSource& source, ListenerList& list,
-                                                 const Request& request, ListId list_id) noexcept {
-  SubscriptionId id = 0;
-  Subscription& record = source.pool.take(id);
-  record.key = request.key;
-  record.file = request.file;
-  record.extra = request.extra;
-  record.list = list_id;
-  record.priority = request.priority;
-  record.traits = request.traits;
-  list.insert(id, record, request.slot, request.run_thunk);
-  if (request.needs_ties || source.indexes != nullptr) return tie(source, id, request);
-  return {record.serial, id};
+EVENTSYS_NOINLINE inline SubscriptionId add_listener(EventSource& source, ListenerList& list,
+                                                     const Request& request,
+                                                     ListId list_id) noexcept {
+  PoolId id = 0;
+  Subscription& subscription = source.pool.take(id);
+  subscription.key = request.key;
+  subscription.file = request.file;
+  subscription.extra = request.extra;
+  subscription.list = list_id;
+  subscription.priority = request.priority;
+  subscription.traits = request.traits;
+  list.insert(id, subscription, request.slot, request.run_thunk);
+  if (request.needs_linking || source.indexes != nullptr) return link_listener(source, id, request);
+  return {subscription.serial, id};
 }
 
 /// Calls `add` with a request whose callable is in its box already. A user's constructor may do
 /// anything, so it runs before the source is touched; so may the destructor, if `add` fails.
 template <class Add>
-Subscribed add_boxed(EventSource& source, Request given, Add add) {
+SubscriptionId add_boxed(EventSource& source, Request given, Add add) {
   const Hold hold(source);
-  Subscribed added = {};
+  SubscriptionId added = {};
   Request request = given;
   if (request.returns_task) request.add_task_runner(request, given);
   request.build_box(source);
@@ -126,20 +126,20 @@ Subscribed add_boxed(EventSource& source, Request given, Add add) {
     if (request.listener != nullptr && source.is_open()) request.listener->reserve(source);
     added = add(request);
   }
-  return source.is_open() ? added : Subscribed();
+  return source.is_open() ? added : SubscriptionId();
 }
 
-EVENTSYS_COLD inline Subscribed report_null(Core* core, const EventType& type) {
+EVENTSYS_COLD inline SubscriptionId report_null(Core* core, const EventType& type) {
   report(core,
          {"a null object, method or function cannot subscribe to ", name_of(type).c_str(), "."});
-  return Subscribed();
+  return SubscriptionId();
 }
 
-EVENTSYS_COLD inline Subscribed report_key_kinds(Core& core, const Channel& channel) {
+EVENTSYS_COLD inline SubscriptionId report_key_kinds(Core& core, const Channel& channel) {
   report(&core, {channel.name,
                  " cannot have listeners at more than 256 kinds of key. Convert some "
                  "of those enums to integers."});
-  return Subscribed();
+  return SubscriptionId();
 }
 
 /// The list for a listener that goes before keys. Null after reporting an error.
@@ -153,8 +153,8 @@ EVENTSYS_COLD inline ListenerList* open_before_keys(Core& core, Channel& channel
 }
 
 /// Tells the observers of a new listener, and gives it the retained value if it wants that.
-EVENTSYS_COLD inline Subscribed welcome(Core& core, Channel& channel, Subscribed added,
-                                        bool catches_up) {
+EVENTSYS_COLD inline SubscriptionId announce_listener(Core& core, Channel& channel,
+                                                      SubscriptionId added, bool catches_up) {
   const Hold hold(core);
   const ListenerInfo info(core, added.id, core.pool[added.id]);
   core.observers.notify(core.pool.last_serial(),
@@ -163,20 +163,20 @@ EVENTSYS_COLD inline Subscribed welcome(Core& core, Channel& channel, Subscribed
   if (catches_up && channel.retention != nullptr) {
     channel.retention->type().catch_up(core, channel, added);
   }
-  return core.is_open() ? added : Subscribed();
+  return core.is_open() ? added : SubscriptionId();
 }
 
 /// `subscribe`, with every check and allocation. If it throws, nothing has changed that shows.
-EVENTSYS_NOINLINE inline Subscribed subscribe_checked(Core& core, EventType& type,
-                                                      const Request& request) {
+EVENTSYS_NOINLINE inline SubscriptionId subscribe_checked(Core& core, EventType& type,
+                                                          const Request& request) {
   if (request.is_null) return report_null(&core, type);
   Channel* const channel = open_channel(core, type);
-  if (channel == nullptr) return Subscribed();
+  if (channel == nullptr) return SubscriptionId();
   const bool catching_up =
       EVENTSYS_UNLIKELY(request.traits.catches_up) && channel->retention != nullptr;
   if (catching_up && core.depth.count() >= core.nesting.limit()) {
     report_nesting(core, channel, nullptr);
-    return Subscribed();
+    return SubscriptionId();
   }
 
   core.pool.reserve();
@@ -185,22 +185,24 @@ EVENTSYS_NOINLINE inline Subscribed subscribe_checked(Core& core, EventType& typ
   const std::uint32_t key_kind = channel->position_of(request.key_kind);
   if (EVENTSYS_UNLIKELY(request.traits.before_keys)) {
     list = open_before_keys(core, *channel, request.traits.keyed);
-    if (list == nullptr) return Subscribed();
+    if (list == nullptr) return SubscriptionId();
   } else if (request.traits.keyed) {
     if (key_kind > ListId::last_key_kind) return report_key_kinds(core, *channel);
     if (key_kind == channel->key_kinds.size()) channel->key_kinds.push_back(request.key_kind);
     list = &channel->keyed.insert(request.key);  // A new list has room, so it is never left empty.
   }
   list->reserve(core.pool, request.priority);
-  const Subscribed added = add_listener(core, *list, request, channel->list_id(key_kind));
-  const bool needs_welcome = catching_up || is_observed(core);
-  return EVENTSYS_UNLIKELY(needs_welcome) ? welcome(core, *channel, added, catching_up) : added;
+  const SubscriptionId added = add_listener(core, *list, request, channel->list_id(key_kind));
+  const bool needs_announcing = catching_up || is_observed(core);
+  return EVENTSYS_UNLIKELY(needs_announcing) ? announce_listener(core, *channel, added, catching_up)
+                                             : added;
 }
 
 /// The result is empty if the bus refused, or is gone.
-EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const Request& request) {
+EVENTSYS_NOINLINE inline SubscriptionId subscribe(Core& core, EventType& type,
+                                                  const Request& request) {
   Channel* const channel = channel_at_hand(core, type.fingerprint);
-  if (EVENTSYS_LIKELY(channel != nullptr && !request.needs_checks && !is_diverted(core) &&
+  if (EVENTSYS_LIKELY(channel != nullptr && !request.needs_checks && !needs_slow_path(core) &&
                       !core.has_resource() && core.pool.has_room())) {
     ListenerList* list = &channel->unkeyed;
     std::uint32_t key_kind = 0;
@@ -216,8 +218,8 @@ EVENTSYS_NOINLINE inline Subscribed subscribe(Core& core, EventType& type, const
   return subscribe_checked(core, type, request);
 }
 
-EVENTSYS_NOINLINE inline Subscribed subscribe_boxed(Core& core, EventType& type,
-                                                    const Request& request) {
+EVENTSYS_NOINLINE inline SubscriptionId subscribe_boxed(Core& core, EventType& type,
+                                                        const Request& request) {
   if (request.is_null) return report_null(&core, type);
   return add_boxed(core, request,
                    [&](const Request& boxed) { return subscribe_checked(core, type, boxed); });
@@ -270,13 +272,13 @@ inline Handle attach(Core& core, Observer& observer, Interest interest) {
   if (!core.is_open()) return Handle();
   core.pool.reserve();
   core.observers.reserve();
-  SubscriptionId id = 0;
-  Subscription& record = core.pool.take(id);
-  core.observers.add(observer, record.serial, interest);
+  PoolId id = 0;
+  Subscription& subscription = core.pool.take(id);
+  core.observers.add(observer, subscription.serial, interest);
   core.note_observers();
-  record.traits = traits_of(SubscriptionKind::observer);
-  record.extra.observer = &observer;
-  return Handle(core, {record.serial, id});
+  subscription.traits = traits_of(SubscriptionKind::observer);
+  subscription.extra.observer = &observer;
+  return Handle(core, {subscription.serial, id});
 }
 
 }  // namespace detail

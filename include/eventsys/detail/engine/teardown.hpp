@@ -15,19 +15,19 @@ class EndedListeners : NonCopyable {
  public:
   explicit EndedListeners(EventSource& source) noexcept : hold_(source), source_(source) {}
   ~EndedListeners() {
-    while (const SubscriptionId id = newest_) {
-      Subscription& record = source_.pool[id];
-      newest_ = record.position;
-      recycle(source_, id, record);
+    while (const PoolId id = newest_) {
+      Subscription& subscription = source_.pool[id];
+      newest_ = subscription.position;
+      recycle(source_, id, subscription);
     }
   }
 
-  // These return how many it has ended so far.
+  // Each `end_` call returns how many listeners this object has ended so far.
 
   template <class Matches>
   std::size_t end_where(Matches matches) noexcept {
-    source_.pool.for_each([&](SubscriptionId id, const Subscription& record) {
-      if (record.is_listener() && matches(record)) end(id);
+    source_.pool.for_each([&](PoolId id, const Subscription& subscription) {
+      if (subscription.is_listener() && matches(subscription)) end(id);
     });
     return count_;
   }
@@ -39,14 +39,15 @@ class EndedListeners : NonCopyable {
   /// Looks only at the lists of `key`.
   template <class Matches>
   std::size_t end_at(Channel& channel, EventKey key, Matches matches) noexcept {
-    const auto end_if_matching = [&](SubscriptionId id, const Subscription& record) {
-      if (matches(record)) end(id);
+    const auto end_if_matching = [&](PoolId id, const Subscription& subscription) {
+      if (matches(subscription)) end(id);
       return false;
     };
     const Serial now = source_.pool.last_serial();
-    if (!key.has_value()) walk_records(source_.pool, channel.before_keys, now, end_if_matching);
+    if (!key.has_value())
+      walk_subscriptions(source_.pool, channel.before_keys, now, end_if_matching);
     if (const ListenerList* const list = channel.list_at(key)) {
-      walk_records(source_.pool, *list, now, end_if_matching);
+      walk_subscriptions(source_.pool, *list, now, end_if_matching);
     }
     return count_;
   }
@@ -61,17 +62,17 @@ class EndedListeners : NonCopyable {
   }
 
  private:
-  EVENTSYS_NOINLINE void end(SubscriptionId id) noexcept {
-    Subscription& record = source_.pool[id];
-    count_ += !record.is_expired();
-    end_listener(source_, id, record);
-    record.position = newest_;
+  EVENTSYS_NOINLINE void end(PoolId id) noexcept {
+    Subscription& subscription = source_.pool[id];
+    count_ += !subscription.is_expired();
+    end_listener(source_, id, subscription);
+    subscription.position = newest_;
     newest_ = id;
   }
 
   const Hold hold_;
   EventSource& source_;
-  SubscriptionId newest_ = 0;
+  PoolId newest_ = 0;
   std::size_t count_ = 0;
 };
 
@@ -86,8 +87,8 @@ inline std::size_t clear_listeners(Core& core, EventType& type, KeyFilter keys) 
 /// `channel` is null for the posts of every event.
 inline std::size_t discard_among(Discarding& posts, const Channel* channel,
                                  KeyFilter keys) noexcept {
-  return posts.where(keys, [channel](const Record& record) {
-    return channel == nullptr || record.event == channel;
+  return posts.where(keys, [channel](const StoredEvent& stored) {
+    return channel == nullptr || stored.event == channel;
   });
 }
 
@@ -106,8 +107,9 @@ inline std::size_t clear(Core& core, KeyFilter keys) {
   if (!core.is_open()) return 0;
   EndedListeners ended(core);
   Discarding posts(core);
-  const auto is_covered = [&](const Subscription& record) {
-    return !record.traits.survives_clear && keys.covers(channel_of(core, record).key_of(record));
+  const auto is_covered = [&](const Subscription& subscription) {
+    return !subscription.traits.survives_clear &&
+           keys.covers(channel_of(core, subscription).key_of(subscription));
   };
   // Users' code may add channels, so loops that run it go by index.
   const Array<Channel*>& channels = core.events.channels();

@@ -34,7 +34,7 @@ EVENTSYS_NOINLINE inline void shrink_to_fit(Core& core) noexcept {
 /// Destructors that run here may use the bus, which ignores whatever they raise, post or add.
 EVENTSYS_NOINLINE inline void close(Core& core) noexcept {
   core.stage = Stage::closing;
-  core.update_diversion();
+  core.update_slow_path();
   remove_all(core, false);
   destroy_posts(core);
   core.stores.close_where([](const Store&) { return true; });

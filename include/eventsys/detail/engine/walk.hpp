@@ -1,7 +1,8 @@
 // The middle step of a delivery: calling the listeners of one list.
 //
 // A walk counts itself on the list's array, so that no slot moves, and notes where the slots end,
-// so that it misses those who subscribe later. A slot that is withheld sends it through the record.
+// so that it misses those who subscribe later. For a slot that `needs_lookup`, it asks the
+// Subscription first.
 #pragma once
 
 #include "removal.hpp"
@@ -9,7 +10,7 @@
 namespace ev {
 namespace detail {
 
-/// Calls the handler in one slot, and no other. True if it stopped the raise, as below.
+/// Calls the handler in one slot, and no other. True if it stopped the raise.
 EVENTSYS_INLINE bool call_alone(EventSource& source, const Slot& slot, const void* payload) {
   Cursor cursor(source, &slot);
   slot.thunk(slot, payload, cursor);
@@ -18,29 +19,31 @@ EVENTSYS_INLINE bool call_alone(EventSource& source, const Slot& slot, const voi
 
 /// Calls a live listener, unless it is paused. A `once` ends first, or is left to its TaskRunner.
 /// `slot` is the listener's own.
-EVENTSYS_INLINE bool call_listener(EventSource& source, Subscription& record, const Slot& slot,
-                                   const void* payload) {
-  if (record.traits.paused) return false;
-  if (!record.traits.once) return call_alone(source, slot, payload);
-  Box* const box = record.box();
+EVENTSYS_INLINE bool call_listener(EventSource& source, Subscription& subscription,
+                                   const Slot& slot, const void* payload) {
+  if (subscription.traits.paused) return false;
+  if (!subscription.traits.once) return call_alone(source, slot, payload);
+  Box* const box = subscription.box();
   if (box != nullptr) {
-    if (record.task_runner() != nullptr) return call_alone(source, slot, payload);
+    if (subscription.task_runner() != nullptr) return call_alone(source, slot, payload);
     ++box->holders;
   }
   Slot last_call = slot;
   last_call.tag = 0;
   const auto returned = finally([box] { release(box); });
-  remove(source, slot.id(), record);
+  remove(source, slot.id(), subscription);
   return call_alone(source, last_call, payload);
 }
 
-/// The general walker. Calls `visit(id, record)`, in calling order, for those of a list's listeners
-/// that had subscribed by `start` and still are, until it returns true. It may do anything.
+/// The general walker. Calls `visit(id, subscription)`, in calling order, for those of a list's
+/// listeners that had subscribed by `start` and still are, until it returns true. It may do
+/// anything.
 template <class Visit>
-bool walk_records(SubscriptionPool& pool, const ListenerList& list, Serial start, Visit visit) {
+bool walk_subscriptions(SubscriptionPool& pool, const ListenerList& list, Serial start,
+                        Visit visit) {
   const auto visit_slot = [&](const Slot& slot) {
-    Subscription* const record = pool.find_until(slot.id(), start);
-    return record != nullptr && visit(slot.id(), *record);
+    Subscription* const subscription = pool.find_until(slot.id(), start);
+    return subscription != nullptr && visit(slot.id(), *subscription);
   };
   if (!list.has_array()) return visit_slot(list.lone());
   SlotArray& array = list.array();
@@ -52,41 +55,42 @@ bool walk_records(SubscriptionPool& pool, const ListenerList& list, Serial start
   return false;
 }
 
-EVENTSYS_NOINLINE inline bool call_by_records(EventSource& source, const ListenerList& list,
+EVENTSYS_NOINLINE inline bool call_one_by_one(EventSource& source, const ListenerList& list,
                                               const void* payload, Serial start) {
-  return walk_records(source.pool, list, start, [&](SubscriptionId, Subscription& record) {
-    return call_listener(source, record, slot_of(source, record), payload);
+  return walk_subscriptions(source.pool, list, start, [&](PoolId, Subscription& subscription) {
+    return call_listener(source, subscription, slot_of(source, subscription), payload);
   });
 }
 
-/// Stands in for the thunk of a withheld slot.
-EVENTSYS_NOINLINE inline void call_withheld(const Slot& slot, const void* payload, Cursor& cursor,
-                                            const SlotArray& array) {
+/// Stands in for the thunk of a slot that `needs_lookup`.
+EVENTSYS_NOINLINE inline void call_after_lookup(const Slot& slot, const void* payload,
+                                                Cursor& cursor, const SlotArray& array) {
   if (slot.is_blank()) return cursor.skip(slot, skip_blanks(const_cast<Slot*>(&slot), cursor.end));
   EventSource& source = cursor.source;
   const bool has_moved = EVENTSYS_UNLIKELY(array.is_abandoned());
   if (has_moved && source.pool.find_until(slot.id(), array.abandoned_at()) == nullptr) return;
-  Subscription& record = source.pool[slot.id()];
-  const Slot& own = has_moved ? slot_of(source, record) : slot;
-  if (call_listener(source, record, own, payload)) cursor.stop();
+  Subscription& subscription = source.pool[slot.id()];
+  const Slot& own = has_moved ? slot_of(source, subscription) : slot;
+  if (call_listener(source, subscription, own, payload)) cursor.stop();
 }
 
 /// Calls the listener in `slot` and moves on. False at the cursor's end.
 EVENTSYS_INLINE bool call_next(const Slot*& slot, const void* payload, Cursor& cursor,
                                const SlotArray& array) {
-  if (EVENTSYS_LIKELY(!slot->is_withheld())) {
+  if (EVENTSYS_LIKELY(!slot->needs_lookup())) {
     slot->thunk(*slot, payload, cursor);
   } else {
-    call_withheld(*slot, payload, cursor, array);
+    call_after_lookup(*slot, payload, cursor, array);
   }
   return cursor.reaches(++slot);
 }
 
-/// The plain loop.
+/// Calls the listeners of a list that has an array, or whose one listener `needs_lookup`. True if
+/// one stopped the raise.
 EVENTSYS_NOINLINE inline bool walk_several(EventSource& source, const ListenerList& list,
                                            const void* payload) {
   if (EVENTSYS_UNLIKELY(!list.has_array())) {
-    return call_by_records(source, list, payload, source.pool.last_serial());
+    return call_one_by_one(source, list, payload, source.pool.last_serial());
   }
   SlotArray& array = list.array();
   const SlotArray::Walker walker(array, source.pool);
@@ -106,15 +110,16 @@ EVENTSYS_NOINLINE inline bool walk_several(EventSource& source, const ListenerLi
 
 /// Calls a list's listeners. No listener or one takes no call of ours.
 EVENTSYS_INLINE bool walk(EventSource& source, const ListenerList& list, const void* payload) {
-  if (EVENTSYS_LIKELY(!list.lone().is_withheld())) return call_alone(source, list.lone(), payload);
+  if (EVENTSYS_LIKELY(!list.lone().needs_lookup())) return call_alone(source, list.lone(), payload);
   return !list.empty() && walk_several(source, list, payload);
 }
 
-/// The same in a raise that began at `start`, and has run users' code since.
+/// Calls those of a list's listeners that had subscribed by `start`. It is for a raise that has run
+/// users' code since it began.
 EVENTSYS_INLINE bool walk(EventSource& source, const ListenerList& list, const void* payload,
                           Serial start) {
   if (EVENTSYS_LIKELY(source.pool.last_serial() == start)) return walk(source, list, payload);
-  return call_by_records(source, list, payload, start);
+  return call_one_by_one(source, list, payload, start);
 }
 
 }  // namespace detail

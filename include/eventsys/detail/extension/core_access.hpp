@@ -14,14 +14,14 @@
 //   is_observed                   whether the bus has an observer
 //   may_deliver                   checks the nesting limit before events are spent
 //   prepare_delivery              takes the memory that a stored event's raise needs
-//   deliver_record                raises a Record whose `event` is a Channel
+//   deliver_stored                raises a Record whose `event` is a Channel
 //   announce_post, announce_post_end, announce_drain      tell the observers
 //   announce_point, LoopObserver  the places in a frame loop at which a replay can raise
 //   connect, deliver_by_type, post_checked      subscribe, raise and post by an EventType
 //   for_each_listener, ListenerInfo             an event's listeners, and what observers are told
 //   OrderingObserver              takes over the order within each list
 //
-// and all of support/, typed/, queue/record.hpp and queue/key_index.hpp.
+// and all of support/, typed/, queue/subscription.hpp and queue/key_index.hpp.
 #pragma once
 
 #include <cstddef>
@@ -61,7 +61,7 @@ inline std::size_t nesting_limit_of(const Core& core) noexcept { return core.nes
 
 inline void set_nesting_limit(Core& core, std::size_t raises) noexcept {
   core.nesting.set_limit(raises);
-  core.update_diversion();
+  core.update_slow_path();
 }
 
 inline const Array<Channel*>& channels_of(const Core& core) noexcept {
@@ -95,14 +95,14 @@ template <class T, class... Args>
 Connection attach_new(Core& core, Args&&... args) {
   core.pool.reserve();
   T* const attachment = new_box<T>(core.pool.memory(), static_cast<Args&&>(args)...);
-  const Subscribed attached = attach_box(core, *attachment);
+  const SubscriptionId attached = attach_box(core, *attachment);
   release(attachment);
   return Access::make<Connection>(Handle(core, attached));
 }
 
 /// `subscription` is as an observer gets it.
-inline const ListenerInfo& listener_of(const SubscriptionInfo& subscription) noexcept {
-  return static_cast<const ListenerInfo&>(subscription);
+inline const ListenerInfo& listener_of(const SubscriptionInfo& info) noexcept {
+  return static_cast<const ListenerInfo&>(info);
 }
 
 /// `post` is as an observer gets it.
@@ -111,10 +111,10 @@ inline const PostDetails& details_of(const PostInfo& post) noexcept {
 }
 
 inline bool is_expired(const ListenerInfo& listener) noexcept {
-  return listener.record->is_expired();
+  return listener.subscription->is_expired();
 }
 inline bool is_before_keys(const ListenerInfo& listener) noexcept {
-  return listener.record->traits.before_keys;
+  return listener.subscription->traits.before_keys;
 }
 
 /// What is known of a handler besides its line.
@@ -125,13 +125,13 @@ struct HandlerClues {
 };
 
 inline HandlerClues clues_to(const ListenerInfo& listener) noexcept {
-  const Subscription& record = *listener.record;
-  return HandlerClues{record.is_method() ? record.method_name() : nullptr,
-                      record.handler_kind() == SubscriptionKind::fixed_method, listener.code};
+  const Subscription& subscription = *listener.subscription;
+  return HandlerClues{subscription.is_method() ? subscription.method_name() : nullptr,
+                      subscription.handler_kind() == SubscriptionKind::fixed_method, listener.code};
 }
 
 /// From a ListenerInfo's `id` and `place`.
-inline Connection connection_to(Core& core, std::uint64_t id, SubscriptionId place) noexcept {
+inline Connection connection_to(Core& core, std::uint64_t id, PoolId place) noexcept {
   return Access::make<Connection>(Handle(core, {static_cast<Serial>(id), place}));
 }
 
@@ -140,7 +140,7 @@ inline bool has_observer(const Core& core, Interest interest) noexcept {
 }
 
 /// The subscription must not have ended.
-inline void end_subscription(EventSource& source, SubscriptionId id) noexcept {
+inline void end_subscription(EventSource& source, PoolId id) noexcept {
   remove(source, id, source.pool[id]);
 }
 
@@ -148,15 +148,16 @@ inline void end_subscription(EventSource& source, SubscriptionId id) noexcept {
 constexpr Options surviving_clear{OptionBits{0, survives_clear}};
 
 /// `prepare_delivery` for an event that the bus may not have met. It reports no error.
-EVENTSYS_NOINLINE inline void prepare_unmet_delivery(Core& core, EventType& type, Record& record) {
+EVENTSYS_NOINLINE inline void prepare_unmet_delivery(Core& core, EventType& type,
+                                                     StoredEvent& stored) {
   const Channel* const channel = core.events.find(type).channel;
-  if (channel != nullptr) return prepare_delivery(*channel, record);
+  if (channel != nullptr) return prepare_delivery(*channel, stored);
   if (core.observers.any()) core.events.add(type);
 }
-EVENTSYS_INLINE void prepare_delivery(Core& core, EventType& type, Record& record) {
+EVENTSYS_INLINE void prepare_delivery(Core& core, EventType& type, StoredEvent& stored) {
   const Channel* const channel = channel_at_hand(core, type.fingerprint);
-  channel != nullptr ? prepare_delivery(*channel, record)
-                     : prepare_unmet_delivery(core, type, record);
+  channel != nullptr ? prepare_delivery(*channel, stored)
+                     : prepare_unmet_delivery(core, type, stored);
 }
 
 /// Raises an event that the bus may not have met.
@@ -165,7 +166,7 @@ EVENTSYS_INLINE void deliver_payload(Core& core, EventType& type, EventKey key, 
   const Attempt attempt =
       key.has_value() ? deliver(core, type, payload, PresentKey{number_of(key), kind_of(key)})
                       : deliver(core, type, payload);
-  if (attempt == Attempt::diverted)
+  if (attempt == Attempt::needs_checks)
     deliver_by_type(core, type, key, payload, {route, post, nullptr});
 }
 

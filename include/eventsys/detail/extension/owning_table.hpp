@@ -13,10 +13,10 @@ namespace ev {
 namespace detail {
 
 template <class T>
-class Registry : NonCopyable {
+class OwningTable : NonCopyable {
  public:
-  Registry() = default;
-  ~Registry() {
+  OwningTable() = default;
+  ~OwningTable() {
     for (const auto& entry : table_) delete entry.value;
   }
 

@@ -34,10 +34,10 @@ struct DescribeArray : Verdict<flaw_of<Item>()> {
     return true;
   }
   static bool read(const void* object, Visit visit) {
-    return pass(object, ShowFields{visit, nullptr});
+    return pass(object, ReadFields{visit, nullptr});
   }
   static bool write(void* object, std::size_t, Visit visit) {
-    return pass(object, LendFields{visit, nullptr});
+    return pass(object, WriteFields{visit, nullptr});
   }
   static constexpr Shape shape() {
     return shape_with_parts<DescribeArray>(FieldKind::array, Count,
@@ -63,11 +63,11 @@ using IndicesOf = typename CountTo<sizeof...(Items)>::Type;
 template <class T, class... Items>
 struct DescribeTuple : Verdict<flaw_of<Items...>()> {
   static bool read(const void* object, Visit visit) {
-    return spread_over(ShowFields{visit, nullptr}, *static_cast<const T*>(object),
+    return spread_over(ReadFields{visit, nullptr}, *static_cast<const T*>(object),
                        IndicesOf<Items...>());
   }
   static bool write(void* object, std::size_t, Visit visit) {
-    return spread_over(OfferFields{visit, nullptr}, *static_cast<T*>(object),
+    return spread_over(WriteListedFields{visit, nullptr}, *static_cast<T*>(object),
                        IndicesOf<Items...>());
   }
   static constexpr Shape shape() {
@@ -146,7 +146,7 @@ struct DescribeContainer : Verdict<Items::flaw()> {
   }
   static bool read(const void* object, Visit visit) {
     for (const auto& item : *static_cast<const T*>(object)) {
-      if (!Items::pass(ShowFields{visit, nullptr}, item)) return false;
+      if (!Items::pass(ReadFields{visit, nullptr}, item)) return false;
     }
     return true;
   }
@@ -155,7 +155,7 @@ struct DescribeContainer : Verdict<Items::flaw()> {
     items.reserve(wanted);
     while (items.size() < wanted) {
       Item item = Item();
-      if (!Items::pass(LendFields{visit, nullptr}, item)) return false;
+      if (!Items::pass(WriteFields{visit, nullptr}, item)) return false;
       items.push_back(std::move(item));
     }
     assign(*static_cast<T*>(object), items);
@@ -178,7 +178,7 @@ struct DescribeContainer : Verdict<Items::flaw()> {
 };
 
 template <class T, std::uint8_t Flags>
-struct DescribeText : Sound {
+struct DescribeText : NoFlaw {
   static Text text(const void* object) {
     const T& bytes = *static_cast<const T*>(object);
     return Text{reinterpret_cast<const char*>(bytes.data()), bytes.size()};
@@ -223,12 +223,12 @@ struct Describe<std::optional<T>> : Verdict<flaw_of<T>()> {
   }
   static bool read(const void* object, Visit visit) {
     const std::optional<T>& value = *static_cast<const std::optional<T>*>(object);
-    return !value.has_value() || ShowFields{visit, nullptr}(*value);
+    return !value.has_value() || ReadFields{visit, nullptr}(*value);
   }
   static bool write(void* object, std::size_t wanted, Visit visit) {
     std::optional<T>& value = *static_cast<std::optional<T>*>(object);
     value.reset();
-    return wanted == 0 || LendFields{visit, nullptr}(value.emplace());
+    return wanted == 0 || WriteFields{visit, nullptr}(value.emplace());
   }
   static constexpr Shape shape() {
     return shape_with_parts<Describe>(FieldKind::optional, 1, 0, &count);
@@ -247,11 +247,11 @@ struct Describe<std::variant<Choices...>> : Verdict<flaw_of<Choices...>()> {
     return static_cast<const Variant*>(object)->index();
   }
   static bool read(const void* object, Visit visit) {
-    return std::visit(ShowFields{visit, nullptr}, *static_cast<const Variant*>(object));
+    return std::visit(ReadFields{visit, nullptr}, *static_cast<const Variant*>(object));
   }
   static bool write(void* object, std::size_t choice, Visit visit) {
     choose(*static_cast<Variant*>(object), choice, IndicesOf<Choices...>());
-    return std::visit(LendFields{visit, nullptr}, *static_cast<const Variant*>(object));
+    return std::visit(WriteFields{visit, nullptr}, *static_cast<const Variant*>(object));
   }
   static constexpr Shape shape() {
     return shape_with_parts<Describe>(FieldKind::variant, sizeof...(Choices), 0, &count);

@@ -41,7 +41,7 @@ template <Flaw Why>
 struct Verdict {
   static constexpr Flaw flaw() { return Why; }
 };
-using Sound = Verdict<Flaw::none>;
+using NoFlaw = Verdict<Flaw::none>;
 
 constexpr Shape number_shape(FieldKind kind, std::size_t size, unsigned flags,
                              const char* (*name)() = nullptr) {
@@ -126,11 +126,11 @@ struct PassFields {
     return visit(Parts{fields, sizeof...(T), names});
   }
 };
-using ShowFields = PassFields<Usage::read>;
-using LendFields = PassFields<Usage::write>;
+using ReadFields = PassFields<Usage::read>;
+using WriteFields = PassFields<Usage::write>;
 
-/// LendFields, for what a user has listed.
-struct OfferFields {
+/// WriteFields, for what a user has listed.
+struct WriteListedFields {
   Visit visit;
   const char* names;
 
@@ -138,7 +138,7 @@ struct OfferFields {
   bool operator()(T&... objects) const {
     static_assert(AllOf<!std::is_const<T>::value...>::value,
                   "eventsys: a field that is listed cannot be const");
-    return LendFields{visit, names}(objects...);
+    return WriteFields{visit, names}(objects...);
   }
 };
 
@@ -176,12 +176,12 @@ template <class T>
 Flag<std::is_scalar<T>::value> points(...);
 
 template <class T>
-struct DescribeListed : Sound {
+struct DescribeListed : NoFlaw {
   static bool read(const void* object, Visit visit) {
-    return FieldsOf<T>::visit(ShowFields{visit, nullptr}, *static_cast<const T*>(object));
+    return FieldsOf<T>::visit(ReadFields{visit, nullptr}, *static_cast<const T*>(object));
   }
   static bool write(void* object, std::size_t, Visit visit) {
-    return FieldsOf<T>::visit(OfferFields{visit, nullptr}, *static_cast<T*>(object));
+    return FieldsOf<T>::visit(WriteListedFields{visit, nullptr}, *static_cast<T*>(object));
   }
   static constexpr Shape shape() {
     return shape_with_parts<DescribeListed>(FieldKind::structure, 0, 0, nullptr, 0, &spell<T>);
@@ -216,7 +216,7 @@ struct Describe<T, If<std::is_enum<T>::value>>
 };
 
 template <class T>
-struct Describe<T, If<std::is_same<T, float>::value || std::is_same<T, double>::value>> : Sound {
+struct Describe<T, If<std::is_same<T, float>::value || std::is_same<T, double>::value>> : NoFlaw {
   static constexpr Shape shape() { return number_shape(FieldKind::real, sizeof(T), 0); }
 };
 template <>

@@ -30,13 +30,13 @@ inline std::string wire_name_of(const EventType& type, const char* chosen) {
 template <class E, bool IsStruct =
                        std::is_void<typename Form<E>::Signature>::value && !std::is_enum<E>::value>
 struct Arguments {
-  using Show = ShowFields;
-  using Offer = LendFields;
+  using Read = ReadFields;
+  using Write = WriteFields;
 };
 
 template <class E>
 struct Arguments<E, true> {
-  struct Show {
+  struct Read {
     Visit visit;
     const char* names;
     bool operator()(const E& event) const {
@@ -44,7 +44,7 @@ struct Arguments<E, true> {
       return whole.shape->read(whole.address, visit);
     }
   };
-  struct Offer {
+  struct Write {
     Visit visit;
     const char* names;
     bool operator()(const E& event) const {
@@ -72,13 +72,13 @@ struct EventFields<E, Types<Params...>> {
 
   /// `payload` is as an observer gets it.
   static bool read_payload(const void* payload, Visit visit) {
-    const typename Arguments<E>::Show show = {visit, nullptr};
-    return Form<E>::call(show, *static_cast<const typename Form<E>::View*>(payload));
+    const typename Arguments<E>::Read reader = {visit, nullptr};
+    return Form<E>::call(reader, *static_cast<const typename Form<E>::View*>(payload));
   }
   /// Only the fields that `is_writable` may be written.
   static bool write_payload(const void* payload, Visit visit) {
-    const typename Arguments<E>::Offer offer = {visit, nullptr};
-    return Form<E>::call(offer, *static_cast<const typename Form<E>::View*>(payload));
+    const typename Arguments<E>::Write writer = {visit, nullptr};
+    return Form<E>::call(writer, *static_cast<const typename Form<E>::View*>(payload));
   }
   static constexpr bool has_writable() { return !AllOf<!IsWritable<Params>::value...>::value; }
   static bool is_writable(std::size_t field) noexcept {
@@ -87,10 +87,10 @@ struct EventFields<E, Types<Params...>> {
   }
 
   static bool read(const Values& values, Visit visit) {
-    return spread_over(typename Arguments<E>::Show{visit, nullptr}, values, Each());
+    return spread_over(typename Arguments<E>::Read{visit, nullptr}, values, Each());
   }
   static bool write(Values& values, Visit visit) {
-    return spread_over(typename Arguments<E>::Offer{visit, nullptr}, values, Each());
+    return spread_over(typename Arguments<E>::Write{visit, nullptr}, values, Each());
   }
 };
 

@@ -24,7 +24,7 @@ struct ClassId {
 };
 
 #if EVENTSYS_HAS_RTTI
-/// The same in every module, and it points into none.
+/// A hash of a class's mangled name. Every module agrees on it, and it points into none.
 inline std::uint64_t class_id_of(const std::type_info& type) noexcept {
   std::uint64_t id = 0;
   for (const char* at = type.name(); *at != '\0'; ++at)

@@ -19,7 +19,7 @@ struct EventType;
 struct ModuleEvents {
   std::atomic<bool> locked;
   EventType* newest;
-  bool is_detachable;  // It has a call of `detach_module`, so its posts must be signed.
+  bool is_detachable;  // It has a call of `detach_module`, so its posts need a module tag.
 };
 
 EVENTSYS_PER_MODULE inline ModuleEvents& module_events() noexcept {
@@ -42,7 +42,8 @@ struct EventType {
   /// Covers all that this module knows of the event. Its low bits come from the name alone, so
   /// that two declarations of one name meet in a table.
   std::atomic<std::uint64_t> fingerprint;
-  /// The same, unless the module is detachable: then its posts miss the path that does not sign.
+  /// Equal to `fingerprint`, unless the module is detachable. Its posts then miss the fast path,
+  /// which writes no module tag.
   std::atomic<std::uint64_t> posting_fingerprint;
   std::uint64_t name_id;
   std::uint64_t id;  // Covers the name and the signature, but not `referents`.
@@ -50,7 +51,7 @@ struct EventType {
   const char* (*name)();           // A `spell`. Null in a DeclaredType.
   const char* (*signature)();      // A `spell`.
   std::uint64_t layout;            // A hash of the sizes and alignments of values.
-  const std::uint64_t* referents;  // The same for each parameter's referent, then 0. May be null.
+  const std::uint64_t* referents;  // Each parameter's referent's layout, then 0. May be null.
   bool (*is_function_local)();     // Null where the name tells.
   ModuleEvents& (*module)();
   std::uint64_t (*class_id)();  // Null unless it is polymorphic, and the module has RTTI.

@@ -30,8 +30,8 @@ constexpr int spelling_end() {
   return spelling_begin() + signature_letter<T>(-1) - signature_letter<double>(-1) + 6;
 }
 
-// These two halve their range, since compilers limit the depth of a recursion.
-
+/// Whether the type's name holds `text`. It halves its range, since compilers limit the depth of a
+/// recursion.
 template <class T>
 constexpr bool spelling_contains(const char* text, int begin = spelling_begin(),
                                  int end = spelling_end<T>()) {
@@ -40,7 +40,8 @@ constexpr bool spelling_contains(const char* text, int begin = spelling_begin(),
                                 spelling_contains<T>(text, (begin + end) / 2, end);
 }
 
-/// The same in every module.
+/// A hash of the type's name, on which every module agrees. It halves its range, since compilers
+/// limit the depth of a recursion.
 template <class T>
 constexpr std::uint64_t spelling_hash(int begin = spelling_begin(),
                                       int length = spelling_end<T>() - spelling_begin()) {

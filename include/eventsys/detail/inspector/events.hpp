@@ -159,7 +159,7 @@ class EventTable {
     }
   }
 
-  Registry<EventRow> rows_;
+  OwningTable<EventRow> rows_;
   std::vector<EventRow*> order_;
   const EventRow* selected_ = nullptr;
   std::uint64_t catalog_version_ = 0;

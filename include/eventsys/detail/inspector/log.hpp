@@ -32,7 +32,7 @@ struct LogEntry {
 
   std::uint64_t number = 0;  // From 1.
   int frame = 0;
-  trace::Link cause{trace::Step(), Shared<trace::Link>()};
+  trace::Cause cause{trace::Step(), Shared<trace::Cause>()};
   BriefFields fields;
   trace::Ending ending = trace::Ending::unfinished;
   std::size_t call_count = 0;
@@ -74,14 +74,14 @@ class LogFilter {
   std::uint64_t catalog_version_ = 0;
 };
 
-/// Its `on_` calls follow the Recording's own. What the filter refuses is not logged, so that a
+/// Its `on_` calls follow the Collector's own. What the filter refuses is not logged, so that a
 /// rare event is not pushed out by the others.
 class Log : NonCopyable {
  public:
   enum : std::size_t { capacity = 4096 };
 
-  Log(const CatalogState& catalog, trace::Recording& recording)
-      : catalog_(catalog), recording_(recording), entries_(capacity) {}
+  Log(const CatalogState& catalog, trace::Collector& collector)
+      : catalog_(catalog), collector_(collector), entries_(capacity) {}
 
   /// The numbers of the oldest entry, and of the one to come.
   std::uint64_t first() const noexcept {
@@ -100,12 +100,12 @@ class Log : NonCopyable {
   }
 
   void on_raise_begin(const RaiseInfo& raise, int frame) {
-    const std::size_t depth = recording_.depth();
+    const std::size_t depth = collector_.depth();
     if (open_.size() < depth) open_.resize(depth);
     open_[depth - 1] = 0;
     if (is_frozen || !filter.passes(raise.event, raise.key, catalog_)) return;
     LogEntry& entry = entries_[static_cast<std::size_t>(next_ % capacity)];
-    entry.cause = recording_.cause_of_raise();
+    entry.cause = collector_.cause_of_raise();
     entry.number = open_[depth - 1] = next_++;
     entry.frame = frame;
     entry.ending = trace::Ending::unfinished;
@@ -116,16 +116,16 @@ class Log : NonCopyable {
   }
 
   void on_handler_end() {
-    LogEntry* const entry = open_at(recording_.depth() - 1);
+    LogEntry* const entry = open_at(collector_.depth() - 1);
     if (entry == nullptr) return;
-    const trace::Slice& call = recording_.ring().newest();
+    const trace::Slice& call = collector_.ring().newest();
     if (++entry->call_count > LogEntry::most_calls) entry->calls.pop_back();
     entry->calls.push_back(HandlerCall{call.handler, call.end - call.start, call.ending});
   }
 
   void on_raise_end() noexcept {
-    if (LogEntry* const entry = open_at(recording_.depth()))
-      entry->ending = recording_.ring().newest().ending;
+    if (LogEntry* const entry = open_at(collector_.depth()))
+      entry->ending = collector_.ring().newest().ending;
   }
 
   LogFilter filter;
@@ -139,7 +139,7 @@ class Log : NonCopyable {
   }
 
   const CatalogState& catalog_;
-  trace::Recording& recording_;
+  trace::Collector& collector_;
   std::vector<LogEntry> entries_;
   std::vector<std::uint64_t> open_;  // The numbers of the raises under way, by depth.
   std::uint64_t next_ = 1;

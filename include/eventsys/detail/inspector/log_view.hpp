@@ -98,7 +98,7 @@ class LogView {
     ImGui::Spacing();
     text("Because of", faint_colour());
     ImGui::Indent();
-    for (const trace::Link* link = &selected_.cause; link != nullptr; link = link->cause.get()) {
+    for (const trace::Cause* link = &selected_.cause; link != nullptr; link = link->cause.get()) {
       wrapped(trace::sentence(link->step, link->call.get(), trace::Paths::left_out),
               plain_colour());
       if (link->left_out != 0)

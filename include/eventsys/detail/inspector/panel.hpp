@@ -17,10 +17,10 @@ namespace inspector {
 class Panel final : Observer, NonCopyable {
  public:
   explicit Panel(Shared<CatalogState> catalog)
-      : catalog_(std::move(catalog)), recording_(catalog_->bus), log_(*catalog_, recording_) {
+      : catalog_(std::move(catalog)), collector_(catalog_->bus), log_(*catalog_, collector_) {
     if (!catalog_->bus.is_open()) return;
     Core& core = *catalog_->bus.core();
-    recording_.start(1);  // The log reads each slice as it is added.
+    collector_.start(1);  // The log reads each slice as it is added.
     for (const Channel* channel : channels_of(core)) {
       for_each_listener(core, *channel, [this](const ListenerInfo& each) {
         ++events_.row_of(each.event).listeners;
@@ -32,7 +32,7 @@ class Panel final : Observer, NonCopyable {
   void draw(const char* title, bool* open) {
     const int frames = frame() >= last_frame_ ? frame() - last_frame_ : 1;
     last_frame_ = frame();
-    if (is_working()) events_.update(*catalog_->bus.core(), *catalog_, recording_.totals(), frames);
+    if (is_working()) events_.update(*catalog_->bus.core(), *catalog_, collector_.totals(), frames);
     {
       ImGui::SetNextWindowSize(ImVec2(54 * ImGui::GetFontSize(), 42 * ImGui::GetFontSize()),
                                ImGuiCond_FirstUseEver);
@@ -50,7 +50,7 @@ class Panel final : Observer, NonCopyable {
   static int frame() { return ImGui::GetCurrentContext() != nullptr ? ImGui::GetFrameCount() : 0; }
 
   bool is_working() const noexcept {
-    return catalog_->bus.is_open() && watching_.connected() && recording_.is_running();
+    return catalog_->bus.is_open() && watching_.connected() && collector_.is_running();
   }
 
   void draw_contents() {
@@ -65,7 +65,7 @@ class Panel final : Observer, NonCopyable {
       ImGui::EndTabItem();
     }
     if (ImGui::BeginTabItem("Log")) {
-      if (log_view_.has_selection()) recording_.look_up_names(false);
+      if (log_view_.has_selection()) collector_.look_up_names(false);
       log_view_.draw(log_);
       ImGui::EndTabItem();
     }
@@ -82,8 +82,8 @@ class Panel final : Observer, NonCopyable {
     }
     if (!was_selected || !ImGui::BeginTabBar("event")) return;
     if (ImGui::BeginTabItem("Listeners")) {
-      recording_.look_up_names(false);
-      listeners_.draw(core, roster_, recording_.totals());
+      collector_.look_up_names(false);
+      listeners_.draw(core, roster_, collector_.totals());
       ImGui::EndTabItem();
     }
     if (ImGui::BeginTabItem("Raise or post")) {
@@ -96,7 +96,7 @@ class Panel final : Observer, NonCopyable {
   /// A panel with holes would mislead, so it stops if memory runs out.
   template <class Action>
   void or_stop(const Action& action) noexcept {
-    if (!recording_.is_running() || !trace::completes(action)) watching_.disconnect();
+    if (!collector_.is_running() || !trace::completes(action)) watching_.disconnect();
   }
 
   void on_subscribe(const SubscriptionInfo& subscription) noexcept override {
@@ -126,7 +126,7 @@ class Panel final : Observer, NonCopyable {
   }
 
   const Shared<CatalogState> catalog_;
-  trace::Recording recording_;
+  trace::Collector collector_;
   Log log_;
   LogView log_view_;
   EventTable events_;

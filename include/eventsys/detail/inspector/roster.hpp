@@ -35,7 +35,7 @@ class Roster {
 
     std::int64_t key;
     std::uint64_t id;
-    SubscriptionId place;
+    PoolId place;
     int priority;
     Group group;
     bool once;

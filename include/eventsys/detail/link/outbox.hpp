@@ -38,7 +38,7 @@ class Outbox : NonCopyable {
     if (!unsent.empty()) port_.drop(event.name + unsent);
   }
 
-  /// The same for an audience. An event that `is_relayed` never goes back to its sender.
+  /// Sends an event to an audience. One that `is_relayed` never goes back to its sender.
   template <class WriteArguments>
   void send_event(const LinkEntry& event, EventKey key, const Audience& audience, bool is_relayed,
                   Delivery delivery, WriteArguments write_arguments) {

@@ -134,13 +134,13 @@ class Port : NonCopyable {
     return inbox_->drops_.total();
   }
 
-  // These two give the text of an error that is yet to be reported, or nothing.
-
+  /// The error for the messages that were dropped since the last call, or nothing.
   std::string take_drops() const {
     const std::lock_guard<std::mutex> lock(inbox_->mutex_);
     return inbox_->drops_.unreported() ? inbox_->drops_.take_report() : std::string();
   }
 
+  /// The error for a transport that has failed, the first time; otherwise nothing.
   std::string take_failure() const {
     const std::lock_guard<std::mutex> lock(inbox_->mutex_);
     if (!closed_ || !inbox_->has_failure_to_report_) return std::string();

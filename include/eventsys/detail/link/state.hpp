@@ -66,7 +66,7 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
     listen(event, kind, handle);
   }
 
-  /// The same, and any earlier guard stays.
+  /// Begins to take events or calls. Any earlier guard stays.
   void listen(LinkEntry& event, MessageKind kind, void (*handle)(Receipt&)) const {
     Reception& reception = event.reception_of(kind);
     if (reception.handle != nullptr) return;

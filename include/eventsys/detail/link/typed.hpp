@@ -47,7 +47,7 @@ void serve_call(Receipt& receipt) {
   const bool stopped = Wire<E>::raise(receipt.bus(), values);
   write_head(receipt.writer, MessageType::reply, receipt.call);
   receipt.writer.boolean(stopped);
-  spread_over(ShowFields{EncodeArray{receipt.writer}, nullptr}, values, Results<E>());
+  spread_over(ReadFields{EncodeArray{receipt.writer}, nullptr}, values, Results<E>());
 }
 
 template <class Allows, class Values, class = void>
@@ -108,7 +108,7 @@ class TypedCall final : public PendingCall {
 
   void read_results(Reader& reader) override {
     reply_.stopped = reader.boolean();
-    spread_over(OfferFields{DecodeArray{reader}, nullptr}, reply_.values, Results<E>());
+    spread_over(WriteListedFields{DecodeArray{reader}, nullptr}, reply_.values, Results<E>());
   }
 
   void end(CallStatus status, std::string error) override {
@@ -173,7 +173,7 @@ struct Sharer {
   template <class... Seen>
   void operator()(const Seen&... seen) const {
     link->share(*event, [&](Writer& writer) {
-      typename Arguments<E>::Show{EncodeArray{writer}, nullptr}(seen...);
+      typename Arguments<E>::Read{EncodeArray{writer}, nullptr}(seen...);
     });
   }
 };

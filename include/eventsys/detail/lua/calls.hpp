@@ -194,7 +194,7 @@ class ScriptCall : NonCopyable {
     host_->is_open ? host_->owned.own(connection) : connection.disconnect();
   }
 
-  // These return false after noting the mistake.
+  // The checks of arguments. Each returns false after noting the mistake.
 
   bool passes(std::string mistake) {
     mistake_ = std::move(mistake);

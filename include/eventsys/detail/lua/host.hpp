@@ -104,8 +104,8 @@ class Host : NonCopyable {
   int runner = LUA_NOREF;    // `run_job`, in the registry.
   bool is_open = true;
   Listener owned;
-  Registry<Connection> handlers;      // By number.
-  Registry<Connection> declarations;  // By the event's id.
+  OwningTable<Connection> handlers;      // By number.
+  OwningTable<Connection> declarations;  // By the event's id.
   std::uint64_t last_handler = 0;
   std::unique_ptr<Snapshot> spare_snapshot;
   std::size_t holders = 1;

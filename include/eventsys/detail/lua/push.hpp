@@ -59,7 +59,8 @@ EVENTSYS_INLINE const Cell* push(lua_State* state, const Snapshot& snapshot, con
   return cell + 1;
 }
 
-/// The same for a list or a map. It needs four free places on the stack.
+/// Pushes the list or map that starts at `head`, and returns the cell after it. It needs four free
+/// places on the stack.
 inline const Cell* push_table(lua_State* state, const Snapshot& snapshot, const Cell* head) {
   const bool is_list = head->kind == Value::Kind::list;
   const int size = static_cast<int>(head->size);

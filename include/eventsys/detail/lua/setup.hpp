@@ -53,7 +53,7 @@ inline int install(lua_State* state) {
       {nullptr, nullptr}};
   lua_pushvalue(state, 2);
   luaL_setfuncs(state, functions, 1);
-  // The same for all hosts of one state, so that any of them knows it.
+  // All hosts of one state use one value, so that any of them knows it.
   lua_pushlightuserdata(state, host.state);
   lua_setfield(state, -2, "stop");
   lua_rawset(state, -3);  // Raw, for games that forbid new globals.

@@ -1,4 +1,4 @@
-// Records that one thread writes and another reads, in a chain of chunks.
+// Stored events that one thread writes and another reads, in a chain of chunks.
 #pragma once
 
 #include <algorithm>
@@ -24,10 +24,10 @@ struct ChainPlace {
   char* at;
   std::uint64_t passed;  // The bytes that the posts before it count as.
 
-  /// The record here, which must have been written. It steps over the end of a chunk.
-  EVENTSYS_INLINE Record& record() noexcept {
-    while (EVENTSYS_UNLIKELY(reinterpret_cast<Record*>(at)->size == 0)) enter(*chunk->next);
-    return *reinterpret_cast<Record*>(at);
+  /// The stored event here, which must have been written. It steps over the end of a chunk.
+  EVENTSYS_INLINE StoredEvent& stored() noexcept {
+    while (EVENTSYS_UNLIKELY(reinterpret_cast<StoredEvent*>(at)->size == 0)) enter(*chunk->next);
+    return *reinterpret_cast<StoredEvent*>(at);
   }
 
   void enter(MailChunk& next) noexcept {
@@ -36,19 +36,19 @@ struct ChainPlace {
   }
 };
 
-/// The writer never leaves its chunk unasked, so that one stays small: a record that is larger than
-/// the usual chunk gets one to itself, and both sides move on at once.
-class RecordChain : NonCopyable {
+/// The writer never leaves its chunk unasked, so that one stays small: a stored event that is
+/// larger than the usual chunk gets one to itself, and both sides move on at once.
+class EventChain : NonCopyable {
  public:
   enum : std::size_t { smallest_chunk = 256, usual_chunk = std::size_t{8} << 10 };
 
   /// With a `fixed_room`, it makes two chunks of that size now, and then needs no more.
-  explicit RecordChain(std::size_t fixed_room)
+  explicit EventChain(std::size_t fixed_room)
       : largest_shared_(fixed_room != 0 ? fixed_room : std::size_t{usual_chunk}) {
     read = write = ChainPlace{&start_.chunk, start_.chunk.data(), 0};
     for (int count = 0; fixed_room != 0 && count < 2; ++count) spares.put(spares.make(fixed_room));
   }
-  ~RecordChain() {
+  ~EventChain() {
     read.chunk = nullptr;
     write.chunk->next = nullptr;
     recycle_passed();
@@ -82,16 +82,16 @@ class RecordChain : NonCopyable {
     return at;
   }
 
-  /// Takes back the newest record, which the reader cannot see yet.
-  void retract(Record& record) noexcept {
-    write.passed -= record.size;
-    if (write.at == record.bytes() + record.size) write.at = record.bytes();
-    record.size = 0;  // If the writer has left its chunk, that now ends here.
+  /// Takes back the newest stored event, which the reader cannot see yet.
+  void retract(StoredEvent& stored) noexcept {
+    write.passed -= stored.size;
+    if (write.at == stored.bytes() + stored.size) write.at = stored.bytes();
+    stored.size = 0;  // If the writer has left its chunk, that now ends here.
   }
 
   // The reader's side.
 
-  /// Makes spares of the chunks that have been read. None of their records may be in use.
+  /// Makes spares of the chunks that have been read. None of their stored events may be in use.
   void recycle_passed() noexcept {
     const bool is_past_large = read.chunk != nullptr && read.chunk->capacity > largest_shared_ &&
                                read.at != read.chunk->data();
@@ -124,7 +124,7 @@ class RecordChain : NonCopyable {
   }
 
   void move_to(MailChunk& next) noexcept {
-    ::new (write.at) Record{nullptr, 0, 0};
+    ::new (write.at) StoredEvent{nullptr, 0, 0};
     write.chunk->next = &next;
     write.enter(next);
   }
@@ -132,7 +132,7 @@ class RecordChain : NonCopyable {
   /// An empty chunk, so that a sender which never posts needs none.
   struct {
     MailChunk chunk;
-    Record end_mark;
+    StoredEvent end_mark;
   } start_ = {};
   MailChunk* oldest_ = &start_.chunk;  // That is not a spare.
   const std::size_t largest_shared_;

@@ -1,5 +1,5 @@
-// A post as a lane holds it: a Record whose `event` is its EventType, since senders cannot see the
-// bus. One that has a Disposal ends with an Envelope.
+// A post as a lane holds it: a StoredEvent whose `event` is its EventType, since senders cannot see
+// the bus. One that has a Disposal ends with an Envelope.
 #pragma once
 
 #include <cstddef>
@@ -20,23 +20,23 @@ union alignas(8) Envelope {
   /// Once the post is discarded, and until its payload is destroyed.
   struct Ended {
     void* payload;
-    Record* next;
+    StoredEvent* next;
   } ended;
 };
 
-inline Envelope& envelope_of(Record& record) noexcept {
-  return reinterpret_cast<Envelope*>(record.bytes() + record.size)[-1];
+inline Envelope& envelope_of(StoredEvent& stored) noexcept {
+  return reinterpret_cast<Envelope*>(stored.bytes() + stored.size)[-1];
 }
 
-/// A payload that lies in a block of its own. It comes before the Envelope, in each record of a
-/// locked lane that has one.
+/// A payload that lies in a block of its own. It comes before the Envelope, in each stored event of
+/// a locked lane that has one.
 struct alignas(8) PayloadBlock {
-  void* memory;  // Null if the payload is in the record.
+  void* memory;  // Null if the payload is in the stored event.
   std::size_t size;
 };
 
-inline PayloadBlock& payload_block_of(Record& record) noexcept {
-  return reinterpret_cast<PayloadBlock*>(&envelope_of(record))[-1];
+inline PayloadBlock& payload_block_of(StoredEvent& stored) noexcept {
+  return reinterpret_cast<PayloadBlock*>(&envelope_of(stored))[-1];
 }
 
 /// For a payload that can be copied as bytes. The result refers to `view`.
@@ -55,27 +55,27 @@ class EndedMail {
  public:
   bool empty() const noexcept { return newest_ == nullptr; }
 
-  /// Makes a gap of the record. It runs no user's code.
-  void add(Record& record) noexcept {
-    if (record.has_disposal()) {
-      envelope_of(record).ended = Envelope::Ended{record.payload(), newest_};
-      newest_ = &record;
+  /// Makes a gap of the stored event. It runs no user's code.
+  void add(StoredEvent& stored) noexcept {
+    if (stored.has_disposal()) {
+      envelope_of(stored).ended = Envelope::Ended{stored.payload(), newest_};
+      newest_ = &stored;
     }
-    record.discard();
+    stored.discard();
   }
 
   /// A destructor may add more, and may call this too.
   void destroy(bool has_payload_blocks) noexcept {
-    while (Record* const record = newest_) {
-      const Envelope::Ended ended = envelope_of(*record).ended;
+    while (StoredEvent* const stored = newest_) {
+      const Envelope::Ended ended = envelope_of(*stored).ended;
       newest_ = ended.next;
-      if (const Destroy destructor = record->destructor()) destructor(ended.payload);
-      if (has_payload_blocks) ::operator delete(payload_block_of(*record).memory);
+      if (const Destroy destructor = stored->destructor()) destructor(ended.payload);
+      if (has_payload_blocks) ::operator delete(payload_block_of(*stored).memory);
     }
   }
 
  private:
-  Record* newest_ = nullptr;
+  StoredEvent* newest_ = nullptr;
 };
 
 }  // namespace detail

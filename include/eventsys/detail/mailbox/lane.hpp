@@ -55,14 +55,14 @@ class BriefMutex {
 
 struct LaneOptions {
   std::size_t fixed_room;  // 0 for the mailbox's limit.
-  bool waits;              // When it is full. Otherwise a post that insists throws.
+  bool waits;              // When it is full. Otherwise `post` throws, and `try_post` fails.
   bool is_locked;          // Any number of threads post, one at a time.
 };
 
 /// It has no virtual function, which would point into the module that made the sender.
 class LaneState : NonCopyable {
  protected:
-  enum : std::uint64_t { closed = 1 };  // For `written_`. No sum of records' sizes is odd.
+  enum : std::uint64_t { closed = 1 };  // For `written_`. No sum of stored events' sizes is odd.
 
   LaneState(Shared<MailboxShare> shared, const LaneOptions& options)
       : shared_(std::move(shared)), options_(options), chain_(options.fixed_room) {}
@@ -72,16 +72,16 @@ class LaneState : NonCopyable {
     return options_.fixed_room != 0 ? options_.fixed_room : shared_->limit.load();
   }
 
-  /// Moves past the record at `place`, and returns it.
-  EVENTSYS_INLINE Record& pass(ChainPlace& place) const noexcept {
-    Record& record = place.record();
-    place.at += record.size;
-    place.passed += record.size;
-    if (EVENTSYS_UNLIKELY(has_payload_block(record))) place.passed += payload_block_of(record).size;
-    return record;
+  /// Moves past the stored event at `place`, and returns it.
+  EVENTSYS_INLINE StoredEvent& pass(ChainPlace& place) const noexcept {
+    StoredEvent& stored = place.stored();
+    place.at += stored.size;
+    place.passed += stored.size;
+    if (EVENTSYS_UNLIKELY(has_payload_block(stored))) place.passed += payload_block_of(stored).size;
+    return stored;
   }
-  EVENTSYS_INLINE bool has_payload_block(const Record& record) const noexcept {
-    return record.has_disposal() && options_.is_locked;
+  EVENTSYS_INLINE bool has_payload_block(const StoredEvent& stored) const noexcept {
+    return stored.has_disposal() && options_.is_locked;
   }
 
   const Shared<MailboxShare> shared_;
@@ -100,8 +100,8 @@ class LaneState : NonCopyable {
   CacheGap before_writer_;
   BriefMutex mutex_;  // Only for a locked lane.
   std::uint32_t seen_changes_ = 0;
-  std::size_t granted_ = 0;  // The bytes that need no check, unless the mailbox has changed.
-  RecordChain chain_;
+  std::size_t unchecked_room_ = 0;  // The bytes that need no check, unless the mailbox has changed.
+  EventChain chain_;
 };
 
 }  // namespace detail

@@ -24,7 +24,7 @@ class LaneReader : public LaneState {
     // A handler that posts must not be refused for the very posts that are being drained.
     if (!options_.waits && !has_leftovers) released_.store(marked_);
     const std::size_t one_chunk =
-        (std::min<std::size_t>)(chain_.spares.held(), RecordChain::usual_chunk);
+        (std::min<std::size_t>)(chain_.spares.held(), EventChain::usual_chunk);
     return static_cast<std::size_t>(marked_ - popped()) + one_chunk;
   }
 
@@ -37,28 +37,28 @@ class LaneReader : public LaneState {
       const std::uint64_t step_end = popped() + (std::min<std::size_t>)(room() / 4, longest_step);
       const auto give_back = finally([this] { release_room(); });
       do {
-        Record& record = chain_.read.record();
-        EventType* const type = static_cast<EventType*>(record.event);
-        if (EVENTSYS_LIKELY(type != nullptr)) prepare_delivery(core, *type, record);
+        StoredEvent& stored = chain_.read.stored();
+        EventType* const type = static_cast<EventType*>(stored.event);
+        if (EVENTSYS_LIKELY(type != nullptr)) prepare_delivery(core, *type, stored);
         pass(chain_.read);
         if (EVENTSYS_UNLIKELY(type == nullptr)) continue;
-        deliver_one(core, *type, record, sender);
+        deliver_one(core, *type, stored, sender);
         ++delivered;
       } while (popped() < step_end && goes_on());
     }
     return delivered;
   }
 
-  /// Discards the pending posts that `keys` covers and whose record `matches`, and returns how
-  /// many. Their payloads are left for `destroy_ended`.
+  /// Discards the pending posts that `keys` covers and whose stored event `matches`, and returns
+  /// how many. Their payloads are left for `destroy_ended`.
   template <class Matches>
   std::size_t end_where(KeyFilter keys, Matches matches) noexcept {
     if (!has_mail()) return 0;
     std::size_t count = 0;
     by_key_.forget_popped(*this);
-    by_key_.visit(*this, keys, end_, [&](Record& record) {
-      if (!matches(record)) return;
-      ended_.add(record);
+    by_key_.visit(*this, keys, end_, [&](StoredEvent& stored) {
+      if (!matches(stored)) return;
+      ended_.add(stored);
       ++count;
     });
     return count;
@@ -84,14 +84,14 @@ class LaneReader : public LaneState {
   /// Gives back the room of the discarded posts at the front. Not during a drain.
   void pop_gaps() noexcept {
     const std::uint64_t before = popped();
-    while (popped() != end_ && chain_.read.record().event == nullptr) pass(chain_.read);
+    while (popped() != end_ && chain_.read.stored().event == nullptr) pass(chain_.read);
     if (popped() != before || is_closed_) release_room();
   }
 
   /// The bytes that `shrink_to_fit` may free.
   std::size_t surplus() const noexcept {
     const std::size_t held = options_.fixed_room == 0 ? chain_.spares.held() : 0;
-    return held > RecordChain::usual_chunk ? held - RecordChain::usual_chunk : 0;
+    return held > EventChain::usual_chunk ? held - EventChain::usual_chunk : 0;
   }
 
   void shrink_to_fit() noexcept {
@@ -99,15 +99,15 @@ class LaneReader : public LaneState {
     if (options_.fixed_room == 0 || is_closed_) chain_.spares.free_all();
   }
 
-  // These are what a KeyIndex needs.
+  // The interface that a KeyIndex needs.
 
   using Place = ChainPlace;
   EVENTSYS_INLINE std::uint64_t popped() const noexcept { return chain_.read.passed; }
-  Record* next(Place& place, std::uint64_t end) const noexcept {
+  StoredEvent* next(Place& place, std::uint64_t end) const noexcept {
     if (place.passed <= popped()) place = chain_.read;
     while (place.passed < end) {
-      Record& record = pass(place);
-      if (record.event != nullptr) return &record;
+      StoredEvent& stored = pass(place);
+      if (stored.event != nullptr) return &stored;
     }
     return nullptr;
   }
@@ -135,25 +135,25 @@ class LaneReader : public LaneState {
     if (waiting_.load()) shared_->wakeups.wake_sleepers();
   }
 
-  /// Delivers a record, and destroys its payload.
-  EVENTSYS_INLINE void deliver_one(Core& core, EventType& type, Record& record,
+  /// Delivers a stored event, and destroys its payload.
+  EVENTSYS_INLINE void deliver_one(Core& core, EventType& type, StoredEvent& stored,
                                    std::uint32_t sender) {
     std::uint64_t post = 0;
     const auto spent = finally([&] {
       if (post != 0) announce_post_end(core, post);
-      record.destroy_payload();
-      if (has_payload_block(record)) ::operator delete(payload_block_of(record).memory);
+      stored.destroy_payload();
+      if (has_payload_block(stored)) ::operator delete(payload_block_of(stored).memory);
     });
     if (EVENTSYS_UNLIKELY(is_observed(core))) {
       const Channel* channel = open_channel(core, type);
       if (channel == nullptr) return;
       const Envelope::Sent sent =
-          record.has_disposal() ? envelope_of(record).sent : Envelope::Sent();
+          stored.has_disposal() ? envelope_of(stored).sent : Envelope::Sent();
       post = announce_post(
           core, *channel,
-          PostInfo{0, {}, record.key(), Route::mailbox, sent.caller, sender, sent.at});
+          PostInfo{0, {}, stored.key(), Route::mailbox, sent.caller, sender, sent.at});
     }
-    deliver_payload(core, type, record.key(), record.payload(), Route::mailbox, post);
+    deliver_payload(core, type, stored.key(), stored.payload(), Route::mailbox, post);
   }
 
   std::uint64_t end_ = 0;  // As of the last `look`.

@@ -16,7 +16,7 @@ namespace detail {
 /// A call of `post` or `try_post`, besides its event.
 struct Posting {
   EventKey key;
-  bool insists;  // It is `post`.
+  bool must_succeed;  // True for `post`, and false for `try_post`.
 };
 
 class Lane : public LaneReader {
@@ -28,7 +28,7 @@ class Lane : public LaneReader {
   template <class View>
   EVENTSYS_INLINE bool post_bytes(EventType& type, const View& view, Posting posting) {
     if (options_.is_locked) return post_bytes_locked(type, view, posting);
-    if (EVENTSYS_LIKELY(write_granted(type, view, posting.key))) return publish(), true;
+    if (EVENTSYS_LIKELY(write_unchecked(type, view, posting.key))) return publish(), true;
     const View copy(view);  // A copy keeps `view` in registers.
     return post_built(builder_of_copy(type, copy), posting);
   }
@@ -59,11 +59,11 @@ class Lane : public LaneReader {
   /// How a post lies in the chain.
   struct Layout {
     PayloadType payload;
-    Record::Parts parts;
+    StoredEvent::Parts parts;
     std::size_t size;
   };
 
-  // These errors arise on the sender's thread, where the bus's error handler must not run.
+  // Throws on the sender's thread, where the bus's error handler must not run.
   [[noreturn]] EVENTSYS_COLD static void refuse(const EventType& type, const std::string& why) {
     fail(Error("a sender cannot post " + name_of(type) + ": " + why));
   }
@@ -71,32 +71,33 @@ class Lane : public LaneReader {
   // The quick way, for a payload that can be copied as bytes.
 
   template <class View>
-  EVENTSYS_INLINE bool write_granted(EventType& type, const View& view, EventKey key) noexcept {
+  EVENTSYS_INLINE bool write_unchecked(EventType& type, const View& view, EventKey key) noexcept {
     const PayloadType payload = {sizeof(View), alignof(View), nullptr};
-    const Record::Parts parts = Record::parts_for(key.has_value(), false);
-    const std::size_t size = Record::size_for(payload, parts);
-    if (size > granted_ || shared_->changes.load(std::memory_order_relaxed) != seen_changes_) {
+    const StoredEvent::Parts parts = StoredEvent::parts_for(key.has_value(), false);
+    const std::size_t size = StoredEvent::size_for(payload, parts);
+    if (size > unchecked_room_ ||
+        shared_->changes.load(std::memory_order_relaxed) != seen_changes_) {
       return false;
     }
-    granted_ -= size;
-    Record& record = Record::start(chain_.extend(size), size, payload, parts, key);
-    record.event = &type;
-    ::new (record.bytes() + Record::header_size(parts)) View(view);
+    unchecked_room_ -= size;
+    StoredEvent& stored = StoredEvent::start(chain_.extend(size), size, payload, parts, key);
+    stored.event = &type;
+    ::new (stored.bytes() + StoredEvent::header_size(parts)) View(view);
     return true;
   }
 
   template <class View>
   EVENTSYS_NOINLINE bool post_bytes_locked(EventType& type, View view, Posting posting) {
     Lock lock(mutex_);
-    if (EVENTSYS_UNLIKELY(!write_granted(type, view, posting.key))) {
+    if (EVENTSYS_UNLIKELY(!write_unchecked(type, view, posting.key))) {
       const View copy(view);
       const EventBuilder event = builder_of_copy(type, copy);
       const Layout layout = layout_for(event.payload, posting.key, false);
-      if (!has_room(layout.size)) return turn_away(&lock, type, posting);
-      Record& record = start_record(layout, posting.key, EVENTSYS_RETURN_ADDRESS());
-      event.build(record.payload(), event.arguments);
-      record.event = &type;
-      renew_grant();
+      if (!has_room(layout.size)) return reject(&lock, type, posting);
+      StoredEvent& stored = start_stored(layout, posting.key, EVENTSYS_RETURN_ADDRESS());
+      event.build(stored.payload(), event.arguments);
+      stored.event = &type;
+      update_unchecked_room();
     }
     publish(lock);
     return true;
@@ -130,17 +131,17 @@ class Lane : public LaneReader {
     return !shared_->wakeups.is_closed() && size <= free_room();
   }
 
-  /// Must follow whatever takes bytes outside the grant.
-  void renew_grant() noexcept {
+  /// Works out how many bytes may be written without checks. It must follow any other write.
+  void update_unchecked_room() noexcept {
     seen_changes_ = shared_->changes.load(std::memory_order_acquire);
     const bool needs_checks = shared_->wakeups.is_closed() || shared_->is_observed.load();
     const std::size_t free = needs_checks ? 0 : free_room();
-    granted_ = free < chain_.room_in_chunk() ? free : chain_.room_in_chunk();
+    unchecked_room_ = free < chain_.room_in_chunk() ? free : chain_.room_in_chunk();
   }
 
   /// For a lane that never waits, and has no room. `lock` may be null.
-  EVENTSYS_COLD bool turn_away(Lock* lock, const EventType& type, Posting posting) const {
-    const bool is_error = posting.insists && !shared_->wakeups.is_closed();
+  EVENTSYS_COLD bool reject(Lock* lock, const EventType& type, Posting posting) const {
+    const bool is_error = posting.must_succeed && !shared_->wakeups.is_closed();
     const std::size_t limit = room();
     if (lock != nullptr) lock->unlock();
     if (!is_error) return false;
@@ -150,7 +151,7 @@ class Lane : public LaneReader {
 
   /// For a lane without a lock that has no room. False if it gets none.
   EVENTSYS_NOINLINE bool wait_for_room(const EventType& type, std::size_t size, Posting posting) {
-    if (!options_.waits) return turn_away(nullptr, type, posting);
+    if (!options_.waits) return reject(nullptr, type, posting);
     while (!has_room(size)) {
       if (shared_->wakeups.is_closed()) return false;
       if (size > room()) {
@@ -159,7 +160,7 @@ class Lane : public LaneReader {
                          (options_.fixed_room != 0 ? ". Ask Mailbox::sender for more."
                                                    : ". Call Mailbox::set_limit."));
       }
-      if (!posting.insists) return false;
+      if (!posting.must_succeed) return false;
       if (building_ != 0) refuse(type, "its room is full, and it is copying another event.");
       if (shared_->draining_thread.load(std::memory_order_relaxed) == thread_token()) {
         refuse(type,
@@ -176,27 +177,27 @@ class Lane : public LaneReader {
 
   /// A post that is observed gets an Envelope, unless its room is too small for that.
   Layout layout_for(const PayloadType& payload, EventKey key, bool needs_envelope) const noexcept {
-    const Record::Parts full = Record::parts_for(key.has_value(), true);
-    const std::size_t size = Record::size_for(payload, full) + sizeof(Envelope) +
+    const StoredEvent::Parts full = StoredEvent::parts_for(key.has_value(), true);
+    const std::size_t size = StoredEvent::size_for(payload, full) + sizeof(Envelope) +
                              (options_.is_locked ? sizeof(PayloadBlock) : 0);
     if (needs_envelope || (shared_->is_observed.load() && size <= room()))
       return {payload, full, size};
-    const Record::Parts plain = Record::parts_for(key.has_value(), false);
-    return {payload, plain, Record::size_for(payload, plain)};
+    const StoredEvent::Parts plain = StoredEvent::parts_for(key.has_value(), false);
+    return {payload, plain, StoredEvent::size_for(payload, plain)};
   }
 
   /// Writes all but the payload and `event`.
-  Record& start_record(const Layout& layout, EventKey key, const void* caller) {
+  StoredEvent& start_stored(const Layout& layout, EventKey key, const void* caller) {
     char* const where = chain_.grow_and_extend(layout.size);
-    granted_ = 0;
-    Record& record = Record::start(where, layout.size, layout.payload, layout.parts, key);
-    if (!record.has_disposal()) return record;
+    unchecked_room_ = 0;
+    StoredEvent& stored = StoredEvent::start(where, layout.size, layout.payload, layout.parts, key);
+    if (!stored.has_disposal()) return stored;
     const std::chrono::nanoseconds now = shared_->is_observed.load()
                                              ? std::chrono::steady_clock::now().time_since_epoch()
                                              : std::chrono::steady_clock::duration();
-    ::new (&envelope_of(record)) Envelope{{caller, now.count()}};
-    if (options_.is_locked) ::new (&payload_block_of(record)) PayloadBlock{nullptr, 0};
-    return record;
+    ::new (&envelope_of(stored)) Envelope{{caller, now.count()}};
+    if (options_.is_locked) ::new (&payload_block_of(stored)) PayloadBlock{nullptr, 0};
+    return stored;
   }
 
   /// What the payload's constructor posts comes after it, and is published with it.
@@ -204,24 +205,24 @@ class Lane : public LaneReader {
     const Layout layout = layout_for(event.payload, posting.key, event.payload.destroy != nullptr);
     if (!has_room(layout.size) && !wait_for_room(*event.type, layout.size, posting)) return false;
     const ChainPlace place = chain_.write;
-    Record& record = start_record(layout, posting.key, caller);
+    StoredEvent& stored = start_stored(layout, posting.key, caller);
     ++building_;
-    const auto built = finally([&] { end_building(record, place); });
-    event.build(record.payload(), event.arguments);
-    record.event = event.type;
+    const auto built = finally([&] { end_building(stored, place); });
+    event.build(stored.payload(), event.arguments);
+    stored.event = event.type;
     return true;
   }
 
-  void end_building(Record& record, ChainPlace place) noexcept {
-    const bool is_newest = chain_.write.passed == place.passed + record.size;
-    if (record.event == nullptr) is_newest ? chain_.retract(record) : record.discard();
+  void end_building(StoredEvent& stored, ChainPlace place) noexcept {
+    const bool is_newest = chain_.write.passed == place.passed + stored.size;
+    if (stored.event == nullptr) is_newest ? chain_.retract(stored) : stored.discard();
     if (--building_ != 0) return;
     const Shared<Lane> held = std::move(last_share_);
     const std::uint64_t end = chain_.write.passed;
-    renew_grant();
+    update_unchecked_room();
     if (end != place.passed && !publish()) {
       while (place.passed != end) {
-        Record& late = pass(place);
+        StoredEvent& late = pass(place);
         if (late.event != nullptr) late.destroy_payload();
       }
     }
@@ -232,14 +233,15 @@ class Lane : public LaneReader {
   bool post_apart(const EventBuilder& event, Posting posting, const void* caller) {
     const PayloadType pointer = {sizeof(void*), alignof(void*), event.payload.destroy};
     const Layout layout = layout_for(pointer, posting.key, true);
-    const std::size_t block_size = Record::size_for(event.payload, Record::plain) - sizeof(Record);
+    const std::size_t block_size =
+        StoredEvent::size_for(event.payload, StoredEvent::plain) - sizeof(StoredEvent);
     const Shared<Lane> held = Shared<Lane>::again(this);  // A constructor may destroy the mailbox.
     {
       // The room comes first, so that the arguments are untouched if there is none.
       Lock lock(mutex_);
-      if (!has_room(layout.size + block_size)) return turn_away(&lock, *event.type, posting);
+      if (!has_room(layout.size + block_size)) return reject(&lock, *event.type, posting);
       promised_ += layout.size + block_size;
-      granted_ = 0;
+      unchecked_room_ = 0;
     }
     void* block = nullptr;
     void* payload = nullptr;
@@ -256,11 +258,11 @@ class Lane : public LaneReader {
 
     Lock lock(mutex_);
     if (shared_->wakeups.is_closed()) return true;
-    Record& record = start_record(layout, posting.key, caller);
+    StoredEvent& stored = start_stored(layout, posting.key, caller);
     undo.dismiss();
-    record.point_at(payload);
-    record.event = event.type;
-    payload_block_of(record) = PayloadBlock{block, block_size};
+    stored.point_at(payload);
+    stored.event = event.type;
+    payload_block_of(stored) = PayloadBlock{block, block_size};
     chain_.write.passed += block_size;
     promised_ -= layout.size + block_size;
     publish(lock);

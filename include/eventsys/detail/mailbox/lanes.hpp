@@ -23,12 +23,12 @@ class Lanes final : public Store {
   }
   ~Lanes() { const Shared<Lane> last(common_.load()); }
 
-  // These three are for any thread.
+  // Any thread may call `open`, `common` and `set_limit`.
 
   Shared<Lane> open(const LaneOptions& options) {
     Shared<Lane> lane(new Lane(shared_, options));
     const std::lock_guard<std::mutex> lock(joining_mutex_);
-    enlist(lane);
+    add_lane(lane);
     return lane;
   }
 
@@ -96,12 +96,13 @@ class Lanes final : public Store {
   }
 
   std::size_t end_at(KeyFilter keys) noexcept override {
-    return end_where(keys, [](const Record&) { return true; });
+    return end_where(keys, [](const StoredEvent&) { return true; });
   }
 
   std::size_t end_from(InModule holds) noexcept override {
     has_ended_hook_ = holds(hook_origin_);
-    return end_where(every_key(), [holds](const Record& record) { return holds(record.event); }) +
+    return end_where(every_key(),
+                     [holds](const StoredEvent& stored) { return holds(stored.event); }) +
            (has_ended_hook_ ? 1 : 0);
   }
 
@@ -155,7 +156,7 @@ class Lanes final : public Store {
   };
 
   /// Needs `joining_mutex_`.
-  void enlist(const Shared<Lane>& lane) {
+  void add_lane(const Shared<Lane>& lane) {
     // Senders may come and go for ever while the mailbox's thread sleeps.
     if (joining_.size() >= sweep_joining_at_) {
       drop_finished(joining_);
@@ -169,7 +170,7 @@ class Lanes final : public Store {
     const std::lock_guard<std::mutex> lock(joining_mutex_);
     if (common_.load() == nullptr) {
       const Shared<Lane> lane(new Lane(shared_, LaneOptions{0, false, true}));
-      enlist(lane);
+      add_lane(lane);
       ++lane->holders;
       common_.store(lane.get());
     }
@@ -211,7 +212,8 @@ class Lanes final : public Store {
     if (any_mail()) shared_->wakeups.ring();
   }
 
-  /// Drops discarded posts and lanes that are over, unless users' code is running on a record.
+  /// Drops discarded posts and lanes that are over, unless users' code is running on a stored
+  /// event.
   void tidy() noexcept {
     if (is_draining() || has_ended_ || destroying_ != 0) return;
     for (const Numbered& each : lanes_) each.lane->pop_gaps();
@@ -236,7 +238,7 @@ class Lanes final : public Store {
     recent_use_ = (std::max)(used, recent_use_ - recent_use_ / 64);
     std::size_t surplus = 0;
     for (const Numbered& each : lanes_) surplus += each.lane->surplus();
-    if (surplus / 4 > recent_use_ + 4 * RecordChain::usual_chunk) shrink_to_fit();
+    if (surplus / 4 > recent_use_ + 4 * EventChain::usual_chunk) shrink_to_fit();
   }
 
   Core* core_;  // Null once it is closed, as it is with the bus.

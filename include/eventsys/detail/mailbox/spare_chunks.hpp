@@ -10,7 +10,7 @@
 namespace ev {
 namespace detail {
 
-/// Records lie back to back in it. One of size 0 marks their end.
+/// Stored events lie back to back in it. One of size 0 marks their end.
 struct alignas(8) MailChunk {
   MailChunk* next;
   std::size_t capacity;  // Not counting the room for the end mark.
@@ -27,7 +27,7 @@ class SpareChunks : NonCopyable {
   std::size_t held() const noexcept { return held_.load(std::memory_order_relaxed); }
 
   MailChunk& make(std::size_t capacity) {
-    void* const block = ::operator new(sizeof(MailChunk) + capacity + sizeof(Record));
+    void* const block = ::operator new(sizeof(MailChunk) + capacity + sizeof(StoredEvent));
     held_.fetch_add(capacity, std::memory_order_relaxed);
     return *::new (block) MailChunk{nullptr, capacity};
   }

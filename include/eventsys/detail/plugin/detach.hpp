@@ -49,38 +49,40 @@ class ModuleTest {
 };
 
 /// A module may use another's copy of a template, so no one of these pointers would tell.
-inline bool points_into(ModuleTest& module, Core& core, const Subscription& record) noexcept {
-  if (record.box() != nullptr && module.holds_code(record.box()->destroy)) return true;
-  if (record.kind() == SubscriptionKind::retention) {
-    const Retention& retention = *static_cast<Retention*>(record.box());
+inline bool points_into(ModuleTest& module, Core& core, const Subscription& subscription) noexcept {
+  if (subscription.box() != nullptr && module.holds_code(subscription.box()->destroy)) return true;
+  if (subscription.kind() == SubscriptionKind::retention) {
+    const Retention& retention = *static_cast<Retention*>(subscription.box());
     const Retention::Type& type = retention.type();
     return module.holds(retention.module) || module.holds_code(type.copy) ||
            module.holds_code(type.store) || module.holds_code(type.payload.destroy) ||
-           module.holds_code(type.lend) || module.holds_code(type.catch_up) ||
+           module.holds_code(type.with_copy) || module.holds_code(type.catch_up) ||
            module.holds_code(type.catch_up_latecomers);
   }
-  if (record.kind() == SubscriptionKind::attachment) {
-    return module.holds(static_cast<Attachment*>(record.box())->origin);
+  if (subscription.kind() == SubscriptionKind::attachment) {
+    return module.holds(static_cast<Attachment*>(subscription.box())->origin);
   }
-  if (record.kind() == SubscriptionKind::observer) {
+  if (subscription.kind() == SubscriptionKind::observer) {
     // Its first word points at its virtual functions.
-    return module.holds(record.extra.observer) || module.holds_first_word_of(record.extra.observer);
+    return module.holds(subscription.extra.observer) ||
+           module.holds_first_word_of(subscription.extra.observer);
   }
-  const Slot& slot = slot_of(core, record);
-  return module.holds(record.file) || module.holds_code(slot.thunk) ||
-         module.holds(record.code_in(slot)) || (record.is_method() && module.holds(slot.object()));
+  const Slot& slot = slot_of(core, subscription);
+  return module.holds(subscription.file) || module.holds_code(slot.thunk) ||
+         module.holds(subscription.code_in(slot)) ||
+         (subscription.is_method() && module.holds(slot.object()));
 }
 
 /// Returns how many things it ended. Their destructors may have made more.
 inline std::size_t detach_once(Core& core, ModuleTest& module) {
   std::size_t count = 0;
-  const auto is_listening = [&](const Subscription& record) {
+  const auto is_listening = [&](const Subscription& subscription) {
     // The weak pointer of any expired listener may be to an object that the module made.
-    const bool ends = record.is_garbage() || points_into(module, core, record);
+    const bool ends = subscription.is_garbage() || points_into(module, core, subscription);
     count += ends;
     return ends;
   };
-  const auto was_stored = [&](Record& record) { return module.holds(record.origin()); };
+  const auto was_stored = [&](StoredEvent& stored) { return module.holds(stored.origin()); };
   const auto holds = [&](const void* address) { return module.holds(address); };
 
   EndedListeners ended(core);
@@ -92,9 +94,9 @@ inline std::size_t detach_once(Core& core, ModuleTest& module) {
   // A store's first word points at its virtual functions.
   count += core.stores.close_where(
       [&](const Store& store) { return module.holds_first_word_of(&store); });
-  core.pool.for_each([&](SubscriptionId id, Subscription& record) {
-    if (record.is_listener() || !points_into(module, core, record)) return;
-    remove(core, id, record);
+  core.pool.for_each([&](PoolId id, Subscription& subscription) {
+    if (subscription.is_listener() || !points_into(module, core, subscription)) return;
+    remove(core, id, subscription);
     ++count;
   });
   if (core.errors.handler != nullptr &&

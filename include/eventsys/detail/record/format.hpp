@@ -68,9 +68,10 @@ inline void write_moment(Writer& writer, const Moment& moment) {
 
 /// Reads what follows the kind.
 inline Moment read_moment(Reader& reader) {
-  return Moment{reader.natural(), reader.natural(),
-                static_cast<Source>(reader.integer(0, static_cast<std::uint64_t>(Source::link))),
-                reader.natural(), reader.natural()};
+  return Moment{
+      reader.natural(), reader.natural(),
+      static_cast<InputSource>(reader.integer(0, static_cast<std::uint64_t>(InputSource::link))),
+      reader.natural(), reader.natural()};
 }
 
 /// How many elements a record has at least.

@@ -11,7 +11,7 @@ namespace ev {
 namespace detail {
 
 /// What brought an input. The numbers are those of the format.
-enum class Source { program = 0, timer = 1, mailbox = 2, link = 3 };
+enum class InputSource { program = 0, timer = 1, mailbox = 2, link = 3 };
 
 /// How many of each call have begun in a frame.
 struct LoopCounts {
@@ -36,7 +36,7 @@ struct LoopCounts {
 struct Moment {
   std::uint64_t drains;
   std::uint64_t advances;
-  Source source;
+  InputSource source;
   std::uint64_t progress;  // See LoopPosition::progress_of.
   std::uint64_t depth;     // The raises that were under way.
 
@@ -63,14 +63,14 @@ struct LoopPosition {
     firings = 0;
   }
 
-  std::uint64_t progress_of(Source source) const noexcept {
-    return source == Source::timer     ? firings
-           : source == Source::mailbox ? counts.mailbox_drains
-           : source == Source::link    ? counts.polls
-                                       : 0;
+  std::uint64_t progress_of(InputSource source) const noexcept {
+    return source == InputSource::timer     ? firings
+           : source == InputSource::mailbox ? counts.mailbox_drains
+           : source == InputSource::link    ? counts.polls
+                                            : 0;
   }
 
-  Moment moment(Source source, std::size_t depth) const noexcept {
+  Moment moment(InputSource source, std::size_t depth) const noexcept {
     return Moment{counts.drains, counts.advances, source, progress_of(source), depth};
   }
 };

@@ -100,9 +100,9 @@ class RecordingPlayer final : public LoopObserver,
     position_.on_point(point);
     if (!in_frame_ || point == LoopPoint::advancing) return 0;
     const std::shared_ptr<RecordingPlayer> held = shared_from_this();
-    const Source source = point == LoopPoint::mailbox_drain ? Source::mailbox
-                          : point == LoopPoint::link_poll   ? Source::link
-                                                            : Source::timer;
+    const InputSource source = point == LoopPoint::mailbox_drain ? InputSource::mailbox
+                               : point == LoopPoint::link_poll   ? InputSource::link
+                                                                 : InputSource::timer;
     std::size_t from_source = 0;
     play_while([&] {
       if (!is_due_at(point, file.moment())) return false;
@@ -119,7 +119,7 @@ class RecordingPlayer final : public LoopObserver,
 
     if (depth_of(*bus.core()) > moment.depth) return false;
     if (point != LoopPoint::before_timer) return has_come(moment);
-    return moment.source == Source::timer && moment.progress <= position_.firings &&
+    return moment.source == InputSource::timer && moment.progress <= position_.firings &&
            has_come(moment);
   }
 
@@ -130,9 +130,9 @@ class RecordingPlayer final : public LoopObserver,
     if (moment.drains > position_.counts.drains) return false;
     if (moment.advances > position_.counts.advances && has_store(core, Route::timer)) return false;
     const bool has_source =
-        moment.source == Source::mailbox
+        moment.source == InputSource::mailbox
             ? has_store(core, Route::mailbox)
-            : moment.source == Source::link && shared_state_of(core).open_links != 0;
+            : moment.source == InputSource::link && shared_state_of(core).open_links != 0;
     return !has_source || moment.progress <= position_.progress_of(moment.source);
   }
 

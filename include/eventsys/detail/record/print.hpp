@@ -87,7 +87,7 @@ inline std::string show_moment(const Moment& moment) {
   const char* const progress[] = {"", ", other timers ", ", mailbox drains ", ", polls "};
   std::string line =
       "-- drains " + decimal(moment.drains) + ", advances " + decimal(moment.advances);
-  if (moment.source != Source::program) {
+  if (moment.source != InputSource::program) {
     line += progress[static_cast<int>(moment.source)] + decimal(moment.progress);
   }
   return moment.depth != 0 ? line + ", depth " + decimal(moment.depth) : line;

@@ -102,8 +102,7 @@ class RecordingReader {
     return reader_.load(Text{buffer_.data() + used_, end - used_}, offset_ + used_);
   }
 
-  // The next three return false at a cut.
-
+  /// Loads the next record of format 1. False at a cut.
   bool load_from_stream() {
     while (load_up_to(buffer_.size()) == Reader::Found::cut) {
       if (!fill()) return false;
@@ -111,12 +110,14 @@ class RecordingReader {
     return true;
   }
 
+  /// Loads the next record of an exact recording. False at a cut.
   bool load_from_piece() {
     if (used_ == piece_end_ && !open_piece()) return false;
     load_up_to(piece_end_);
     return true;
   }
 
+  /// Reads and checks the next piece. False at a cut.
   bool open_piece() {
     if (!fill_to(PieceHead::encoded_size)) return false;
     PieceHead head = {};

@@ -105,10 +105,10 @@ class RecordingWriter final : public LoopObserver {
       head.has_peer = handling.link != Handling::no_link;
       head.peer = handling.peer;
       if (is_raise && handling.is_imported_raise(core_)) head.kind = RecordKind::imported_raise;
-      const Source source = route == Route::timer     ? Source::timer
-                            : route == Route::mailbox ? Source::mailbox
-                            : head.has_peer           ? Source::link
-                                                      : Source::program;
+      const InputSource source = route == Route::timer     ? InputSource::timer
+                                 : route == Route::mailbox ? InputSource::mailbox
+                                 : head.has_peer           ? InputSource::link
+                                                           : InputSource::program;
       file.move_to(position_.moment(source, depth_of(core_) - (is_raise ? 1 : 0)));
     }
     file.add_event(head, entry.write, payload);

@@ -1,4 +1,4 @@
-// Records of any size, first in, first out, that never move.
+// Stored events of any size, first in, first out, that never move.
 #pragma once
 
 #include <cstddef>
@@ -9,18 +9,19 @@
 namespace ev {
 namespace detail {
 
-/// Records lie back to back in chunks. Emptied chunks are kept, so a steady load allocates nothing.
+/// Stored events lie back to back in chunks. Emptied chunks are kept, so a steady load allocates
+/// nothing.
 class ChunkQueue : NonCopyable {
   struct Chunk;
 
  public:
   explicit ChunkQueue(Memory* memory) noexcept : memory_(memory) {}
 
-  /// How many records have ever come and gone, the discarded ones and those being built too.
+  /// How many stored events have ever come and gone, the discarded ones and those being built too.
   std::uint64_t pushed() const noexcept { return pushed_; }
   std::uint64_t popped() const noexcept { return popped_; }
 
-  /// The discarded records that have yet to be popped.
+  /// The discarded stored events that have yet to be popped.
   std::size_t discarded() const noexcept { return discarded_; }
   std::size_t discarded_bytes() const noexcept { return discarded_bytes_; }
 
@@ -30,31 +31,35 @@ class ChunkQueue : NonCopyable {
            static_cast<std::size_t>(read_ - head_->data());
   }
 
-  /// Grants up to `size` bytes of the current chunk. One comparison in `is_granted` then covers the
-  /// chunk's end, the bus's limit, and every other reason for which a post needs a closer look.
-  void grant(std::size_t size) noexcept { granted_end_ = write_ + (size < room() ? size : room()); }
-
-  EVENTSYS_INLINE bool is_granted(std::size_t size) const noexcept {
-    return size <= static_cast<std::size_t>(granted_end_ - write_);
+  /// Lets posts take up to `size` bytes of the current chunk without checks. One comparison in
+  /// `fits_unchecked` then covers the chunk's end, the bus's limit, and every other reason for the
+  /// slow path.
+  void allow_unchecked(std::size_t size) noexcept {
+    unchecked_end_ = write_ + (size < room() ? size : room());
   }
 
-  /// Grants exactly `size` bytes, in a new chunk if need be.
+  EVENTSYS_INLINE bool fits_unchecked(std::size_t size) const noexcept {
+    return size <= static_cast<std::size_t>(unchecked_end_ - write_);
+  }
+
+  /// Makes the unchecked room exactly `size` bytes, in a new chunk if need be.
   void reserve(std::size_t size) {
     if (size > room()) add_chunk(size);
-    grant(size);
+    allow_unchecked(size);
   }
 
-  /// Takes granted bytes for a record, which has its place in the order from now on.
+  /// Takes `size` bytes of the unchecked room for an event, which has its place in the order from
+  /// now on.
   EVENTSYS_INLINE char* extend(std::size_t size) noexcept {
-    EVENTSYS_ASSERT(is_granted(size));
+    EVENTSYS_ASSERT(fits_unchecked(size));
     char* const at = write_;
     write_ += size;
     ++pushed_;
     return at;
   }
 
-  /// Takes records off the front. It keeps its place in registers, so nothing else may take any
-  /// between two of its calls.
+  /// Takes stored events off the front. It keeps its place in registers, so nothing else may take
+  /// any between two of its calls. All but `popped` need an event that is yet to be popped.
   class Reader {
    public:
     EVENTSYS_INLINE explicit Reader(ChunkQueue& queue) noexcept
@@ -62,12 +67,12 @@ class ChunkQueue : NonCopyable {
 
     EVENTSYS_INLINE std::uint64_t popped() const noexcept { return popped_; }
 
-    // For these four there must be a record to pop.
-
-    EVENTSYS_INLINE Record& front() const noexcept { return *reinterpret_cast<Record*>(next_); }
+    EVENTSYS_INLINE StoredEvent& front() const noexcept {
+      return *reinterpret_cast<StoredEvent*>(next_);
+    }
     EVENTSYS_INLINE bool is_at_gap() const noexcept { return front().event == nullptr; }
 
-    /// Moves to the oldest record. If that is a gap, this pops it and returns false.
+    /// Moves to the oldest stored event. If that is a gap, this pops it and returns false.
     EVENTSYS_INLINE bool seek() noexcept {
       if (EVENTSYS_LIKELY(!is_at_gap())) return true;
       const bool found = queue_.skip_gaps();
@@ -76,12 +81,12 @@ class ChunkQueue : NonCopyable {
       return found;
     }
 
-    /// It must not be at a gap. The record stays valid until the next `seek` or `rewind`.
-    EVENTSYS_INLINE Record& pop() noexcept {
-      Record& record = front();
-      queue_.read_ = next_ = record.bytes() + record.size;
+    /// It must not be at a gap. The stored event stays valid until the next `seek` or `rewind`.
+    EVENTSYS_INLINE StoredEvent& pop() noexcept {
+      StoredEvent& stored = front();
+      queue_.read_ = next_ = stored.bytes() + stored.size;
       queue_.popped_ = ++popped_;
-      return record;
+      return stored;
     }
 
    private:
@@ -90,63 +95,63 @@ class ChunkQueue : NonCopyable {
     std::uint64_t popped_;
   };
 
-  /// How far a look through the records has come. It stays valid whatever happens to them.
+  /// How far a look through the stored events has come. It stays valid whatever happens to them.
   struct Place {
     Chunk* chunk;
     char* at;
     std::uint64_t passed;  // Counted as `pushed` is.
   };
 
-  /// The next record that is neither popped nor discarded, or null if `end` have been passed. Its
-  /// `event` is null if it is being built.
-  EVENTSYS_NOINLINE Record* next(Place& place, std::uint64_t end) const noexcept {
+  /// The next stored event that is neither popped nor discarded, or null if `end` have been passed.
+  /// Its `event` is null if it is being built.
+  EVENTSYS_NOINLINE StoredEvent* next(Place& place, std::uint64_t end) const noexcept {
     if (place.passed <= popped_) place = Place{head_, read_, popped_};
     while (place.passed < end) {
-      Record* const record = reinterpret_cast<Record*>(place.at);
+      StoredEvent* const stored = reinterpret_cast<StoredEvent*>(place.at);
       place.at =
-          record->size != 0 ? place.at + record->size : (place.chunk = place.chunk->next)->data();
-      if (record->size != 0) ++place.passed;
-      if (record->size != 0 && !record->is_discarded()) return record;
+          stored->size != 0 ? place.at + stored->size : (place.chunk = place.chunk->next)->data();
+      if (stored->size != 0) ++place.passed;
+      if (stored->size != 0 && !stored->is_discarded()) return stored;
     }
     return nullptr;
   }
 
   bool contains(const void* event) const noexcept {
     Place place = {};
-    const Record* record = next(place, pushed_);
-    while (record != nullptr && record->event != event) record = next(place, pushed_);
-    return record != nullptr;
+    const StoredEvent* stored = next(place, pushed_);
+    while (stored != nullptr && stored->event != event) stored = next(place, pushed_);
+    return stored != nullptr;
   }
 
-  void discard(Record& record) noexcept {
+  void discard(StoredEvent& stored) noexcept {
     ++discarded_;
-    discarded_bytes_ += record.size;
-    record.discard();
+    discarded_bytes_ += stored.size;
+    stored.discard();
   }
 
-  /// Pops the discarded records at the front. No record may be in use.
+  /// Pops the discarded stored events at the front. No stored event may be in use.
   void trim() noexcept {
     while (discarded_ != 0 && !skip_gaps()) {
     }
     rewind_if_empty();
   }
 
-  /// Starts again at the front, which is still in the cache, and returns whether it did. No record
-  /// may be in use.
+  /// Starts again at the front, which is still in the cache, and returns whether it did. No stored
+  /// event may be in use.
   bool rewind_if_empty() noexcept {
     if (pushed_ != popped_ || head_ == nullptr) return false;
     while (EVENTSYS_UNLIKELY(head_ != tail_)) recycle_head();
-    read_ = write_ = granted_end_ = head_->data();
+    read_ = write_ = unchecked_end_ = head_->data();
     return true;
   }
 
-  /// No record may be in use.
+  /// No stored event may be in use.
   EVENTSYS_NOINLINE void shrink_to_fit() noexcept {
     if (pushed_ == popped_) {
       while (head_ != tail_) recycle_head();
       if (head_ != nullptr) keep_spare(head_);
       head_ = tail_ = nullptr;
-      read_ = write_ = granted_end_ = nullptr;
+      read_ = write_ = unchecked_end_ = nullptr;
     }
     while (Chunk* const chunk = spare_) {
       spare_ = chunk->next;
@@ -154,8 +159,8 @@ class ChunkQueue : NonCopyable {
     }
   }
 
-  /// While this is not 0, no chunk is reused. Another fiber may pop a discarded record while its
-  /// payload's destructor runs.
+  /// While this is not 0, no chunk is reused. Another fiber may pop a discarded stored event while
+  /// its payload's destructor runs.
   std::uint32_t discarding = 0;
 
  private:
@@ -168,7 +173,7 @@ class ChunkQueue : NonCopyable {
   enum : std::size_t { usual_capacity = std::size_t{32} * 1024 };
 
   static std::size_t block_size(std::size_t capacity) noexcept {
-    return sizeof(Chunk) + capacity + sizeof(Record);
+    return sizeof(Chunk) + capacity + sizeof(StoredEvent);
   }
 
   std::size_t room() const noexcept {
@@ -191,7 +196,7 @@ class ChunkQueue : NonCopyable {
       head_ = chunk;
       read_ = chunk->data();
     } else {
-      ::new (write_) Record{nullptr, 0, 0};
+      ::new (write_) StoredEvent{nullptr, 0, 0};
       tail_->used = static_cast<std::size_t>(write_ - tail_->data());
       sealed_bytes_ += tail_->used;
       tail_->next = chunk;
@@ -203,15 +208,15 @@ class ChunkQueue : NonCopyable {
   /// See `Reader::seek`.
   EVENTSYS_NOINLINE bool skip_gaps() noexcept {
     for (;;) {
-      const Record& front = *reinterpret_cast<Record*>(read_);
+      const StoredEvent& front = *reinterpret_cast<StoredEvent*>(read_);
       if (front.event != nullptr) return true;
       if (front.size != 0) return pop_gap(front), false;
       recycle_head();
     }
   }
 
-  /// Only a bus that is closing pops a record that is being built.
-  void pop_gap(const Record& gap) noexcept {
+  /// Only a bus that is closing pops a stored event that is being built.
+  void pop_gap(const StoredEvent& gap) noexcept {
     read_ += gap.size;
     ++popped_;
     if (!gap.is_discarded()) return;
@@ -233,7 +238,7 @@ class ChunkQueue : NonCopyable {
   }
 
   char* write_ = nullptr;
-  char* granted_end_ = nullptr;
+  char* unchecked_end_ = nullptr;
   std::uint64_t pushed_ = 0;
   char* read_ = nullptr;
   std::uint64_t popped_ = 0;

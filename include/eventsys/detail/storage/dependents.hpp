@@ -31,7 +31,7 @@ class Dependent : NonCopyable {
   }
 
   const Role role;
-  bool is_doomed = false;  // Its end is near, and until then it must not run.
+  bool is_ending = false;  // Its end is near, and until then it must not run.
 
  protected:
   explicit Dependent(Role its_role) noexcept : role(its_role) {}
@@ -71,12 +71,13 @@ class Dependents : NonCopyable {
     }
   }
 
-  /// Moves all that do not have the role `staying` to `doomed`.
-  EVENTSYS_NOINLINE void doom_all_but(Dependent::Role staying, Dependents& doomed) const noexcept {
+  /// Moves all that do not have the role `staying` to `ending`.
+  EVENTSYS_NOINLINE void mark_ending_all_but(Dependent::Role staying,
+                                             Dependents& ending) const noexcept {
     for_each([&](Dependent& each) {
       if (each.role == staying) return;
-      each.is_doomed = true;
-      doomed.add(each);
+      each.is_ending = true;
+      ending.add(each);
     });
   }
 

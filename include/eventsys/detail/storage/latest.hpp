@@ -12,7 +12,7 @@
 namespace ev {
 namespace detail {
 
-/// Heads a block that holds one record.
+/// Heads a block that holds one stored event.
 struct alignas(8) LatestPost {
   LatestPost* previous;
   LatestPost* next;
@@ -22,7 +22,7 @@ struct alignas(8) LatestPost {
   std::uint32_t channel;
   std::uint32_t capacity;
 
-  Record& record() noexcept { return *reinterpret_cast<Record*>(this + 1); }
+  StoredEvent& stored() noexcept { return *reinterpret_cast<StoredEvent*>(this + 1); }
 };
 
 class LatestPosts : NonCopyable {
@@ -56,7 +56,7 @@ class LatestPosts : NonCopyable {
     return channel < events_.size() && events_[channel] != nullptr && events_[channel]->taken != 0;
   }
 
-  /// A block for a record of `size` bytes, for which `link` will succeed.
+  /// A block for a stored event of `size` bytes, for which `link` will succeed.
   LatestPost& take_block(std::uint32_t channel, std::size_t size) {
     while (events_.size() <= channel) events_.push_back(nullptr);
     if (events_[channel] == nullptr) {
@@ -86,7 +86,7 @@ class LatestPosts : NonCopyable {
   /// No post of that event and key may be `replaceable`.
   void link(LatestPost& post, std::uint64_t queued_before) noexcept {
     OfEvent& event = *events_[post.channel];
-    const EventKey key = post.record().key();
+    const EventKey key = post.stored().key();
     LatestPost*& first = key.has_value() ? event.keyed.insert(number_of(key)) : event.unkeyed;
     (first != nullptr ? first->later : first) = &post;
     post.later = nullptr;
@@ -97,19 +97,19 @@ class LatestPosts : NonCopyable {
     (newest_ != nullptr ? newest_->next : oldest_) = &post;
     newest_ = &post;
     ++size_;
-    bytes_ += post.record().size;
+    bytes_ += post.stored().size;
   }
 
   void unlink(LatestPost& post) noexcept {
     OfEvent& event = *events_[post.channel];
-    const EventKey key = post.record().key();
+    const EventKey key = post.stored().key();
     LatestPost*& first = key.has_value() ? *event.keyed.find(number_of(key)) : event.unkeyed;
     (first != &post ? first->later : first) = post.later;
     if (first == nullptr && key.has_value()) event.keyed.erase(number_of(key));
     (post.previous != nullptr ? post.previous->next : oldest_) = post.next;
     (post.next != nullptr ? post.next->previous : newest_) = post.previous;
     --size_;
-    bytes_ -= post.record().size;
+    bytes_ -= post.stored().size;
   }
 
   EVENTSYS_NOINLINE void shrink_to_fit() noexcept {

@@ -14,7 +14,8 @@ class ListenerList {
  public:
   ListenerList() noexcept { lone_.tag = Slot::blank; }
 
-  /// It is withheld unless the list is one listener that can simply be called.
+  /// The slot in the list itself. It `needs_lookup` unless the list is one listener that can simply
+  /// be called.
   EVENTSYS_INLINE const Slot& lone() const noexcept { return lone_; }
   EVENTSYS_INLINE bool empty() const noexcept { return lone_.is_blank(); }
   EVENTSYS_INLINE bool has_array() const noexcept { return lone_.tag == array_tag; }
@@ -22,12 +23,13 @@ class ListenerList {
 
   std::uint32_t size() const noexcept { return has_array() ? array().live() : !empty(); }
 
-  EVENTSYS_INLINE Slot& slot_of(const Subscription& record) noexcept {
-    return record.position == Subscription::lone ? lone_ : array().begin()[record.position];
+  EVENTSYS_INLINE Slot& slot_of(const Subscription& subscription) noexcept {
+    return subscription.position == Subscription::lone ? lone_
+                                                       : array().begin()[subscription.position];
   }
 
   /// One of the listeners. The list must not be empty.
-  SubscriptionId any() const noexcept {
+  PoolId any() const noexcept {
     return has_array() ? skip_blanks(array().begin(), array().end())->id() : lone_.id();
   }
 
@@ -47,16 +49,16 @@ class ListenerList {
     if (!has_room(priority)) make_room(pool);
   }
 
-  EVENTSYS_INLINE void insert(SubscriptionId id, Subscription& record, const Slot& handler,
+  EVENTSYS_INLINE void insert(PoolId id, Subscription& subscription, const Slot& handler,
                               Thunk run_thunk) noexcept {
-    const std::uint32_t tag = record.traits.once ? id | Slot::withheld : id;
+    const std::uint32_t tag = subscription.traits.once ? id | Slot::lookup_bit : id;
     Thunk thunk = handler.thunk;
     Slot* slot = &lone_;
     if (has_array()) {
       if (array().ends_in_run(thunk, run_thunk) && tag == id) thunk = run_thunk;
-      slot = &array().append(record);
+      slot = &array().append(subscription);
     } else {
-      record.position = Subscription::lone;
+      subscription.position = Subscription::lone;
     }
     // In these pieces they were stored a moment ago. A wider load would wait for them.
     slot->thunk = thunk;
@@ -67,9 +69,9 @@ class ListenerList {
   }
 
   /// Returns whether others are left.
-  EVENTSYS_INLINE bool erase(SubscriptionPool& pool, const Subscription& record) noexcept {
-    if (record.position != Subscription::lone) {
-      if (EVENTSYS_LIKELY(array().erase(record) != 0)) return true;
+  EVENTSYS_INLINE bool erase(SubscriptionPool& pool, const Subscription& subscription) noexcept {
+    if (subscription.position != Subscription::lone) {
+      if (EVENTSYS_LIKELY(array().erase(subscription) != 0)) return true;
       array().abandon(pool);
     }
     lone_.thunk = nullptr;
@@ -85,14 +87,14 @@ class ListenerList {
   }
 
  private:
-  enum : std::uint32_t { array_tag = 0xFFFFFFFF };  // Withheld, and with an id that none has.
+  enum : std::uint32_t { array_tag = 0xFFFFFFFF };  // `lookup_bit`, and an id that none has.
 
   EVENTSYS_NOINLINE void make_room(SubscriptionPool& pool) {
     if (!has_array()) {
-      Subscription& record = pool[lone_.id()];
-      SlotArray& first = new_array(pool, SlotArray::smallest, record.priority);
-      first.append(record) = lone_;
-      first.wrapped = is_wrapped(record.kind());
+      Subscription& subscription = pool[lone_.id()];
+      SlotArray& first = new_array(pool, SlotArray::smallest, subscription.priority);
+      first.append(subscription) = lone_;
+      first.wrapped = is_wrapped(subscription.kind());
       return set_array(first);
     }
     // Compacting must free a share of the slots, or it would soon be due again.

@@ -13,10 +13,10 @@ namespace detail {
 
 /// One of the subscriptions that are wanted, and how many a search met. It may stop at the second.
 struct Match {
-  SubscriptionId id;
+  PoolId id;
   std::uint32_t count;
 
-  void note(SubscriptionId candidate, bool matches) noexcept {
+  void note(PoolId candidate, bool matches) noexcept {
     id = matches && count == 0 ? candidate : id;
     count += matches;
   }
@@ -40,7 +40,7 @@ class alignas(8) ObjectIndex : NonCopyable {
     }
   }
 
-  EVENTSYS_NOINLINE static void erase(ObjectIndex* first, SubscriptionId id) noexcept {
+  EVENTSYS_NOINLINE static void erase(ObjectIndex* first, PoolId id) noexcept {
     for (ObjectIndex* index = first; index != nullptr; index = index->other) {
       if (index->by_ == IndexedBy::nothing_yet) continue;
       const std::uint32_t before = index->previous()[id];
@@ -51,7 +51,7 @@ class alignas(8) ObjectIndex : NonCopyable {
   }
 
   IndexedBy by() const noexcept { return by_; }
-  bool has_room_for(SubscriptionId id) const noexcept { return id < capacity_; }
+  bool has_room_for(PoolId id) const noexcept { return id < capacity_; }
 
   /// Empties it.
   void reset(IndexedBy wanted) noexcept {
@@ -59,8 +59,7 @@ class alignas(8) ObjectIndex : NonCopyable {
     std::memset(next() + capacity_, 0, capacity_ * sizeof(std::uint32_t));
   }
 
-  EVENTSYS_INLINE void insert(SubscriptionId id, const void* object,
-                              const ListAddress& in) noexcept {
+  EVENTSYS_INLINE void insert(PoolId id, const void* object, const ListAddress& in) noexcept {
     const std::uint32_t head = bucket(object, in);
     const std::uint32_t after = next()[head];
     next()[id] = after;
@@ -72,8 +71,7 @@ class alignas(8) ObjectIndex : NonCopyable {
   template <class Matches>
   EVENTSYS_INLINE Match find(const void* object, const ListAddress& in, Matches matches) noexcept {
     Match match = {0, 0};
-    for (SubscriptionId id = next()[bucket(object, in)]; id != 0 && match.count < 2;
-         id = next()[id]) {
+    for (PoolId id = next()[bucket(object, in)]; id != 0 && match.count < 2; id = next()[id]) {
       match.note(id, matches(id));
     }
     return match;

@@ -1,4 +1,4 @@
-// The subscription records of one bus or signal, at stable addresses and found by a 32-bit id.
+// The subscriptions of one bus or signal, at stable addresses and found by a 32-bit id.
 #pragma once
 
 #include <cstdint>
@@ -9,8 +9,8 @@
 namespace ev {
 namespace detail {
 
-/// Records come in pages. The first page is one record in the pool itself, so a signal with one
-/// listener is one allocation. Empty pages are freed once most records are unused.
+/// Subscriptions come in pages. The first page is one subscription in the pool itself, so a signal
+/// with one listener is one allocation. Empty pages are freed once most subscriptions are unused.
 class SubscriptionPool : NonCopyable {
  public:
   explicit SubscriptionPool(Memory* memory) noexcept : memory_(memory), first_pages_{&first_} {
@@ -25,27 +25,28 @@ class SubscriptionPool : NonCopyable {
   /// Every id is below this.
   std::uint32_t id_limit() const noexcept { return (page_count_ + 1) * ids_per_page; }
 
-  EVENTSYS_INLINE Subscription& operator[](SubscriptionId id) noexcept {
+  EVENTSYS_INLINE Subscription& operator[](PoolId id) noexcept {
     return pages_[page_of(id)][id % ids_per_page];
   }
 
-  /// The record of the subscription that had this id and serial, or null if that has ended.
-  EVENTSYS_INLINE Subscription* find(SubscriptionId id, Serial serial) noexcept {
-    return has_record(id) && (*this)[id].serial == serial ? &(*this)[id] : nullptr;
+  /// The subscription that has this id and serial, or null if it has ended.
+  EVENTSYS_INLINE Subscription* find(PoolId id, Serial serial) noexcept {
+    return has_page_for(id) && (*this)[id].serial == serial ? &(*this)[id] : nullptr;
   }
 
-  /// The record that has this id, or null unless it is live and had subscribed by `last`.
-  EVENTSYS_INLINE Subscription* find_until(SubscriptionId id, Serial last) noexcept {
-    if (!has_record(id)) return nullptr;
-    Subscription& record = (*this)[id];
-    return record.serial != Serial::none && record.serial <= last ? &record : nullptr;
+  /// The subscription that has this id, or null unless it is live and had subscribed by `last`.
+  EVENTSYS_INLINE Subscription* find_until(PoolId id, Serial last) noexcept {
+    if (!has_page_for(id)) return nullptr;
+    Subscription& subscription = (*this)[id];
+    return subscription.serial != Serial::none && subscription.serial <= last ? &subscription
+                                                                              : nullptr;
   }
 
-  /// Calls `visit(id, record)` for each live subscription. It may end any.
+  /// Calls `visit(id, subscription)` for each live subscription. It may end any.
   template <class Visit>
   void for_each(Visit visit) {
     for (std::uint32_t page = 0; page < page_count_; ++page) {
-      for (std::uint32_t at = 0; at < size_of(page) && has_record(id_of(page, at)); ++at) {
+      for (std::uint32_t at = 0; at < size_of(page) && has_page_for(id_of(page, at)); ++at) {
         if (pages_[page][at].serial != Serial::none) visit(id_of(page, at), pages_[page][at]);
       }
     }
@@ -57,21 +58,21 @@ class SubscriptionPool : NonCopyable {
     if (EVENTSYS_UNLIKELY(!has_room())) add_page();
   }
 
-  /// A record with a new serial, for the caller to fill in.
-  EVENTSYS_INLINE Subscription& take(SubscriptionId& id) noexcept {
-    Subscription& record = (*this)[id = first_unused_];
-    first_unused_ = record.position;
+  /// A subscription with a new serial, for the caller to fill in.
+  EVENTSYS_INLINE Subscription& take(PoolId& id) noexcept {
+    Subscription& subscription = (*this)[id = first_unused_];
+    first_unused_ = subscription.position;
     ++until_trim_;
-    record.serial = last_serial_ = static_cast<Serial>(number(last_serial_) + 1);
-    return record;
+    subscription.serial = last_serial_ = static_cast<Serial>(number(last_serial_) + 1);
+    return subscription;
   }
 
-  EVENTSYS_INLINE void give_back(SubscriptionId id, Subscription& record) noexcept {
-    vacate(id, record);
+  EVENTSYS_INLINE void give_back(PoolId id, Subscription& subscription) noexcept {
+    vacate(id, subscription);
     if (EVENTSYS_UNLIKELY(--until_trim_ < 0)) trim();
   }
 
-  /// Frees all that no record needs. It allocates only if records are left.
+  /// Frees all that no subscription needs. It allocates only if subscriptions are left.
   EVENTSYS_NOINLINE void shrink_to_fit() noexcept {
     trim();
     if (page_count_ <= 2) return move_directory(first_pages_, 2);
@@ -79,7 +80,7 @@ class SubscriptionPool : NonCopyable {
     if (block != nullptr) move_directory(static_cast<Page*>(block), page_count_);
   }
 
-  /// No record may be taken.
+  /// No subscription may be taken.
   void clear() noexcept {
     while (page_count_ > 1) free_page(--page_count_);
     shrink_to_fit();
@@ -95,21 +96,19 @@ class SubscriptionPool : NonCopyable {
   static std::uint32_t size_of(std::uint32_t page) noexcept {
     return page == 0 ? 1 : page < 4 ? 4U << page : std::uint32_t{ids_per_page};
   }
-  static SubscriptionId id_of(std::uint32_t page, std::uint32_t at) noexcept {
+  static PoolId id_of(std::uint32_t page, std::uint32_t at) noexcept {
     return (page + 1) * ids_per_page + at;
   }
-  EVENTSYS_INLINE static std::uint32_t page_of(SubscriptionId id) noexcept {
-    return id / ids_per_page - 1;
-  }
-  EVENTSYS_INLINE bool has_record(SubscriptionId id) const noexcept {
+  EVENTSYS_INLINE static std::uint32_t page_of(PoolId id) noexcept { return id / ids_per_page - 1; }
+  EVENTSYS_INLINE bool has_page_for(PoolId id) const noexcept {
     return page_of(id) < page_count_ && pages_[page_of(id)] != nullptr;
   }
   bool is_large() const noexcept { return pages_ != first_pages_; }
 
-  EVENTSYS_INLINE void vacate(SubscriptionId id, Subscription& record) noexcept {
-    record.serial = Serial::none;
-    record.traits = traits_of(SubscriptionKind::unused);
-    record.position = first_unused_;
+  EVENTSYS_INLINE void vacate(PoolId id, Subscription& subscription) noexcept {
+    subscription.serial = Serial::none;
+    subscription.traits = traits_of(SubscriptionKind::unused);
+    subscription.position = first_unused_;
     first_unused_ = id;
   }
 
@@ -134,14 +133,14 @@ class SubscriptionPool : NonCopyable {
     pages_[page] = nullptr;
   }
 
-  /// Frees the empty pages, and chains the unused records of the others. The next time is when a
-  /// quarter of the taken ones are left, and enough are unused to pay for it.
+  /// Frees the empty pages, and chains the unused subscriptions of the others. The next time is
+  /// when a quarter of the taken ones are left, and enough are unused to pay for it.
   EVENTSYS_NOINLINE void trim() noexcept {
     std::int32_t taken = 0;
     std::int32_t unused = 0;
     first_unused_ = 0;
     for (std::uint32_t page = page_count_; page-- != 0;) {
-      const SubscriptionId later_pages = first_unused_;
+      const PoolId later_pages = first_unused_;
       std::uint32_t taken_here = 0;
       for (std::uint32_t at = pages_[page] != nullptr ? size_of(page) : 0; at-- != 0;) {
         const bool is_taken = pages_[page][at].kind() != SubscriptionKind::unused;
@@ -177,7 +176,7 @@ class SubscriptionPool : NonCopyable {
   };
 
   std::uint32_t page_count_ = 1;
-  SubscriptionId first_unused_ = 0;  // Heads a chain.
+  PoolId first_unused_ = 0;  // Heads a chain.
   std::int32_t until_trim_ = most_kept;
   Serial last_serial_ = Serial::none;
   Memory* memory_;

@@ -30,30 +30,32 @@ class PostQueue : NonCopyable {
 
   void set_limit(std::size_t bytes) noexcept {
     limit_ = bytes;
-    renew_grant();
+    update_unchecked_room();
   }
 
-  /// While this is set, nothing is granted, so each post takes the path that checks everything.
-  void set_diverted(bool diverted) noexcept {
-    diverted_ = diverted;
-    renew_grant();
+  /// While this is set there is no unchecked room, so each post takes the slow path.
+  void set_checks_all(bool needs_checks) noexcept {
+    checks_all_ = needs_checks;
+    update_unchecked_room();
   }
 
-  /// Must follow whatever uses up room outside a grant.
-  void renew_grant() noexcept { ordinary.grant(diverted_ ? 0 : room()); }
+  /// Works out how many bytes may be posted without checks. It must follow any post on the slow
+  /// path.
+  void update_unchecked_room() noexcept { ordinary.allow_unchecked(checks_all_ ? 0 : room()); }
 
   EVENTSYS_INLINE void end_drain() noexcept {
     draining = false;
     // Another fiber may be in the middle of a post, or of discarding one.
     const bool is_empty = !is_being_changed() && ordinary.rewind_if_empty();
-    ordinary.grant(diverted_ ? 0 : is_empty ? room_beside(0) : room());
+    ordinary.allow_unchecked(checks_all_ ? 0 : is_empty ? room_beside(0) : room());
   }
 
   ChunkQueue ordinary;
   LatestPosts latest;
   KeyIndex<ChunkQueue> by_key;  // Of the ordinary posts.
 
-  // While users' code runs on a record, no drain may begin and the chunks must stay as they are.
+  // While users' code runs on a stored event, no drain may begin and the chunks must stay as they
+  // are.
   std::uint32_t building = 0;
   std::uint32_t building_latest = 0;
   bool draining = false;
@@ -67,7 +69,7 @@ class PostQueue : NonCopyable {
     return used < limit_ ? limit_ - used : 0;
   }
 
-  bool diverted_ = false;
+  bool checks_all_ = false;
   std::size_t limit_ = std::size_t{256} << 20;
 };
 

@@ -12,27 +12,29 @@ namespace detail {
 /// Sorts by falling priority, and keeps the order among equals. None of the `size` slots is blank
 /// or below `lowest`, and the first `sorted` are in order already.
 ///
-/// It is a radix sort, which takes linear time. It needs no memory, since each record's `position`
-/// can say where its slot is to go.
+/// It is a radix sort, which takes linear time. It needs no memory, since each subscription's
+/// `position` can say where its slot is to go.
 inline void sort_by_priority(SubscriptionPool& pool, Slot* all, std::uint32_t size,
                              std::uint32_t sorted, int lowest) noexcept {
-  const auto record = [&](std::uint32_t at) -> Subscription& { return pool[all[at].id()]; };
+  const auto subscription = [&](std::uint32_t at) -> Subscription& { return pool[all[at].id()]; };
   int highest = lowest;
   for (std::uint32_t at = sorted; at < size; ++at) {
-    if (record(at).priority > highest) highest = record(at).priority;
+    if (subscription(at).priority > highest) highest = subscription(at).priority;
   }
   std::uint32_t first = sorted;
-  while (first != 0 && record(first - 1).priority < highest) --first;
+  while (first != 0 && subscription(first - 1).priority < highest) --first;
 
   const auto rank = [highest](int priority) { return std::int64_t{highest} - priority; };
   for (unsigned shift = 0; rank(lowest) >> shift != 0; shift += 4) {
-    const auto digit = [&](std::uint32_t at) { return rank(record(at).priority) >> shift & 15; };
+    const auto digit = [&](std::uint32_t at) {
+      return rank(subscription(at).priority) >> shift & 15;
+    };
     std::uint32_t next[17] = {first};
     for (std::uint32_t at = first; at < size; ++at) ++next[digit(at) + 1];
     for (unsigned each = 1; each < 16; ++each) next[each] += next[each - 1];
-    for (std::uint32_t at = first; at < size; ++at) record(at).position = next[digit(at)]++;
+    for (std::uint32_t at = first; at < size; ++at) subscription(at).position = next[digit(at)]++;
     for (std::uint32_t at = first; at < size; ++at) {
-      for (std::uint32_t to; (to = record(at).position) != at;) std::swap(all[at], all[to]);
+      for (std::uint32_t to; (to = subscription(at).position) != at;) std::swap(all[at], all[to]);
     }
   }
 }

@@ -50,8 +50,10 @@ struct alignas(8) Channel : NonCopyable {
   }
 
   /// The key that a listener subscribed at, with its kind.
-  EventKey key_of(const Subscription& record) const noexcept {
-    return record.traits.keyed ? make_key(record.key, key_kinds[record.list.key_kind]) : EventKey();
+  EventKey key_of(const Subscription& subscription) const noexcept {
+    return subscription.traits.keyed
+               ? make_key(subscription.key, key_kinds[subscription.list.key_kind])
+               : EventKey();
   }
 
   bool has_listeners() const noexcept {
@@ -64,7 +66,8 @@ struct alignas(8) Channel : NonCopyable {
   bool has_prelude = false;
   const std::uint32_t index;
   KeyedLists keyed;
-  Array<KeyKind> key_kinds;  // Of its listeners so far. A record has room only for a position here.
+  /// Those of its listeners so far. A Subscription has room only for a position here.
+  Array<KeyKind> key_kinds;
   ListenerList before_keys;
   Retention* retention = nullptr;
   std::uint32_t pins = 0;  // Timers and the like, which rely on its declaration.
@@ -74,8 +77,8 @@ struct alignas(8) Channel : NonCopyable {
   std::uint64_t name_id = 0;
   std::uint64_t id = 0;
   std::uint64_t class_id = 0;          // See `EventType::class_id`.
-  std::uint64_t* referents = nullptr;  // These two follow the channel in its block.
-  const char* name = nullptr;
+  std::uint64_t* referents = nullptr;  // It follows the channel in its block.
+  const char* name = nullptr;          // It follows `referents`.
   std::size_t block_size = 0;
   Channel* older = nullptr;  // Of the same name, but another declaration.
 };

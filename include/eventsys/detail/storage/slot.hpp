@@ -11,8 +11,8 @@
 namespace ev {
 namespace detail {
 
-/// Finds a subscription's record in its pool, and is reused. 0 stands for none.
-using SubscriptionId = std::uint32_t;
+/// Where a Subscription lies in its pool. It is reused once that has ended. 0 stands for none.
+using PoolId = std::uint32_t;
 
 struct Cursor;
 struct EventSource;
@@ -28,12 +28,13 @@ constexpr std::size_t callable_room = 16;
 
 struct Slot {
   enum : std::uint32_t {
-    withheld = 0x80000000,  // A raise must ask the record: it is paused, `once`, or has moved.
-    blank = withheld        // With no id, it is what a removed listener leaves.
+    // The listener is paused, is `once` or has moved, so a raise must look its Subscription up.
+    lookup_bit = 0x80000000,
+    blank = lookup_bit  // With no id, it is what a removed listener leaves.
   };
 
-  EVENTSYS_INLINE SubscriptionId id() const noexcept { return tag & ~std::uint32_t{withheld}; }
-  EVENTSYS_INLINE bool is_withheld() const noexcept { return (tag & withheld) != 0; }
+  EVENTSYS_INLINE PoolId id() const noexcept { return tag & ~std::uint32_t{lookup_bit}; }
+  EVENTSYS_INLINE bool needs_lookup() const noexcept { return (tag & lookup_bit) != 0; }
   EVENTSYS_INLINE bool is_blank() const noexcept { return tag == blank; }
 
   template <class T>
@@ -58,7 +59,7 @@ struct Slot {
   unsigned char handler[sizeof(void*) + sizeof(MethodBytes) > callable_room
                             ? sizeof(void*) + sizeof(MethodBytes)
                             : callable_room];
-  std::uint32_t tag;  // The id, and whether it is withheld.
+  std::uint32_t tag;  // The id, and the `lookup_bit`.
 };
 
 /// A call of a handler that is a coroutine.

@@ -42,17 +42,17 @@ class alignas(8) SlotArray : NonCopyable {
     return size_ != capacity_ && (priority <= lowest_ || walkers_ == 0);
   }
 
-  /// Returns the record's slot, for the caller to fill in.
-  EVENTSYS_INLINE Slot& append(Subscription& record) noexcept {
-    if (EVENTSYS_LIKELY(record.priority <= lowest_)) {
-      lowest_ = record.priority;
+  /// Returns the subscription's slot, for the caller to fill in.
+  EVENTSYS_INLINE Slot& append(Subscription& subscription) noexcept {
+    if (EVENTSYS_LIKELY(subscription.priority <= lowest_)) {
+      lowest_ = subscription.priority;
     } else {
       if (size_ < sorted_) sorted_ = size_;
       is_untidy_ = true;
     }
     ++live_;
-    record.position = size_++;
-    return begin()[record.position];
+    subscription.position = size_++;
+    return begin()[subscription.position];
   }
 
   /// Whether so many listeners of one type come last that the next should have its `run_thunk`.
@@ -63,8 +63,8 @@ class alignas(8) SlotArray : NonCopyable {
   }
 
   /// Returns how many are left.
-  EVENTSYS_INLINE std::uint32_t erase(const Subscription& record) noexcept {
-    Slot& slot = begin()[record.position];
+  EVENTSYS_INLINE std::uint32_t erase(const Subscription& subscription) noexcept {
+    Slot& slot = begin()[subscription.position];
     const std::uint32_t left = --live_;
     if (size_ - left > size_ / 16) is_untidy_ = true;
     slot.thunk = nullptr;  // It may point into a plugin.
@@ -102,13 +102,14 @@ class alignas(8) SlotArray : NonCopyable {
     to.is_untidy_ = sorted < live_;
   }
 
-  /// For when its list lets it go. Walkers go on through the records, and the last one frees it.
+  /// For when its list lets it go. Walkers go on through the subscriptions, and the last one frees
+  /// it.
   EVENTSYS_NOINLINE void abandon(SubscriptionPool& pool) noexcept {
     if (walkers_ == 0) return deallocate(pool.memory(), this, bytes_for(capacity_));
     is_abandoned_ = true;
     abandoned_at_ = pool.last_serial();
     if (live_ == 0) return;
-    for (Slot& slot : *this) slot.tag |= Slot::withheld;
+    for (Slot& slot : *this) slot.tag |= Slot::lookup_bit;
   }
 
   bool is_abandoned() const noexcept { return is_abandoned_; }

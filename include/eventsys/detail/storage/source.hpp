@@ -57,8 +57,9 @@ class HandleCount {
   void drop_on_own_thread() noexcept { own_ -= 2; }
   void add() noexcept { shared_.fetch_add(2, std::memory_order_relaxed); }
 
-  /// These two return whether nothing is left.
+  /// Uncounts a handle, on any thread. True if nothing is left.
   bool drop() noexcept { return shared_.fetch_sub(2, std::memory_order_acq_rel) == 2; }
+  /// Uncounts the source's contents. True if no handle is left either.
   bool drop_contents() noexcept {
     const std::uint32_t rest = own_ - 1;
     return !has_handles() || shared_.fetch_add(rest, std::memory_order_acq_rel) + rest == 0;

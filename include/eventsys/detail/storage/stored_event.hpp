@@ -23,17 +23,18 @@ struct PayloadType {
 
 /// Calls `use` with a copy of a payload. Null unless handlers may write to the event, and so would
 /// spoil a payload that is delivered again.
-using Lend = void (*)(const void* payload, void (*use)(const void* copy, void* context),
-                      void* context);
+using WithCopy = void (*)(const void* payload, void (*use)(const void* copy, void* context),
+                          void* context);
 
 /// Calls `use` with `payload`, or with a copy if it needs one.
 template <class Use>
-void borrow(Lend lend, const void* payload, Use use) {
-  if (lend == nullptr) return use(payload);
-  lend(payload, [](const void* copy, void* context) { (*static_cast<Use*>(context))(copy); }, &use);
+void use_payload(WithCopy with_copy, const void* payload, Use use) {
+  if (with_copy == nullptr) return use(payload);
+  with_copy(
+      payload, [](const void* copy, void* context) { (*static_cast<Use*>(context))(copy); }, &use);
 }
 
-/// A record states its size in 32 bits.
+/// A stored event states its size in 32 bits.
 constexpr std::size_t largest_payload = std::size_t{1} << 30;
 
 /// An event that is yet to be built, at whatever address is found for it.
@@ -51,18 +52,18 @@ inline EventBuilder blank_builder(EventType& type, std::size_t size) noexcept {
 }
 
 /// A header of 16 bytes, then a key and a Disposal for the events that need them, then the payload.
-struct alignas(8) Record {
+struct alignas(8) StoredEvent {
   /// The optional parts.
   enum Parts : std::uint32_t { plain = 0, with_key = 1, with_disposal = 2, with_both = 3 };
   /// The rest of `layout`. The payload's offset is a multiple of 8, so it shares a byte with the
   /// flags. A payload that lies further off has a pointer to it in its place.
-  enum : std::uint32_t { is_signed = 4, offset_mask = 0xF8, far_offset = 8, kind_shift = 8 };
+  enum : std::uint32_t { has_module_tag = 4, offset_mask = 0xF8, far_offset = 8, kind_shift = 8 };
 
-  /// What is to be done when the record has been delivered or dropped.
+  /// What is to be done when the stored event has been delivered or dropped.
   struct alignas(8) Disposal {
     union {
       Destroy destroy;
-      const EventType* signature;  // See `sign`.
+      const EventType* module_tag;  // See `tag_with_module`.
     };
     std::uint64_t post;  // PostInfo::id, or 0 if nobody observed the post.
   };
@@ -72,35 +73,35 @@ struct alignas(8) Record {
   }
 
   EVENTSYS_INLINE static constexpr std::size_t header_size(std::uint32_t parts) {
-    return sizeof(Record) + (parts & with_key) * sizeof(std::uint64_t) +
+    return sizeof(StoredEvent) + (parts & with_key) * sizeof(std::uint64_t) +
            (parts & with_disposal) / with_disposal * sizeof(Disposal);
   }
 
-  /// The most that a record takes, wherever it starts.
+  /// The most that a stored event takes, wherever it starts.
   EVENTSYS_INLINE static constexpr std::size_t size_for(const PayloadType& type, Parts parts) {
-    return header_size(parts) + round_up(type.size, alignof(Record)) +
-           (type.alignment > alignof(Record) ? type.alignment - alignof(Record) : 0);
+    return header_size(parts) + round_up(type.size, alignof(StoredEvent)) +
+           (type.alignment > alignof(StoredEvent) ? type.alignment - alignof(StoredEvent) : 0);
   }
 
   /// Writes all but the payload and `event`, so that it is a gap until those are there.
-  EVENTSYS_INLINE static Record& start(void* where, std::size_t size, const PayloadType& type,
-                                       Parts parts, EventKey key) noexcept {
+  EVENTSYS_INLINE static StoredEvent& start(void* where, std::size_t size, const PayloadType& type,
+                                            Parts parts, EventKey key) noexcept {
     char* const at = static_cast<char*>(where);
     char* payload = at + header_size(parts);
-    if (type.alignment > alignof(Record)) payload = align_up(payload, type.alignment);
-    if (parts & with_key) ::new (at + sizeof(Record)) std::uint64_t(number_of(key));
+    if (type.alignment > alignof(StoredEvent)) payload = align_up(payload, type.alignment);
+    if (parts & with_key) ::new (at + sizeof(StoredEvent)) std::uint64_t(number_of(key));
     if (parts & with_disposal)
       ::new (at + header_size(parts & with_key)) Disposal{{type.destroy}, 0};
     const bool is_near = payload - at <= std::ptrdiff_t{offset_mask};
-    Record& record =
-        *::new (at) Record{nullptr, static_cast<std::uint32_t>(size),
-                           static_cast<std::uint32_t>(kind_of(key)) << kind_shift |
-                               (static_cast<std::uint32_t>(payload - at) & offset_mask) | parts};
-    if (!is_near) record.point_at(payload);
-    return record;
+    StoredEvent& stored = *::new (at) StoredEvent{
+        nullptr, static_cast<std::uint32_t>(size),
+        static_cast<std::uint32_t>(kind_of(key)) << kind_shift |
+            (static_cast<std::uint32_t>(payload - at) & offset_mask) | parts};
+    if (!is_near) stored.point_at(payload);
+    return stored;
   }
 
-  /// Makes `elsewhere` the payload. The record needs room for a pointer after its header.
+  /// Makes `elsewhere` the payload. The stored event needs room for a pointer after its header.
   void point_at(void* elsewhere) noexcept {
     layout = (layout & ~std::uint32_t{offset_mask}) | far_offset;
     ::new (bytes() + header_size(layout)) void*(elsewhere);
@@ -133,7 +134,7 @@ struct alignas(8) Record {
 
   /// Null if there is nothing to do.
   EVENTSYS_INLINE Destroy destructor() noexcept {
-    return (layout & (std::uint32_t{with_disposal} | is_signed)) == with_disposal
+    return (layout & (std::uint32_t{with_disposal} | has_module_tag)) == with_disposal
                ? disposal().destroy
                : nullptr;
   }
@@ -142,15 +143,15 @@ struct alignas(8) Record {
   }
 
   /// Lets `origin` tell whose a payload is that has no destructor to tell it. Needs a Disposal.
-  void sign(const EventType& type) noexcept {
+  void tag_with_module(const EventType& type) noexcept {
     if (disposal().destroy != nullptr) return;
-    disposal().signature = &type;
-    layout |= is_signed;
+    disposal().module_tag = &type;
+    layout |= has_module_tag;
   }
 
   /// An address in the module that stored the event, or null. It is only ever compared.
   const void* origin() noexcept {
-    if ((layout & is_signed) != 0) return disposal().signature;
+    if ((layout & has_module_tag) != 0) return disposal().module_tag;
     return reinterpret_cast<const void*>(destructor());
   }
 
@@ -163,7 +164,7 @@ struct alignas(8) Record {
 
   /// Its Channel, or its EventType in a mailbox, whose senders cannot see the bus. Null in a gap.
   void* event;
-  std::uint32_t size;    // Of the whole record.
+  std::uint32_t size;    // Of the whole stored event.
   std::uint32_t layout;  // The parts, the payload's offset and the kind of the key.
 };
 

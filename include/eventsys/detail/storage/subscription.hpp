@@ -1,4 +1,4 @@
-// The record of one subscription: what handles and tools need, and a plain raise does not.
+// One subscription as its pool holds it: what handles and tools need, and a plain raise does not.
 #pragma once
 
 #include <cstdint>
@@ -17,9 +17,9 @@ enum class Serial : std::uint64_t { none = 0 };
 constexpr std::uint64_t number(Serial serial) { return static_cast<std::uint64_t>(serial); }
 
 /// Names one subscription of a source for ever, since no other has its serial. Empty if `id` is 0.
-struct Subscribed {
+struct SubscriptionId {
   Serial serial;
-  SubscriptionId id;
+  PoolId id;
 };
 
 /// For a listener, it tells what lies in the slot. The order makes each test below a range.
@@ -27,11 +27,11 @@ enum class SubscriptionKind : std::uint32_t {
   callable,          // A small one, as bytes.
   function,          // Its address, in place of an object.
   method,            // An object, and a member pointer.
-  fixed_method,      // The same, but its thunk knows the method.
+  fixed_method,      // An object, and a member pointer that its thunk knows too.
   wrapped_indexed,   // An object or a function, and a Wrapper.
   wrapped_callable,  // A Wrapper.
   boxed,             // The box of any other callable.
-  retention,         // These three are in no list. Their records only give them a Connection.
+  retention,         // From here on they are in no list, and only need a Connection.
   attachment,
   observer,
   unused
@@ -84,8 +84,7 @@ struct ListAddress {
   EventKey key;
 };
 
-// These two are one word each, which is written whole.
-
+/// Which list a listener is in. It is one word, which is written whole.
 struct ListId {
   enum : std::uint32_t { last_channel = 0xFFFFFF, last_key_kind = 0xFF };
 
@@ -93,6 +92,7 @@ struct ListId {
   std::uint32_t key_kind : 8;  // A position in the channel's `key_kinds`.
 };
 
+/// A subscription's kind, options and line. It is one word, which is written whole.
 struct SubscriptionTraits {
   std::uint32_t kind : 4;
   std::uint32_t once : 1;
@@ -116,7 +116,7 @@ EVENTSYS_INLINE constexpr SubscriptionTraits traits_of(SubscriptionKind kind, un
           static_cast<std::uint32_t>(line) & 0x3FFFFF};
 }
 
-/// Which of these a record has follows from its kind.
+/// Which of these a subscription has follows from its kind.
 union SubscriptionExtra {
   const char* method_name;  // A `spell` of the method's class, or of its FixedMethodBinding.
   Box* box;
@@ -150,16 +150,17 @@ struct Subscription {
   /// The box that this holds, or null.
   Box* box() const noexcept { return has_box(kind()) ? extra.box : nullptr; }
 
-  // These three give null if there is none.
-
+  /// The outermost Wrapper, or null.
   Wrapper* wrapper() const noexcept {
     return is_wrapped(kind()) ? static_cast<Wrapper*>(extra.box) : nullptr;
   }
+  /// The Wrapper that holds the handler itself, or null.
   Wrapper* innermost_wrapper() const noexcept {
     Wrapper* each = wrapper();
     while (each != nullptr && is_wrapped(each->kind)) each = each->nested();
     return each;
   }
+  /// Null unless the handler is a coroutine.
   TaskRunner* task_runner() const noexcept {
     return is_wrapped(kind()) && wrapper()->is_task_runner ? static_cast<TaskRunner*>(extra.box)
                                                            : nullptr;
@@ -178,7 +179,7 @@ struct Subscription {
     return is_expired() && (task_runner() == nullptr || task_runner()->users == 0);
   }
 
-  // These look through any Wrappers. `slot` is the record's own.
+  // The next calls look through any Wrappers. Their `slot` is the subscription's own.
 
   SubscriptionKind handler_kind() const noexcept {
     return is_wrapped(kind()) ? innermost_wrapper()->kind : kind();

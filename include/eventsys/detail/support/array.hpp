@@ -25,7 +25,7 @@ class Array : NonCopyable {
   /// Makes sure that the next `push_back` will succeed.
   void reserve_one() { reserve_more(1); }
 
-  /// The same for the next `count` calls.
+  /// Makes sure that the next `count` calls of `push_back` will succeed.
   void reserve_more(std::size_t count) {
     if (capacity_ - size_ >= count) return;
     const std::size_t doubled = capacity_ == 0 ? 4 : 2 * capacity_;

@@ -56,7 +56,8 @@ class Table : NonCopyable {
     return EVENTSYS_LIKELY(value != nullptr) ? *value : make_room_and_insert(key);
   }
 
-  /// The same, or null if the table is full or should scatter.
+  /// The key's value, which is a default one if the key is new. Null if the table is full or should
+  /// scatter.
   EVENTSYS_INLINE Value* try_insert(std::uint64_t key) noexcept {
     const std::uint32_t end = size_;
     if (EVENTSYS_UNLIKELY(end == capacity_)) return nullptr;

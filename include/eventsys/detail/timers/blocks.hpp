@@ -14,7 +14,7 @@ namespace detail {
 
 class TimerOwner;
 
-/// Heads a block that holds one timer's record.
+/// Heads a block that holds one timer's stored event.
 struct alignas(8) TimerBlock {
   enum class State : std::uint8_t {
     running,
@@ -25,7 +25,7 @@ struct alignas(8) TimerBlock {
   std::uint64_t serial;  // 0 unless the timer is pending.
   Ticks due;             // While it is paused, the time that is left. That may be negative.
   Ticks period;          // Zero for a one-shot.
-  Lend lend;
+  WithCopy with_copy;
   TimerBlock* next;      // At its key, among those that have ended, or among the spare ones.
   TimerBlock* previous;  // At its key.
   TimerOwner* owners;    // Heads a chain.
@@ -33,7 +33,7 @@ struct alignas(8) TimerBlock {
   std::uint8_t size_class;
   State state;
 
-  Record& record() noexcept { return *reinterpret_cast<Record*>(this + 1); }
+  StoredEvent& stored() noexcept { return *reinterpret_cast<StoredEvent*>(this + 1); }
 };
 
 /// Names one timer of a schedule for ever. Its block may have been reused or freed.
@@ -63,9 +63,9 @@ class TimerPool : NonCopyable {
     }
   }
 
-  TimerBlock* take(std::size_t record_size) {
+  TimerBlock* take(std::size_t stored_size) {
     std::uint8_t size_class = 0;
-    while ((smallest << size_class) < record_size) ++size_class;
+    while ((smallest << size_class) < stored_size) ++size_class;
     TimerBlock* const spare = spare_[size_class];
     if (spare == nullptr) return add_block(size_class);
     spare_[size_class] = spare->next;
@@ -131,8 +131,8 @@ class TimersByKey : NonCopyable {
 
   /// If there is no memory, this turns the index off.
   void insert(TimerBlock& block) noexcept {
-    if (!is_on_ || !block.record().has_key()) return;
-    const std::uint64_t key = number_of(block.record().key());
+    if (!is_on_ || !block.stored().has_key()) return;
+    const std::uint64_t key = number_of(block.stored().key());
     TimerBlock** first = first_.find(key);
     if (first == nullptr) if_memory_allows([&] { first = &first_.insert(key); });
     if (first == nullptr) return turn_off();
@@ -143,8 +143,8 @@ class TimersByKey : NonCopyable {
   }
 
   void erase(TimerBlock& block) noexcept {
-    if (!is_on_ || !block.record().has_key()) return;
-    const std::uint64_t key = number_of(block.record().key());
+    if (!is_on_ || !block.stored().has_key()) return;
+    const std::uint64_t key = number_of(block.stored().key());
     if (block.next != nullptr) block.next->previous = block.previous;
     if (block.previous != nullptr) {
       block.previous->next = block.next;

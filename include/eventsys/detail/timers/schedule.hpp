@@ -52,17 +52,17 @@ class Schedule final : public Store {
   std::size_t pending() const noexcept { return pending_; }
   TimerBlock* find(TimerId timer) const noexcept { return pool_.find(timer); }
 
-  // These two give nanoseconds, or `end_of_time` for never.
-
+  /// Nanoseconds until the next timer is due, or `end_of_time` for never.
   std::int64_t time_to_next() const noexcept { return time_until(heap_.next_due()); }
+  /// Nanoseconds until this timer is due, or `end_of_time` for never.
   std::int64_t remaining(const TimerBlock& block) const noexcept {
     const bool runs = block.state == TimerBlock::State::running;
     return time_until((runs ? block.due : block.due + now_).rounded());
   }
 
   /// Null if the timer was refused.
-  TimerBlock* add(const EventBuilder& event, EventKey key, Ticks wait, bool repeats, Lend lend,
-                  const void* caller) {
+  TimerBlock* add(const EventBuilder& event, EventKey key, Ticks wait, bool repeats,
+                  WithCopy with_copy, const void* caller) {
     Core* const bus = core();
     if (bus == nullptr || !is_open(*bus)) return nullptr;
     EVENTSYS_CHECK_THREAD(*bus, nullptr);
@@ -76,30 +76,30 @@ class Schedule final : public Store {
     if (channel == nullptr) return nullptr;
 
     const Hold hold(*bus);
-    const std::size_t size = Record::size_for(event.payload, Record::with_both);
+    const std::size_t size = StoredEvent::size_for(event.payload, StoredEvent::with_both);
     TimerBlock* block = pool_.take(size);
-    Record* record = &Record::start(block + 1, size, event.payload,
-                                    Record::parts_for(key.has_value(), true), key);
-    record->event = channel;
+    StoredEvent* stored = &StoredEvent::start(block + 1, size, event.payload,
+                                              StoredEvent::parts_for(key.has_value(), true), key);
+    stored->event = channel;
     pin(*channel);
-    record->disposal().destroy = nullptr;  // Until there is a payload.
+    stored->disposal().destroy = nullptr;  // Until there is a payload.
     auto undo = finally([this, block] { recycle(block); });
-    event.build(record->payload(), event.arguments);
-    record->disposal().destroy = event.payload.destroy;
-    record->sign(*event.type);
+    event.build(stored->payload(), event.arguments);
+    stored->disposal().destroy = event.payload.destroy;
+    stored->tag_with_module(*event.type);
     if (core() == nullptr) return nullptr;
     heap_.reserve();
     undo.dismiss();
 
     block->due = wait.is_negative() ? now_ : now_ + wait;
     block->period = repeats ? wait : Ticks{0, 0};
-    block->lend = lend;
+    block->with_copy = with_copy;
     block->serial = ++last_serial_;
     block->state = TimerBlock::State::running;
     heap_.push(*block);
     ++pending_;
     by_key_.insert(*block);
-    record->disposal().post =
+    stored->disposal().post =
         announce_post(*bus, *channel, PostInfo{0, {}, key, Route::timer, caller, 0, 0});
     return block;
   }
@@ -171,7 +171,7 @@ class Schedule final : public Store {
 
   /// At one key, it does not look at the timers of other keys.
   std::size_t end_at(KeyFilter keys) noexcept override {
-    const auto is_covered = [keys](Record& record) { return keys.covers(record.key()); };
+    const auto is_covered = [keys](StoredEvent& stored) { return keys.covers(stored.key()); };
     if (keys.key.has_value() && pending_ != 0 && !by_key_.is_on()) {
       by_key_.turn_on();
       pool_.for_each_pending(pending_, [this](TimerBlock& block) { by_key_.insert(block); });
@@ -181,14 +181,14 @@ class Schedule final : public Store {
     for (TimerBlock* next = by_key_.first_at(number_of(keys.key));
          TimerBlock* const block = next;) {
       next = block->next;
-      if (is_covered(block->record())) set_aside(*block);
+      if (is_covered(block->stored())) set_aside(*block);
     }
     if (pending_ != before) heap_.settle(pending_);
     return before - pending_;
   }
 
   std::size_t end_from(InModule holds) noexcept override {
-    return end_where([holds](Record& record) { return holds(record.origin()); });
+    return end_where([holds](StoredEvent& stored) { return holds(stored.origin()); });
   }
 
   void destroy_ended() noexcept override {
@@ -252,7 +252,7 @@ class Schedule final : public Store {
   std::size_t end_where(Matches matches) noexcept {
     const std::size_t before = pending_;
     pool_.for_each_pending(pending_, [&](TimerBlock& block) {
-      if (matches(block.record())) set_aside(block);
+      if (matches(block.stored())) set_aside(block);
     });
     heap_.settle(pending_);
     return before - pending_;
@@ -260,7 +260,7 @@ class Schedule final : public Store {
 
   void fire_next(Core& bus) {
     TimerBlock* const block = &heap_.top();
-    prepare_delivery(channel_of(block->record()), block->record());
+    prepare_delivery(channel_of(block->stored()), block->stored());
     if (block->period.is_zero()) {
       end(*block);
     } else {
@@ -273,18 +273,19 @@ class Schedule final : public Store {
       if (block->serial == 0) recycle(block);
       firing_ = nullptr;
     });
-    borrow(block->lend, block->record().payload(), [&](const void* payload) {
-      const bool was_cancelled = block->lend != nullptr && block->serial == 0;  // While copying.
-      if (!was_cancelled) deliver_record(bus, block->record(), payload, Route::timer);
+    use_payload(block->with_copy, block->stored().payload(), [&](const void* payload) {
+      const bool was_cancelled =
+          block->with_copy != nullptr && block->serial == 0;  // While copying.
+      if (!was_cancelled) deliver_stored(bus, block->stored(), payload, Route::timer);
     });
   }
 
   void recycle(TimerBlock* block) noexcept {
     if (Core* const bus = bus_.get()) {
-      unpin(channel_of(block->record()));
-      if (const std::uint64_t post = block->record().post()) announce_post_end(*bus, post);
+      unpin(channel_of(block->stored()));
+      if (const std::uint64_t post = block->stored().post()) announce_post_end(*bus, post);
     }
-    block->record().destroy_payload();
+    block->stored().destroy_payload();
     pool_.give_back(block);
   }
 

@@ -146,8 +146,8 @@ class CodePlaces {
     known = place;
   }
 
-  Registry<Known> known_;
-  Registry<Shared<CodePlace>> named_;
+  OwningTable<Known> known_;
+  OwningTable<Shared<CodePlace>> named_;
   Symboliser symboliser_;
 };
 

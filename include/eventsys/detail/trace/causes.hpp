@@ -33,16 +33,16 @@ struct Holders {
   std::size_t count = 1;
 };
 
-/// A step and all that led to it. Posts share the links that they have in common.
-struct Link {
-  Link(const Step& newest, Shared<Link> before, std::uint64_t steps_left_out = 0) noexcept
+/// A step and all that led to it. Posts share the causes that they have in common.
+struct Cause {
+  Cause(const Step& newest, Shared<Cause> before, std::uint64_t steps_left_out = 0) noexcept
       : step(newest),
         cause(std::move(before)),
         left_out(steps_left_out),
         length(cause.get() != nullptr ? cause->length + 1 : 1) {}
 
   Step step;
-  Shared<Link> cause;
+  Shared<Cause> cause;
   Shared<CodePlace> call;  // Only where there is no cause.
   std::uint64_t left_out;  // Steps between this and its cause.
   std::size_t length;
@@ -50,26 +50,27 @@ struct Link {
 };
 
 /// A copy of the `kept` newest links of a longer chain, joined to its first.
-inline Shared<Link> shortened(const Link& link, std::size_t kept) {
+inline Shared<Cause> shortened(const Cause& link, std::size_t kept) {
   if (kept > 1) {
-    return Shared<Link>(new Link(link.step, shortened(*link.cause.get(), kept - 1), link.left_out));
+    return Shared<Cause>(
+        new Cause(link.step, shortened(*link.cause.get(), kept - 1), link.left_out));
   }
   std::uint64_t left_out = link.left_out;
-  const Link* second = &link;
+  const Cause* second = &link;
   while (second->length > 2) {
     second = second->cause.get();
     left_out += 1 + second->left_out;
   }
-  return Shared<Link>(new Link(link.step, second->cause, left_out));
+  return Shared<Cause>(new Cause(link.step, second->cause, left_out));
 }
 
 /// Bounds a chain that is about to grow. Halving it makes the cost per link constant.
-inline void make_room_in(Shared<Link>& chain) {
+inline void make_room_in(Shared<Cause>& chain) {
   const std::size_t kept = 32;
   if (chain->length >= 2 * kept) chain = shortened(*chain.get(), kept);
 }
 
-inline std::string lines_for(const Link* link) {
+inline std::string lines_for(const Cause* link) {
   std::string text;
   for (; link != nullptr; link = link->cause.get()) {
     text += "  " + sentence(link->step, link->call.get()) + "\n";

@@ -19,22 +19,22 @@ namespace trace {
 class ChromeTrace : NonCopyable {
  public:
   /// `values` may be null.
-  ChromeTrace(const Recording& recording, const FieldValues* values)
-      : recording_(recording),
+  ChromeTrace(const Collector& collector, const FieldValues* values)
+      : collector_(collector),
         values_(values),
-        places_(recording.totals().handlers()),
-        unfinished_(recording.unfinished()) {}
+        places_(collector.totals().handlers()),
+        unfinished_(collector.unfinished()) {}
 
   std::string text() && {
-    const std::string dropped = decimal(recording_.ring().dropped());
-    const std::string warning = recording_.warning();
+    const std::string dropped = decimal(collector_.ring().dropped());
+    const std::string warning = collector_.warning();
     json_ = "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"dropped\":" + dropped + "},";
     json_ += "\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{";
     json_ += "\"name\":\"eventsys (" + dropped + " older records dropped)";
     json_ += (warning.empty() ? "" : ". " + warning) + "\"}}";
 
     for (const Slice& slice : unfinished_) visit_backwards(slice);
-    const Ring& ring = recording_.ring();
+    const Ring& ring = collector_.ring();
     for (std::size_t age = 0; age < ring.size(); ++age) visit_backwards(ring.at_age(age));
     leave_down_to(0);
 
@@ -76,7 +76,7 @@ class ChromeTrace : NonCopyable {
                (slice.sender == 0 ? "bus" : "mailbox sender " + decimal(slice.sender)) + "\"}}";
     }
     json_ += ",\n{\"ph\":\"" + (phase + ("\"" + track)) +
-             ",\"ts\":" + thousandths(time - recording_.started());
+             ",\"ts\":" + thousandths(time - collector_.started());
   }
 
   void write_start(const Slice& slice) {
@@ -134,15 +134,15 @@ class ChromeTrace : NonCopyable {
     json_ += ",\"cat\":\"arrow\",\"name\":\"delivery\",\"bp\":\"e\",\"id\":" + decimal(id) + "}";
   }
 
-  const Recording& recording_;
+  const Collector& collector_;
   const FieldValues* const values_;
   const ShortPlaces places_;
   const std::vector<Slice> unfinished_;
   std::vector<const Slice*> entered_;
-  std::vector<Border> borders_;         // Newest first.
-  Registry<std::uint64_t> deliveries_;  // By post.
-  Registry<std::uint64_t> next_arrow_;  // By post.
-  Registry<bool> named_tracks_;
+  std::vector<Border> borders_;            // Newest first.
+  OwningTable<std::uint64_t> deliveries_;  // By post.
+  OwningTable<std::uint64_t> next_arrow_;  // By post.
+  OwningTable<bool> named_tracks_;
   std::uint64_t arrows_ = 0;
   std::string json_;
 };

@@ -35,9 +35,9 @@ EVENTSYS_INLINE bool completes(const Action& action) noexcept {
   return true;
 }
 
-class Recording final : Observer, NonCopyable {
+class Collector final : Observer, NonCopyable {
  public:
-  explicit Recording(WeakBus bus) noexcept : bus_(std::move(bus)), totals_(places_) {}
+  explicit Collector(WeakBus bus) noexcept : bus_(std::move(bus)), totals_(places_) {}
 
   /// The bus must be open.
   void start(std::size_t capacity) {
@@ -53,7 +53,7 @@ class Recording final : Observer, NonCopyable {
   }
 
   /// Gets the lines and functions that its texts lack, as `Symboliser::work` does.
-  const Recording& look_up_names(bool waits = true) const {
+  const Collector& look_up_names(bool waits = true) const {
     places_.look_up(waits);
     return *this;
   }
@@ -63,7 +63,7 @@ class Recording final : Observer, NonCopyable {
   std::size_t depth() const noexcept { return depth_; }
 
   /// What led to the innermost raise under way.
-  Link cause_of_raise() { return cause_of(depth_ - 1); }
+  Cause cause_of_raise() { return cause_of(depth_ - 1); }
 
   const Ring& ring() const noexcept { return ring_; }
   const Totals& totals() const noexcept { return totals_; }
@@ -99,9 +99,9 @@ class Recording final : Observer, NonCopyable {
     std::size_t first = depth_ - 1;
     while (frames_[first].chain.get() == nullptr && frames_[first].step.by != nullptr) --first;
     const Frame& start = frames_[first];
-    const Link origin = start.chain.get() != nullptr
-                            ? *start.chain
-                            : link_from_outside(start.step, start.caller, first);
+    const Cause origin = start.chain.get() != nullptr
+                             ? *start.chain
+                             : cause_from_outside(start.step, start.caller, first);
     look_up_names();
     std::string text = "In " + running()->description() + ", because of\n";
     for (std::size_t at = depth_ - 1; at != first; --at)
@@ -116,7 +116,7 @@ class Recording final : Observer, NonCopyable {
     EventTotals* event;
     const void* caller;
     std::uint64_t post;
-    Shared<Link> chain;  // A direct raise gets one only when something is posted within it.
+    Shared<Cause> chain;  // A direct raise gets one only when something is posted within it.
     Nanoseconds start;
     Nanoseconds handler_start;
     Nanoseconds nested;      // The part of the handler's time that its raises took.
@@ -151,7 +151,7 @@ class Recording final : Observer, NonCopyable {
         frame.event = &totals_.count_edge(by, raise.event, raise.route);
       } else {
         frame.event = &totals_.event(raise.event);
-        if (const Shared<Link>* chain = posts_.find(raise.post)) frame.chain = *chain;
+        if (const Shared<Cause>* chain = posts_.find(raise.post)) frame.chain = *chain;
       }
       frame.step = Step{frame.event, by, raise.key, raise.route, 0};
       frame.caller = raise.caller;
@@ -193,7 +193,7 @@ class Recording final : Observer, NonCopyable {
     frame.event->timing.end(end - frame.start);
     if (depth_ != 0) frames_[depth_ - 1].nested += end - frame.start;
     if (!frame.heard && frame.event->unheard++ == 0) note_first_unheard(frame, depth_);
-    if (frame.chain.get() != nullptr) frame.chain = Shared<Link>();
+    if (frame.chain.get() != nullptr) frame.chain = Shared<Cause>();
   }
 
   void on_post(const PostInfo& post) noexcept override {
@@ -203,7 +203,7 @@ class Recording final : Observer, NonCopyable {
       const HandlerTotals* by = is_send ? nullptr : running();
       const EventTotals& event = totals_.count_edge(by, post.event, post.route);
       const Step step = {&event, by, post.key, post.route, post.sender};
-      posts_.add(post.id, share(link_for(step, post.caller, depth_)));
+      posts_.add(post.id, share(cause_for(step, post.caller, depth_)));
 
       Slice& slice = add_mark(Kind::post, post.route);
       if (is_send) slice.start = slice.end = post.sent_at > started_ ? post.sent_at : started_;
@@ -259,10 +259,9 @@ class Recording final : Observer, NonCopyable {
     return slice;
   }
 
-  // The last parameter of these two is how many raises the step was taken within.
-
-  Link link_from_outside(const Step& step, const void* caller, std::size_t frames) const {
-    Link first(step, Shared<Link>());
+  /// The first cause of a chain. `frames` raises were under way when the step was taken.
+  Cause cause_from_outside(const Step& step, const void* caller, std::size_t frames) const {
+    Cause first(step, Shared<Cause>());
     const bool may_be_named = caller == nullptr && frames == 0 && bus_.is_open();
     const std::string* const name = may_be_named ? NamedCaller::current(*bus_.core()) : nullptr;
     // Placed now, since the caller's plugin may be gone by the time that anybody asks.
@@ -270,19 +269,20 @@ class Recording final : Observer, NonCopyable {
     return first;
   }
 
-  static Shared<Link> share(Link link) { return Shared<Link>(new Link(std::move(link))); }
+  static Shared<Cause> share(Cause link) { return Shared<Cause>(new Cause(std::move(link))); }
 
-  Link link_for(const Step& step, const void* caller, std::size_t frames) {
-    if (step.by == nullptr) return link_from_outside(step, caller, frames);
+  /// A step with all that led to it. `frames` raises were under way when it was taken.
+  Cause cause_for(const Step& step, const void* caller, std::size_t frames) {
+    if (step.by == nullptr) return cause_from_outside(step, caller, frames);
     Frame& outer = frames_[frames - 1];
     if (outer.chain.get() == nullptr) outer.chain = share(cause_of(frames - 1));
     make_room_in(outer.chain);
-    return Link(step, outer.chain);
+    return Cause(step, outer.chain);
   }
 
-  Link cause_of(std::size_t at) {
+  Cause cause_of(std::size_t at) {
     const Frame& frame = frames_[at];
-    return frame.chain.get() != nullptr ? *frame.chain : link_for(frame.step, frame.caller, at);
+    return frame.chain.get() != nullptr ? *frame.chain : cause_for(frame.step, frame.caller, at);
   }
 
   EVENTSYS_COLD void add_frame() { frames_.emplace_back(); }
@@ -290,7 +290,7 @@ class Recording final : Observer, NonCopyable {
   EVENTSYS_COLD void note_first_unheard(Frame& frame, std::size_t at) noexcept {
     frame.event->first_unheard = frame.step;  // In case memory runs out.
     or_stop([&] {
-      const Link cause = cause_of(at);
+      const Cause cause = cause_of(at);
       frame.event->first_unheard = cause.step;
       frame.event->first_unheard_call = cause.call;
     });
@@ -302,7 +302,7 @@ class Recording final : Observer, NonCopyable {
   Totals totals_;
   std::vector<Frame> frames_;  // The first `depth_` are in use.
   std::size_t depth_ = 0;
-  Registry<Shared<Link>> posts_;  // The pending ones, by id.
+  OwningTable<Shared<Cause>> posts_;  // The pending ones, by id.
   Clock<> clock_;
   Nanoseconds started_ = 0;
   bool out_of_memory_ = false;

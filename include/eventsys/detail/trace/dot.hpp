@@ -35,8 +35,8 @@ inline std::string dot_text(const std::string& printable_text) {
 
 class DotGraph : NonCopyable {
  public:
-  explicit DotGraph(const Recording& recording)
-      : recording_(recording), handlers_(recording.totals().handlers()), places_(handlers_) {}
+  explicit DotGraph(const Collector& collector)
+      : collector_(collector), handlers_(collector.totals().handlers()), places_(handlers_) {}
 
   std::string text() {
     dot_ =
@@ -44,10 +44,10 @@ class DotGraph : NonCopyable {
         "  graph [nodesep=0.25, ranksep=0.22, pad=0.2, fontname=Helvetica];\n"
         "  node [fontname=Helvetica, fontsize=12, shape=box, style=filled, margin=\"0.12,0.06\"];\n"
         "  edge [fontname=Helvetica, fontsize=11, arrowsize=0.7, color=\"#6b7280\"];\n";
-    if (!recording_.warning().empty()) dot_ += "  label=\"" + recording_.warning() + "\";\n";
-    for (const EventTotals* event : recording_.totals().events()) write(*event);
+    if (!collector_.warning().empty()) dot_ += "  label=\"" + collector_.warning() + "\";\n";
+    for (const EventTotals* event : collector_.totals().events()) write(*event);
     for (const HandlerTotals* handler : handlers_) write(*handler);
-    for (const Edge* edge : recording_.totals().edges()) write(*edge);
+    for (const Edge* edge : collector_.totals().edges()) write(*edge);
     return dot_ + "}\n";
   }
 
@@ -100,10 +100,10 @@ class DotGraph : NonCopyable {
             (edge.route == Route::direct ? "" : ", style=dashed") + "];\n";
   }
 
-  const Recording& recording_;
+  const Collector& collector_;
   const std::vector<const HandlerTotals*> handlers_;
   const ShortPlaces places_;
-  Registry<std::string> nodes_;  // By the id of an event or a handler.
+  OwningTable<std::string> nodes_;  // By the id of an event or a handler.
   std::uint64_t node_count_ = 0;
   std::string dot_;
 };

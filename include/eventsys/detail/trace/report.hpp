@@ -31,8 +31,8 @@ inline std::string section(const char* title, const std::string& heads, const st
   return std::string("\n") + title + "\n" + (rows.empty() ? "  none\n" : heads + rows);
 }
 
-inline std::string report_on(const Recording& recording) {
-  std::vector<const EventTotals*> events = recording.totals().events();
+inline std::string report_on(const Collector& collector) {
+  std::vector<const EventTotals*> events = collector.totals().events();
   std::sort(events.begin(), events.end(), [](const EventTotals* a, const EventTotals* b) {
     return std::tie(b->timing.total, *a) < std::tie(a->timing.total, *b);
   });
@@ -46,7 +46,7 @@ inline std::string report_on(const Recording& recording) {
                sentence(event->first_unheard, event->first_unheard_call.get()) + "\n";
   }
 
-  std::vector<const HandlerTotals*> handlers = recording.totals().handlers();
+  std::vector<const HandlerTotals*> handlers = collector.totals().handlers();
   std::sort(handlers.begin(), handlers.end(), [](const HandlerTotals* a, const HandlerTotals* b) {
     return std::tie(b->own, *a) < std::tie(a->own, *b);
   });
@@ -70,10 +70,10 @@ inline std::string report_on(const Recording& recording) {
   }
 
   std::string text =
-      "These totals cover all " + milliseconds(recording.ended() - recording.started()) +
-      " ms of tracing.\nThe timeline holds " + counted(recording.ring().size(), "record") +
-      " and dropped " + decimal(recording.ring().dropped()) + ".\n";
-  if (!recording.warning().empty()) text += recording.warning() + "\n";
+      "These totals cover all " + milliseconds(collector.ended() - collector.started()) +
+      " ms of tracing.\nThe timeline holds " + counted(collector.ring().size(), "record") +
+      " and dropped " + decimal(collector.ring().dropped()) + ".\n";
+  if (!collector.warning().empty()) text += collector.warning() + "\n";
   const std::string times = cell("total ms") + cell("worst ms");
   return text + section("Events, by total time", cell("raises") + times + " event\n", raised) +
          section("Handlers, by own time", cell("calls") + times + cell("own ms") + " handler\n",

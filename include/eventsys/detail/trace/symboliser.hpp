@@ -39,8 +39,8 @@ struct CodePlace {
   std::uint64_t version = 0;  // Of the module's file.
   std::uint64_t offset = 0;
   bool is_call = false;  // Otherwise it is the start of a function.
-  std::string function;  // These two are empty while unknown.
-  std::string line;
+  std::string function;  // Empty while unknown.
+  std::string line;      // Empty while unknown.
   std::size_t holders = 1;
 };
 

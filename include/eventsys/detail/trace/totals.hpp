@@ -160,11 +160,12 @@ class Totals {
     return EVENTSYS_LIKELY(known != nullptr) ? *known : add_subscription(subscription);
   }
 
-  /// These two return null for what has not been seen.
-  HandlerTotals* find_handler(std::uint64_t subscription, SubscriptionId place) const noexcept {
+  /// Null for a subscription that has not been seen.
+  HandlerTotals* find_handler(std::uint64_t subscription, PoolId place) const noexcept {
     return place < live_.size() && live_[place].subscription == subscription ? live_[place].handler
                                                                              : nullptr;
   }
+  /// Null for an event that has not been seen.
   const EventTotals* find_event(std::uint64_t id) const noexcept { return events_.find(id); }
 
   std::vector<const EventTotals*> events() const { return events_.sorted(); }
@@ -199,7 +200,7 @@ class Totals {
       known = &handlers_.add(id, id, event(subscription.event), printable(file), line,
                              HandlerName(clues, places_));
     }
-    const SubscriptionId place = listener_of(subscription).place;
+    const PoolId place = listener_of(subscription).place;
     if (place >= live_.size()) live_.resize(std::size_t{place} + 1);
     live_[place] = Live{subscription.id, known};
     ++known->subscriptions;
@@ -207,9 +208,9 @@ class Totals {
   }
 
   CodePlaces& places_;
-  Registry<EventTotals> events_;
-  Registry<HandlerTotals> handlers_;
-  Registry<Edge> edges_;
+  OwningTable<EventTotals> events_;
+  OwningTable<HandlerTotals> handlers_;
+  OwningTable<Edge> edges_;
   std::vector<Live> live_;  // By the place of the subscription's record.
 };
 
@@ -242,7 +243,7 @@ class ShortPlaces {
     return other_at == 0 && at != 0 ? at - 1 : at;
   }
 
-  Registry<std::string> places_;
+  OwningTable<std::string> places_;
 };
 
 }  // namespace trace

@@ -50,19 +50,19 @@ std::string json_of(const AnyValue& value) {
   return kind == ValueKind::map ? "{" + json + "}" : "[" + json + "]";
 }
 
-/// It observes after the Recording, whose ring it mirrors. `State` is CatalogState.
+/// It observes after the Collector, whose ring it mirrors. `State` is CatalogState.
 template <class State>
 class CatalogValues final : public FieldValues, Observer {
  public:
-  CatalogValues(const Shared<State>& catalog, const Recording& recording)
-      : catalog_(catalog), recording_(recording), ended_(recording.ring().capacity()) {
+  CatalogValues(const Shared<State>& catalog, const Collector& collector)
+      : catalog_(catalog), collector_(collector), ended_(collector.ring().capacity()) {
     watching_ = observe(*catalog->bus.core(), *this, Interest::raises);
   }
 
   std::string json_for(const Slice& raise) const override {
     const bool is_open = raise.ending == Ending::unfinished;
     const std::vector<Kept>& all = is_open ? open_ : ended_;
-    const std::size_t at = is_open ? raise.depth / 2 : recording_.ring().place_of(raise);
+    const std::size_t at = is_open ? raise.depth / 2 : collector_.ring().place_of(raise);
     if (at >= all.size() || all[at] == nullptr || all[at]->entry.get() == nullptr) return "";
     return ",\"fields\":" + json_of(all[at]->snapshot.value()) +
            (all[at]->snapshot.is_cut() ? ",\"fields cut short\":true" : "");
@@ -78,20 +78,20 @@ class CatalogValues final : public FieldValues, Observer {
   }
 
   void on_raise_begin(const RaiseInfo& raise) noexcept override {
-    if (!recording_.is_running()) return;
-    const std::size_t at = recording_.depth() - 1;
+    if (!collector_.is_running()) return;
+    const std::size_t at = collector_.depth() - 1;
     const bool is_kept = completes([&] { catalog_->read_briefly(raise, room_at(at)); });
     if (!is_kept && at < open_.size()) open_[at].reset();
   }
 
   void on_raise_end(const RaiseInfo&, Outcome) noexcept override {
-    if (!recording_.is_running()) return;
-    Kept& kept = ended_[recording_.ring().place_of(recording_.ring().newest())];
-    recording_.depth() < open_.size() ? kept.swap(open_[recording_.depth()]) : kept.reset();
+    if (!collector_.is_running()) return;
+    Kept& kept = ended_[collector_.ring().place_of(collector_.ring().newest())];
+    collector_.depth() < open_.size() ? kept.swap(open_[collector_.depth()]) : kept.reset();
   }
 
   const Shared<State> catalog_;
-  const Recording& recording_;
+  const Collector& collector_;
   std::vector<Kept> open_;   // By depth.
   std::vector<Kept> ended_;  // By place in the ring.
   ScopedConnection watching_;

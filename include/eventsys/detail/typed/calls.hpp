@@ -115,7 +115,7 @@ struct RaiseOnBus {
   EVENTSYS_INLINE bool operator()(AnyView view) const {
     EVENTSYS_CHECK_THREAD(core, false);
     const Attempt attempt = deliver(core, type, view.address);
-    if (EVENTSYS_LIKELY(attempt != Attempt::diverted)) return attempt == Attempt::stopped;
+    if (EVENTSYS_LIKELY(attempt != Attempt::needs_checks)) return attempt == Attempt::stopped;
     return raise_by_type(core, type, view.address, EventKey());
   }
 #if EVENTSYS_HAS_RTTI
@@ -137,8 +137,8 @@ struct RaiseAtKey {
     EVENTSYS_CHECK_THREAD(core, false);
     const PresentKey at = {number_of(key), kind_of(key)};
     const Attempt attempt =
-        at.kind != KeyKind::no_key ? deliver(core, type, view.address, at) : Attempt::diverted;
-    if (EVENTSYS_LIKELY(attempt != Attempt::diverted)) return attempt == Attempt::stopped;
+        at.kind != KeyKind::no_key ? deliver(core, type, view.address, at) : Attempt::needs_checks;
+    if (EVENTSYS_LIKELY(attempt != Attempt::needs_checks)) return attempt == Attempt::stopped;
     return raise_by_type(core, type, view.address, make_key(at.number, at.kind));
   }
 #if EVENTSYS_HAS_RTTI
@@ -166,10 +166,10 @@ template <class E, class Use, class... Args>
 auto with_builder(std::false_type, Use use, Args&&...)
     -> decltype(use(std::declval<const EventBuilder&>()));
 
-/// Whether an event is cheapest to build on the stack, and copy into its record as bytes.
+/// Whether an event is cheapest to build on the stack, and to copy into the queue as bytes.
 template <class E>
 using IsPlain = Flag<Form<E>::IsFlat::value && sizeof(typename Form<E>::View) <= 256 &&
-                     alignof(typename Form<E>::View) <= alignof(Record)>;
+                     alignof(typename Form<E>::View) <= alignof(StoredEvent)>;
 
 /// Stands in for the Maker of any other event, and gives an EventBuilder in place of a View.
 template <class E>
@@ -250,14 +250,14 @@ Retention::Store store_for(std::false_type) {
 }
 
 template <class E>
-Lend lend_for(std::true_type /*is writable*/) {
+WithCopy with_copy_for(std::true_type /*is writable*/) {
   return [](const void* payload, void (*use)(const void*, void*), void* context) {
     E copy(*static_cast<const E*>(payload));
     use(&reinterpret_cast<const char&>(copy), context);
   };
 }
 template <class E>
-Lend lend_for(std::false_type) {
+WithCopy with_copy_for(std::false_type) {
   return nullptr;
 }
 
@@ -266,7 +266,7 @@ Retention::Type retention_type(std::true_type /*can be copied*/) {
   return {Form<E>::stored(),
           &StoreCopy<E>::copy,
           store_for<E>(typename Form<E>::IsFlat()),
-          lend_for<E>(typename Form<E>::IsWritableStruct()),
+          with_copy_for<E>(typename Form<E>::IsWritableStruct()),
           &catch_up_with,
           &catch_up_latecomers};
 }

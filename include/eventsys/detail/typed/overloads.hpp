@@ -22,9 +22,13 @@ class ChosenOverload {
  public:
   using Class = Select<std::is_class<T>::value, Bare<T>, NoObject>;
 
-  Request request(T* object, const Terms& terms) const { return make_(object, method_, terms); }
+  Request request(T* object, const SubscribeOptions& settings) const {
+    return make_(object, method_, settings);
+  }
   OneMethodOf one_method_of(T* object) const { return OneMethodOf{object, method_, same_}; }
-  OneFunction one_function() const { return OneFunction{request(nullptr, Terms()).slot.object()}; }
+  OneFunction one_function() const {
+    return OneFunction{request(nullptr, SubscribeOptions()).slot.object()};
+  }
 
  protected:
   template <class Method>
@@ -35,25 +39,25 @@ class ChosenOverload {
 
  private:
   template <class Method>
-  static Request make(T* object, const MethodBytes& bytes, const Terms& terms) {
+  static Request make(T* object, const MethodBytes& bytes, const SubscribeOptions& settings) {
     OwnMethod<T, Method> own;
     detail::load_method(own, bytes.bytes);
     const Method method = static_cast<Method>(own);
-    return request_for(object, method, terms);
+    return request_for(object, method, settings);
   }
 
   template <class Object, class Method>
-  static Request request_for(Object* object, Method method, const Terms& terms) {
-    return detail::method_request<E>(object, method, terms);
+  static Request request_for(Object* object, Method method, const SubscribeOptions& settings) {
+    return detail::method_request<E>(object, method, settings);
   }
   template <class Function>
-  static Request request_for(NoObject*, Function* function, const Terms& terms) {
-    return detail::callable_request<E>(function, &function, terms);
+  static Request request_for(NoObject*, Function* function, const SubscribeOptions& settings) {
+    return detail::callable_request<E>(function, &function, settings);
   }
 
   MethodBytes method_;
   SameMethod same_;
-  Request (*make_)(T* object, const MethodBytes& method, const Terms& terms);
+  Request (*make_)(T* object, const MethodBytes& method, const SubscribeOptions& settings);
 };
 
 template <class T>
@@ -106,7 +110,7 @@ struct OverloadThatFits<E, T, void (NoObject::*)(Params...)>
   using Writer = Select<std::is_const<T>::value, NoObject, typename Base::Own>;
   using Base::Base;
 
-  // These two are no templates, so a method wins over its const twin.
+  // The next constructors are no templates, so a method wins over its const twin.
   OverloadThatFits(void (Writer::*&& method)(Params...)) noexcept : Base(0, method) {}
   OverloadThatFits(Flow (Writer::*&& method)(Params...)) noexcept : Base(0, method) {}
 
@@ -128,14 +132,14 @@ Returns<HandlerResult::other> try_call(Types<Seen...>*,
 
 template <class E, class From, class Signature>
 Request callable_request(From&& chosen, OverloadThatFits<E, NoObject, Signature>* /*kind*/,
-                         const Terms& terms) {
-  return chosen.request(nullptr, terms);
+                         const SubscribeOptions& settings) {
+  return chosen.request(nullptr, settings);
 }
 
 template <class E, class T, class Signature>
 Request method_request(T* object, const OverloadThatFits<E, T, Signature>& chosen,
-                       const Terms& terms) {
-  return chosen.request(object, terms);
+                       const SubscribeOptions& settings) {
+  return chosen.request(object, settings);
 }
 
 template <class E, class T, class Signature>

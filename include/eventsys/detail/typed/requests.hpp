@@ -49,9 +49,11 @@ EVENTSYS_INLINE void note_result(std::false_type, Request&, const void*) noexcep
 
 /// A request for a handler of type `F`, which is yet to be stored in it.
 template <class E, class Binding, class F>
-EVENTSYS_INLINE Request start_request(SubscriptionKind kind, bool is_missing, const Terms& terms) {
+EVENTSYS_INLINE Request start_request(SubscriptionKind kind, bool is_missing,
+                                      const SubscribeOptions& settings) {
   using Own = Form<Bare<E>>;
-  Request request(&call_one<Own, Binding, F>, &call_run<Own, Binding, F>, kind, is_missing, terms);
+  Request request(&call_one<Own, Binding, F>, &call_run<Own, Binding, F>, kind, is_missing,
+                  settings);
   detail::note_result(ReturnsTask<Own, F>(), request, static_cast<Types<F>*>(nullptr));
   return request;
 }
@@ -59,23 +61,23 @@ EVENTSYS_INLINE Request start_request(SubscriptionKind kind, bool is_missing, co
 /// The result may refer to `callable`.
 template <class E, class From>
 EVENTSYS_INLINE Request callable_request(From&& callable, const void* /*kind*/,
-                                         const Terms& terms) {
+                                         const SubscribeOptions& settings) {
   using F = Bare<From>;
   using Binding = BindingFor<Form<Bare<E>>, F, From>;
   Request request = detail::start_request<E, Binding, F>(
-      Binding::kind, detail::is_null(static_cast<const F&>(callable)), terms);
+      Binding::kind, detail::is_null(static_cast<const F&>(callable)), settings);
   Binding::store(request, static_cast<From&&>(callable));
   return request;
 }
 
 template <class E, class From, class Function>
 EVENTSYS_INLINE IfFunction<Function, Request> callable_request(From&& from, Function** /*kind*/,
-                                                               const Terms& terms) {
+                                                               const SubscribeOptions& settings) {
   using Binding = FunctionBinding<Function>;
   Function* const function = from;
   static_cast<void>(Fits<E, Function*>());  // One of several overloads is checked only here.
   Request request = detail::start_request<E, Binding, Function*>(SubscriptionKind::function,
-                                                                 function == nullptr, terms);
+                                                                 function == nullptr, settings);
   request.slot.set_object(reinterpret_cast<void*>(function));
   return request;
 }
@@ -93,31 +95,32 @@ inline HandleSet* handles_of(std::false_type, const void*) noexcept { return nul
 /// The part that a method has in common with one that is bound at compile time.
 template <class E, class Binding, class T, class Method>
 EVENTSYS_INLINE Request bound_request(SubscriptionKind kind, const char* name, T* object,
-                                      const Method& method, const Terms& terms) {
+                                      const Method& method, const SubscribeOptions& settings) {
   Request request = detail::start_request<E, Binding, Binding>(
-      kind, object == nullptr || detail::is_null(method), terms);
+      kind, object == nullptr || detail::is_null(method), settings);
   request.slot.set_object(const_cast<void*>(static_cast<const volatile void*>(object)));
   detail::store_method<OwnMethod<T, Method>>(request.slot.handler + sizeof(void*), method);
   request.extra.method_name = name;
   request.listener = detail::handles_of(Flag<__is_base_of(Listener, T)>(), object);
-  request.needs_ties = __is_base_of(Listener, T);
+  request.needs_linking = __is_base_of(Listener, T);
   return request;
 }
 
 template <class E, class T, class Method>
-EVENTSYS_INLINE Request method_request(T* object, const Method& method, const Terms& terms) {
+EVENTSYS_INLINE Request method_request(T* object, const Method& method,
+                                       const SubscribeOptions& settings) {
   using Binding = MethodBinding<T, Method>;
   static_assert(!Fits<E, Binding>::value || sizeof(OwnMethod<T, Method>) <= largest_method,
                 "eventsys: this member pointer is larger than the platform's largest");
   return detail::bound_request<E, Binding>(SubscriptionKind::method, spell<Bare<T>>(), object,
-                                           method, terms);
+                                           method, settings);
 }
 
 template <class E, class Method, Method Chosen, class T>
-EVENTSYS_INLINE Request fixed_method_request(T* object, const Terms& terms) {
+EVENTSYS_INLINE Request fixed_method_request(T* object, const SubscribeOptions& settings) {
   using Binding = FixedMethodBinding<T, Method, Chosen>;
   return detail::bound_request<E, Binding>(SubscriptionKind::fixed_method, spell<Binding>(), object,
-                                           Chosen, terms);
+                                           Chosen, settings);
 }
 
 template <class Method>

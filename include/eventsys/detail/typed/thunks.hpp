@@ -23,8 +23,8 @@ template <class T, class Member, class Base,
           class = typename std::enable_if<!std::is_same<T, Base>::value>::type>
 auto as_member_of(Member Base::* method)
     -> decltype(std::declval<void (&)(Member T::*)>()(method), static_cast<Member T::*>(method));
-template <class T, class Method, class... None>
-Method as_member_of(const Method& method, None...);
+template <class T, class Method, class... Nothing>
+Method as_member_of(const Method& method, Nothing...);
 
 template <class T, class Method>
 using OwnMethod = decltype(detail::as_member_of<Bare<T>>(std::declval<Method>()));
@@ -105,10 +105,11 @@ struct CallableWords {
 };
 
 /// Keeps what a call has changed in its copy of a callable, if that is still subscribed.
-EVENTSYS_COLD inline void write_back(EventSource& source, SubscriptionId id, Serial start,
+EVENTSYS_COLD inline void write_back(EventSource& source, PoolId id, Serial start,
                                      CallableWords changed) noexcept {
-  const Subscription* const record = source.pool.find_until(id, start);
-  if (record != nullptr) record->handler_in(slot_of(source, *record)).store(changed);
+  const Subscription* const subscription = source.pool.find_until(id, start);
+  if (subscription != nullptr)
+    subscription->handler_in(slot_of(source, *subscription)).store(changed);
 }
 
 /// For a callable that lies in its slot. A copy is called, in which only a `mutable` member can
@@ -153,7 +154,7 @@ class CopiedBinding {
   const CallableWords before_;
   EventSource& source_;
   const Serial start_;
-  const SubscriptionId id_;
+  const PoolId id_;
 };
 
 template <class F>
@@ -209,7 +210,7 @@ Returns<HandlerResult::does_not_compile> try_call(void*, const void*);
 template <class Arguments, class F>
 using ResultWith = decltype(try_call(static_cast<Arguments*>(nullptr), static_cast<F*>(nullptr)));
 
-/// The same for a handler that takes no parameters.
+/// What a call returns of a handler that takes no parameters.
 template <HandlerResult What>
 struct ReturnsUnasked {
   static constexpr HandlerResult value = What;
@@ -278,7 +279,7 @@ using BindingFor =
 template <HandlerResult What>
 using Invoked = Select<What == HandlerResult::task, Task, bool>;
 
-// These return whether the handler stopped the raise, or else its task.
+// `invoke` calls a handler. It returns whether that stopped the raise, or else the handler's task.
 
 template <class Shape, class F>
 EVENTSYS_INLINE bool invoke(Returns<HandlerResult::flow>, F& f, const void* payload) {
@@ -339,7 +340,7 @@ void call_run(const Slot& first, const void* payload, Cursor& cursor) {
   do {
     call_one<Shape, Binding, F>(*slot++, &reinterpret_cast<const char&>(seen), own);
   } while (EVENTSYS_LIKELY(own.reaches(slot)) && EVENTSYS_LIKELY(slot->thunk == self) &&
-           EVENTSYS_LIKELY(!slot->is_withheld()));
+           EVENTSYS_LIKELY(!slot->needs_lookup()));
   if (own.is_stopped()) return cursor.stop();
   cursor.skip(first, slot);
 }

@@ -49,10 +49,10 @@ using IfOtherMethod = typename std::enable_if<
 
 template <class E, class Pointer, class Method>
 WeakRequest<WeakOf<Pointer>> method_request(const Pointer& object, const Method& method,
-                                            const Terms& terms) {
+                                            const SubscribeOptions& settings) {
   const WeakOf<Pointer>& owner = object;
   const auto alive = owner.lock();
-  return {detail::method_request<E>(alive.get(), method, terms), owner, alive};
+  return {detail::method_request<E>(alive.get(), method, settings), owner, alive};
 }
 
 /// The result of `ev::while_alive`.
@@ -77,8 +77,8 @@ struct RequestFor<WhileAlive<Weak, F>> {
 template <class E, class From, class Weak, class F>
 typename RequestFor<WhileAlive<Weak, F>>::Type callable_request(From&& tied,
                                                                 WhileAlive<Weak, F>* /*kind*/,
-                                                                const Terms& terms) {
-  return {detail::callable_request<E>(static_cast<From&&>(tied).callable, KindOf<F>(), terms),
+                                                                const SubscribeOptions& settings) {
+  return {detail::callable_request<E>(static_cast<From&&>(tied).callable, KindOf<F>(), settings),
           tied.owner, tied.owner.lock()};
 }
 

@@ -43,8 +43,8 @@ class Reader : NonCopyable {
     return cut ? Found::cut : Found::bad;
   }
 
-  /// The same for a message of `size` bytes, which must be one value. `bytes` may be only its start
-  /// if it is too large.
+  /// Lists a message of `size` bytes, which must be one value. `bytes` may be only its start if it
+  /// is too large.
   void load_message(Text bytes, std::size_t size) {
     const Found found = load(bytes, 0);
     if (size > limits_.bytes) {
@@ -82,7 +82,8 @@ class Reader : NonCopyable {
 
   /// Enters an array, and returns its length.
   std::size_t open() { return take(Token::array, "an array").size; }
-  /// The same where nil counts as empty, since Go and others write an empty sequence so.
+  /// Enters an array, and returns its length. Nil counts as empty, since Go and others write an
+  /// empty sequence so.
   std::size_t open_sequence() { return take_nil() ? 0 : open(); }
   void open_exactly(std::size_t count) {
     if ((count == 0 ? open_sequence() : open()) != count) mismatch("an array of " + decimal(count));
