@@ -487,7 +487,8 @@ namespace detail {
 EVENTSYS_COLD inline Bus& start_default_bus() noexcept {
   DefaultBus& state = default_bus_state;
   static_assert(sizeof(Bus) <= sizeof state.bus_memory, "eventsys: the default bus must fit");
-  const SpinLock lock(state.locked);
+  state.lock.lock();
+  const auto unlock = finally([&state] { state.lock.unlock(); });
   if (state.own == nullptr) {
     state.own_core = ::new (state.core_memory) Core(Resource());
     state.own_core->is_static = true;

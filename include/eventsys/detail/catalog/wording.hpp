@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "../extension/text.hpp"
+#include "../fields/wire_name.hpp"
 
 namespace ev {
 namespace detail {

@@ -15,7 +15,7 @@ namespace detail {
 /// Zero before any code runs, and never destroyed.
 struct DefaultBus {
   std::atomic<Bus*> current;
-  std::atomic<bool> locked;
+  SpinLock<> lock;
   std::atomic<std::size_t> source_files;
   Bus* own;
   Core* own_core;

@@ -36,13 +36,8 @@ EVENTSYS_COLD inline void report(Core* core, std::initializer_list<const char*> 
 
 /// For a call that cannot throw. Without a handler, or if that throws, the error goes to stderr.
 EVENTSYS_COLD inline void report_without_throwing(Core* core, const char* message) noexcept {
-  bool is_handled = false;
-  if (core != nullptr && core->errors.handler != nullptr) {
-    ignoring_exceptions([&] {
-      report_message(core, message);
-      is_handled = true;
-    });
-  }
+  const bool is_handled = core != nullptr && core->errors.handler != nullptr &&
+                          completes([&] { report_message(core, message); });
   if (!is_handled) std::fprintf(stderr, "eventsys: %s\n", message);
 }
 

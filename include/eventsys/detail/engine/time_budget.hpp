@@ -1,14 +1,8 @@
 // A drain that stops when its time is up.
 #pragma once
 
-#include <cstddef>
-
-// From C++20 on, libstdc++'s <chrono> takes longer to compile than all of the bus.
-#if defined(_GLIBCXX_RELEASE) && _GLIBCXX_RELEASE >= 12
-#include <bits/chrono.h>
-#else
 #include <chrono>
-#endif
+#include <cstddef>
 
 #include "../support/finite.hpp"
 #include "drain.hpp"

@@ -8,9 +8,9 @@
 #include <cstring>
 #include <limits>
 
-#include "../extension/text.hpp"
 #include "../support/callback.hpp"
 #include "../support/finite.hpp"
+#include "wire_name.hpp"
 
 namespace ev {
 

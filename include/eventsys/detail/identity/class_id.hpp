@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include "../support/hash.hpp"
 
@@ -26,10 +27,7 @@ struct ClassId {
 #if EVENTSYS_HAS_RTTI
 /// A hash of a class's mangled name. Every module agrees on it, and it points into none.
 inline std::uint64_t class_id_of(const std::type_info& type) noexcept {
-  std::uint64_t id = 0;
-  for (const char* at = type.name(); *at != '\0'; ++at)
-    id = mix(id, static_cast<unsigned char>(*at));
-  return id;
+  return hash_bytes(type.name(), std::strlen(type.name()));
 }
 
 template <class E>

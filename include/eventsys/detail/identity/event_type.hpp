@@ -8,6 +8,7 @@
 
 #include "../support/hash.hpp"
 #include "../support/scope.hpp"
+#include "../support/spin_lock.hpp"
 #include "type_name.hpp"
 
 namespace ev {
@@ -17,7 +18,7 @@ struct EventType;
 
 /// The events that one module has used.
 struct ModuleEvents {
-  std::atomic<bool> locked;
+  SpinLock<> lock;
   EventType* newest;
   bool is_detachable;  // It has a call of `detach_module`, so its posts need a module tag.
 };
@@ -74,7 +75,8 @@ EVENTSYS_COLD inline void compute_identity(EventType& type) noexcept {
   std::uint64_t name_id = name.hash();
   bool local = (type.is_function_local != nullptr && type.is_function_local()) || name.is_local();
 
-  const SpinLock lock(events.locked);
+  events.lock.lock();
+  const auto unlock = finally([&events] { events.lock.unlock(); });
   if (type.fingerprint.load(std::memory_order_relaxed) != unidentified) return;
   // Two types of one name in one module are local ones whose spelling did not show it.
   for (EventType* other = events.newest; other != nullptr; other = other->older) {
@@ -98,7 +100,8 @@ EVENTSYS_COLD inline void compute_identity(EventType& type) noexcept {
 }
 
 EVENTSYS_COLD inline bool make_detachable(ModuleEvents& events) noexcept {
-  const SpinLock lock(events.locked);
+  events.lock.lock();
+  const auto unlock = finally([&events] { events.lock.unlock(); });
   for (EventType* type = events.newest; type != nullptr; type = type->older) {
     type->posting_fingerprint.store(unidentified, std::memory_order_relaxed);
   }

@@ -43,10 +43,10 @@ class TypeName {
 
   /// A hash of the tidied name. Spaces are left out, since compilers place them differently.
   EVENTSYS_COLD std::uint64_t hash() const noexcept {
-    std::uint64_t state = 0xCBF29CE484222325ULL;  // FNV-1a
+    std::uint64_t state = hash_of_nothing;
     Place place = {begin_, ""};
     for (char c = next(place); c != '\0'; c = next(place)) {
-      if (c != ' ') state = (state ^ static_cast<unsigned char>(c)) * 0x100000001B3ULL;
+      if (c != ' ') state = hash_bytes(&c, 1, state);
     }
     return mix(state, 0);
   }

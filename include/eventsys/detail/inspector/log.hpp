@@ -111,7 +111,7 @@ class Log : NonCopyable {
     entry.ending = trace::Ending::unfinished;
     entry.call_count = 0;
     entry.calls.clear();
-    if (!trace::completes([&] { catalog_.read_briefly(raise, entry.fields); }))
+    if (!completes([&] { catalog_.read_briefly(raise, entry.fields); }))
       entry.fields.entry = Shared<CatalogEntry>();
   }
 

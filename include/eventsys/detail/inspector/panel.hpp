@@ -96,7 +96,7 @@ class Panel final : Observer, NonCopyable {
   /// A panel with holes would mislead, so it stops if memory runs out.
   template <class Action>
   void or_stop(const Action& action) noexcept {
-    if (!collector_.is_running() || !trace::completes(action)) watching_.disconnect();
+    if (!collector_.is_running() || !completes(action)) watching_.disconnect();
   }
 
   void on_subscribe(const SubscriptionInfo& subscription) noexcept override {

@@ -10,7 +10,7 @@
 
 #include "../../error.hpp"
 #include "../../peer.hpp"
-#include "../extension/text.hpp"
+#include "../fields/wire_name.hpp"
 #include "../support/memory.hpp"
 
 namespace ev {

@@ -31,27 +31,16 @@ struct MailboxShare : NonCopyable {
   std::atomic<std::size_t> holders{1};
 };
 
-/// For a few instructions' work. It takes one atomic operation where std::mutex takes two.
-class BriefMutex {
- public:
-  EVENTSYS_INLINE void lock() noexcept {
-    if (EVENTSYS_UNLIKELY(locked_.exchange(true, std::memory_order_acquire))) wait();
+/// How a thread waits for a lane's lock.
+struct YieldThenSleep {
+  /// Only sleeping lets a holder of lower priority run.
+  EVENTSYS_NOINLINE static void after(unsigned tries) noexcept {
+    tries < 64 ? std::this_thread::yield()
+               : std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
-  EVENTSYS_INLINE void unlock() noexcept { locked_.store(false, std::memory_order_release); }
-
- private:
-  EVENTSYS_NOINLINE void wait() noexcept {
-    // Only sleeping lets a holder of lower priority run.
-    unsigned tries = 0;
-    do {
-      ++tries;
-      tries < 64 ? std::this_thread::yield()
-                 : std::this_thread::sleep_for(std::chrono::microseconds(50));
-    } while (locked_.exchange(true, std::memory_order_acquire));
-  }
-
-  std::atomic<bool> locked_{false};
 };
+
+using LaneLock = SpinLock<YieldThenSleep>;
 
 struct LaneOptions {
   std::size_t fixed_room;  // 0 for the mailbox's limit.
@@ -98,7 +87,7 @@ class LaneState : NonCopyable {
 
   // The writer's own, up to the gap in the chain.
   CacheGap before_writer_;
-  BriefMutex mutex_;  // Only for a locked lane.
+  LaneLock mutex_{};  // Only for a locked lane.
   std::uint32_t seen_changes_ = 0;
   std::size_t unchecked_room_ = 0;  // The bytes that need no check, unless the mailbox has changed.
   EventChain chain_;

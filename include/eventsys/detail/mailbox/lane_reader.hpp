@@ -76,7 +76,7 @@ class LaneReader : public LaneState {
   /// Fixes what it will ever hold, once the mailbox is closed. A sender destroys any later post.
   void close() noexcept {
     if (is_closed_) return;
-    const std::lock_guard<BriefMutex> lock(mutex_);
+    const std::lock_guard<LaneLock> lock(mutex_);
     end_ = written_.exchange(closed);
     is_closed_ = true;
   }
@@ -124,7 +124,7 @@ class LaneReader : public LaneState {
   std::uint64_t look() noexcept {
     if (is_closed_) return end_;
     // The writer of a locked lane makes no fence. Its lock orders it with one who asks to be woken.
-    std::unique_lock<BriefMutex> lock(mutex_, std::defer_lock);
+    std::unique_lock<LaneLock> lock(mutex_, std::defer_lock);
     if (options_.is_locked && shared_->wakeups.is_wanted()) lock.lock();
     return end_ = written_.load();
   }

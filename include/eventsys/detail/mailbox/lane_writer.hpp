@@ -54,7 +54,7 @@ class Lane : public LaneReader {
   std::atomic<std::size_t> holders{1};
 
  private:
-  using Lock = std::unique_lock<BriefMutex>;
+  using Lock = std::unique_lock<LaneLock>;
 
   /// How a post lies in the chain.
   struct Layout {

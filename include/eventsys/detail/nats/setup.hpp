@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "../../error.hpp"
-#include "../extension/text.hpp"
+#include "../fields/wire_name.hpp"
 
 namespace ev {
 namespace detail {

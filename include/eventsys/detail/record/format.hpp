@@ -79,11 +79,7 @@ inline std::size_t length_of(RecordKind kind) noexcept {
   return kind == RecordKind::moment ? 6 : kind == RecordKind::hash ? 4 : 5;
 }
 
-inline std::string show_hash(std::uint64_t hash) {
-  std::string text = "0x";
-  for (int shift = 56; shift >= 0; shift -= 8) append_hex(text, static_cast<char>(hash >> shift));
-  return text;
-}
+inline std::string show_hash(std::uint64_t hash) { return "0x" + hex(hash, 16); }
 
 }  // namespace detail
 }  // namespace ev

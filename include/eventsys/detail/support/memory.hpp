@@ -80,7 +80,7 @@ EVENTSYS_NOINLINE inline void deallocate(Memory* memory, void* block, std::size_
 /// For work that may be skipped when there is no memory for it. A resource may throw anything.
 template <class Action>
 void if_memory_allows(Action action) noexcept {
-  detail::ignoring_exceptions(action);
+  detail::completes(action);
 }
 
 /// Null if there is no memory.

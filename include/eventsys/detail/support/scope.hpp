@@ -1,8 +1,6 @@
 // Objects whose job is done when their scope ends.
 #pragma once
 
-#include <atomic>
-
 #include "config.hpp"
 
 namespace ev {
@@ -37,31 +35,20 @@ Finally<Action> finally(Action action) {
   return Finally<Action>(action);
 }
 
+/// Runs `action`, and returns false if it throws.
 template <class Action>
-void ignoring_exceptions(Action action) noexcept {
+EVENTSYS_INLINE bool completes(const Action& action) noexcept {
 #if EVENTSYS_HAS_EXCEPTIONS
   try {
     action();
   } catch (...) {
-    return;
+    return false;
   }
 #else
   action();
 #endif
+  return true;
 }
-
-/// For first-use set-up, where std::mutex would need a thread library and a constructor.
-class SpinLock : NonCopyable {
- public:
-  explicit SpinLock(std::atomic<bool>& locked) noexcept : locked_(locked) {
-    while (locked.exchange(true, std::memory_order_acquire)) {
-    }
-  }
-  ~SpinLock() { locked_.store(false, std::memory_order_release); }
-
- private:
-  std::atomic<bool>& locked_;
-};
 
 }  // namespace detail
 }  // namespace ev

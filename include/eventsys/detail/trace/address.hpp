@@ -101,8 +101,7 @@ class CodePlaces {
 
   /// A place that has a name and no address.
   Shared<CodePlace> named(const std::string& name) {
-    std::uint64_t id = 1;
-    for (const char c : name) id = mix(id, static_cast<unsigned char>(c));
+    const std::uint64_t id = text_of(name).hash();
     if (const Shared<CodePlace>* known = named_.find(id)) return *known;
     const Shared<CodePlace> place(new CodePlace());
     place->line = printable(name);

@@ -20,21 +20,6 @@ namespace ev {
 namespace detail {
 namespace trace {
 
-/// For an observer, which cannot throw. False if `action` did.
-template <class Action>
-EVENTSYS_INLINE bool completes(const Action& action) noexcept {
-#if EVENTSYS_HAS_EXCEPTIONS
-  try {
-    action();
-  } catch (...) {
-    return false;
-  }
-#else
-  action();
-#endif
-  return true;
-}
-
 class Collector final : Observer, NonCopyable {
  public:
   explicit Collector(WeakBus bus) noexcept : bus_(std::move(bus)), totals_(places_) {}

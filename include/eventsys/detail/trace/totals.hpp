@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -191,8 +192,7 @@ class Totals {
     std::uint64_t id = mix(subscription.event.id, static_cast<std::uint64_t>(line));
     const HandlerClues clues = clues_to(listener_of(subscription));
     for (const char* text : {file, clues.spelled != nullptr ? clues.spelled : ""}) {
-      for (; *text != '\0'; ++text)
-        id = (id ^ static_cast<unsigned char>(*text)) * 0x100000001B3ULL;
+      id = hash_bytes(text, std::strlen(text), id);
     }
     id = mix(id, reinterpret_cast<std::uintptr_t>(clues.code) % 4096);
     HandlerTotals* known = handlers_.find(id);
