@@ -138,7 +138,9 @@ class Catalog {
     F handler;
 
     using Returned = detail::ResultOf<detail::Form<Value>, F>;
-    using Result = detail::Select<Returned::value == detail::HandlerResult::task, Task, Flow>;
+    using Invoked =
+        decltype(detail::invoke<detail::Form<Value>>(Returned(), std::declval<F&>(), nullptr));
+    using Result = detail::Select<Returned::value == detail::HandlerResult::task, Invoked, Flow>;
 
     Result operator()(const detail::CatalogState::AnyEvent& payload) {
       if (!state->serves(*entry)) return Result();

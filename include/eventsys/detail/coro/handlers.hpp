@@ -7,7 +7,16 @@
 #include "../typed/weak_requests.hpp"
 #include "cancel.hpp"
 
+namespace ev {
+class Task;
+}
+
 namespace ev::detail {
+
+template <>
+struct KindOfResult<Task> {
+  using Type = Returns<HandlerResult::task>;
+};
 
 /// Whether a coroutine's frame would hold all of a parameter.
 template <class Param>

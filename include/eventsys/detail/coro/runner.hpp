@@ -10,14 +10,10 @@ class CoroutineRunner : public TaskRunner {
   CoroutineRunner(Request& handler, EventSource& source)
       : source_(source), is_once_(handler.traits.once) {
     is_task_runner = true;
-    is_expired = [](const Wrapper& self) {
-      return static_cast<const CoroutineRunner&>(self).is_spent_ ||
-             (self.nested() != nullptr && self.nested()->is_expired(*self.nested()));
+    is_spent = [](const Wrapper& self) {
+      return static_cast<const CoroutineRunner&>(self).is_spent_;
     };
     handler.put_in(*this, source);
-  }
-  ~CoroutineRunner() {
-    if (has_box(kind)) release(inner.box());
   }
 
   /// See `Request::add_task_runner`.

@@ -86,8 +86,8 @@ struct TaskState : NonCopyable {
   std::coroutine_handle<> frame;
   TaskSlot* owner = nullptr;  // Null once it is cancelled.
   TaskSlot own_slot;          // The owner, if no Task is. It then frees itself when it is done.
-  TaskTie in_owner{Dependent::Role::owned_task, *this};
-  TaskTie in_object{Dependent::Role::member_task, *this};
+  TaskTie in_owner{Dependent::Role::pinned, *this};
+  TaskTie in_object{Dependent::Role::member, *this};
   Lifeline watcher;
   Suspension* suspension = nullptr;
   Sleeper* successor = nullptr;  // In the `resume` that runs this, if one does.

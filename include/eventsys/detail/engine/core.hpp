@@ -35,17 +35,6 @@ struct ErrorRoute {
   std::atomic<bool> reporting_second_thread;
 };
 
-/// What all objects of an opt-in part share on one bus, in whichever module they are. The core only
-/// sets it to zero.
-struct SharedState {
-  std::uint64_t handling_link;  // These four are a Handling.
-  std::uint64_t handling_peer;
-  std::size_t handling_depth;
-  bool handling_imports;
-  std::size_t open_links;
-  const void* caller_name;  // A NamedCaller's.
-};
-
 struct Core : EventSource {
   explicit Core(const Resource& resource) noexcept
       : EventSource(&memory),
@@ -71,7 +60,7 @@ struct Core : EventSource {
   /// Must follow any change to the observers.
   void note_observers() noexcept {
     update_slow_path();
-    stores.for_each([this](Store& store) { store.set_observed(observers.any()); });
+    parts.for_each([this](PartHook& hook) { hook.set_observed(observers.any()); });
   }
 
   /// A raise that finds this many under way takes `deliver_checked`.
@@ -83,8 +72,7 @@ struct Core : EventSource {
   ErrorRoute errors = {};
   Memory memory;
   Nesting nesting;
-  StoreList stores;
-  SharedState shared = {};
+  PartHooks parts;
 };
 
 /// Null for a signal.

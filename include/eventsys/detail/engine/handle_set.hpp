@@ -91,7 +91,7 @@ class HandleSet : NonCopyable {
     }
     other.end_dangling();
     Dependents old_dependents;
-    dependents_.mark_ending_all_but(Dependent::Role::member_task, old_dependents);
+    dependents_.mark_ending_all_but(Dependent::Role::member, old_dependents);
     other.dependents_.for_each([this](Dependent& each) { dependents_.add(each); });
     Handle old_first = std::move(first_);
     Block* const old_more = exchange_more(other.exchange_more(nullptr));
@@ -131,11 +131,9 @@ class HandleSet : NonCopyable {
   }
 
   EVENTSYS_NOINLINE bool owns_dependents() const noexcept {
-    bool owns = false;
-    dependents_.for_each([&owns](const Dependent& each) {
-      owns = owns || each.role != Dependent::Role::member_task;
-    });
-    return owns;
+    return dependents_.find([](const Dependent& each) {
+      return each.role != Dependent::Role::member;
+    }) != nullptr;
   }
 
   Block* exchange_more(Block* other) noexcept {
@@ -151,7 +149,7 @@ class HandleSet : NonCopyable {
   EVENTSYS_NOINLINE void end_handles_and_dependents() noexcept {
     set_paused(true);  // The locals of a task may raise events as they are destroyed.
     Dependents ending;
-    dependents_.mark_ending_all_but(Dependent::Role::member_task, ending);
+    dependents_.mark_ending_all_but(Dependent::Role::member, ending);
     end_handles();
     ending.end_all();
   }
@@ -160,7 +158,7 @@ class HandleSet : NonCopyable {
   /// on using its old address, and reports that.
   void end_dangling() noexcept {
     Dependents tasks;
-    if (!dependents_.empty()) dependents_.mark_ending_all_but(Dependent::Role::owned_timer, tasks);
+    if (!dependents_.empty()) dependents_.mark_ending_all_but(Dependent::Role::movable, tasks);
     const AddressRange object = {address() - before_, address() - before_ + size_};
     bool has_dangling = false;
     SourceRef source;
@@ -169,7 +167,7 @@ class HandleSet : NonCopyable {
       const Subscription* const subscription = each.may_dangle ? each.remains() : nullptr;
       if (subscription == nullptr) continue;
       const TaskRunner* const runner = each.follows ? subscription->task_runner() : nullptr;
-      if (runner != nullptr) runner->tasks.mark_ending_all_but(Dependent::Role::owned_timer, tasks);
+      if (runner != nullptr) runner->tasks.mark_ending_all_but(Dependent::Role::movable, tasks);
       if (has_captured(*each.source.get(), *subscription, object)) {
         has_dangling = true;
         source = each.source;

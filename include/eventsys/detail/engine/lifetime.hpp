@@ -24,6 +24,7 @@ EVENTSYS_NOINLINE inline void free_contents(EventSource& source) noexcept {
     core->queue.ordinary.shrink_to_fit();
     core->queue.latest.shrink_to_fit();
     core->events.clear();
+    core->parts.free_states(&core->memory);
   }
 }
 

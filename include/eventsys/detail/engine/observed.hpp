@@ -126,22 +126,18 @@ EVENTSYS_NOINLINE inline void announce_drain(Core& core, Route route) noexcept {
   core.observers.notify(core.pool.last_serial(), [route](Observer& each) { each.on_drain(route); });
 }
 
-/// A place in a frame loop.
+/// A place in a frame loop. Opt-in parts number their own from `first_of_parts` on.
 enum class LoopPoint {
-  before_drain,    // Of the queue. What is posted here is part of it.
-  before_advance,  // The clock has yet to move.
-  advancing,       // It has moved.
-  before_timer,
-  after_phase,  // A drain or an advance is over.
-  mailbox_drain,
-  link_poll
+  before_drain,  // Of the queue. What is posted here is part of it.
+  after_phase,   // A drain, or a part's call like it, is over.
+  first_of_parts
 };
 
 /// An observer that follows the frame loop.
 class LoopObserver : public Observer {
  public:
   /// Unlike the other calls, this may do all that a handler may. Returns how many events it raised
-  /// in place of the timers, mailbox or link, for that call to count as its own.
+  /// in place of the part that is at this point, for that part to count as its own.
   virtual std::size_t on_loop_point(LoopPoint point) = 0;
 };
 

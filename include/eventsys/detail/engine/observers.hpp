@@ -26,7 +26,7 @@ class Observers : NonCopyable {
 
   Interest interest() const noexcept { return interest_; }
 
-  bool any() const noexcept { return interest_ != Interest::none; }
+  EVENTSYS_INLINE bool any() const noexcept { return interest_ != Interest::none; }
 
   /// The oldest observer with that interest, or null.
   Observer* first_with(Interest wanted) const noexcept {

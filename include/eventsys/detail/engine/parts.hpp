@@ -1,11 +1,13 @@
-// The places outside a bus where its events wait, and how they hear of what happens to the bus.
+// How an opt-in part hooks into a bus: it keeps its state there, and hears of teardown.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "../../observer.hpp"
+#include "../support/box.hpp"
 #include "../support/callback.hpp"
-#include "../support/scope.hpp"
+#include "../support/intrusive_list.hpp"
 
 namespace ev {
 namespace detail {
@@ -13,15 +15,16 @@ namespace detail {
 /// Tells whether an address lies in a module.
 using InModule = Callback<bool(const void*)>;
 
-/// The base of such a place. All calls come on the bus's thread.
-class Store : NonCopyable {
+/// The base of an object that holds events for a bus. All calls come on the bus's thread.
+class PartHook : public ListItem<PartHook> {
  public:
-  // These two run no user's code. They return how many things they ended, and leave the payloads
-  // for `destroy_ended`.
+  /// Ends what it holds at these keys, and returns how many. It runs no user's code, and leaves the
+  /// payloads for `destroy_ended`.
   virtual std::size_t end_at(KeyFilter keys) noexcept = 0;
+  /// Ends what a module has left with it, as `end_at` does.
   virtual std::size_t end_from(InModule module) noexcept = 0;
 
-  /// May run users' code, which may destroy the store.
+  /// May run users' code, which may destroy this object.
   virtual void destroy_ended() noexcept = 0;
 
   /// Ends all, for good, and calls `leave` first.
@@ -33,76 +36,76 @@ class Store : NonCopyable {
   const Route route;  // How its events are raised.
 
  protected:
-  explicit Store(Route its_route) noexcept : route(its_route) {}
-  ~Store() = default;
-
-  void leave() noexcept {
-    if (link_ == nullptr) return;
-    *link_ = next_;
-    if (next_ != nullptr) next_->link_ = link_;
-    link_ = nullptr;
-  }
+  explicit PartHook(Route its_route) noexcept : route(its_route) {}
+  ~PartHook() = default;
 
  private:
-  friend class StoreList;
+  friend class PartHooks;
 
-  Store** link_ = nullptr;
-  Store* next_ = nullptr;
   bool has_ended_events_ = false;
 };
 
-class StoreList : NonCopyable {
+/// The hooks of one bus, and the state that its parts keep there. Users' code may change the list,
+/// so loops that run it search afresh each time.
+class PartHooks : public IntrusiveList<PartHook> {
  public:
-  void add(Store& store) noexcept {
-    store.link_ = &first_;
-    store.next_ = first_;
-    if (first_ != nullptr) first_->link_ = &store.next_;
-    first_ = &store;
-  }
-
-  /// `visit` must run no user's code.
-  template <class Visit>
-  void for_each(Visit visit) const {
-    for (Store* store = first_; store != nullptr; store = store->next_) visit(*store);
-  }
-
-  /// Sums `end(store)`, which is a call of `end_at` or `end_from`.
-  template <class End>
-  std::size_t end_in_each(End end) noexcept {
+  /// Sums `end(hook)`, which is a call of `end_at` or `end_from`.
+  std::size_t end_in_each(Callback<std::size_t(PartHook&)> end) const noexcept {
     std::size_t sum = 0;
-    for_each([&](Store& store) {
-      const std::size_t count = end(store);
-      store.has_ended_events_ = store.has_ended_events_ || count != 0;
+    for_each([&](PartHook& hook) {
+      const std::size_t count = end(hook);
+      hook.has_ended_events_ = hook.has_ended_events_ || count != 0;
       sum += count;
     });
     return sum;
   }
 
-  void destroy_ended() noexcept {
-    while (Store* const store = find([](const Store& each) { return each.has_ended_events_; })) {
-      store->has_ended_events_ = false;
-      store->destroy_ended();
+  void destroy_ended() const noexcept {
+    while (PartHook* const hook =
+               find([](const PartHook& each) { return each.has_ended_events_; })) {
+      hook->has_ended_events_ = false;
+      hook->destroy_ended();
     }
   }
 
   /// Returns how many it closed.
-  template <class Matches>
-  std::size_t close_where(Matches matches) noexcept {
+  std::size_t close_where(Callback<bool(const PartHook&)> matches) const noexcept {
     std::size_t count = 0;
-    for (; Store* const store = find(matches); ++count) store->close();
+    for (; PartHook* const hook = find(matches); ++count) hook->close();
     return count;
   }
 
- private:
-  /// Users' code may change the list, so loops that run it search afresh each time.
-  template <class Matches>
-  Store* find(Matches matches) const noexcept {
-    Store* store = first_;
-    while (store != nullptr && !matches(*store)) store = store->next_;
-    return store;
+  /// The bytes that are kept under `id`, or null.
+  EVENTSYS_INLINE void* find_state(std::uint64_t id) const noexcept {
+    State* state = states_;
+    while (state != nullptr && state->id != id) state = state->next;
+    return state != nullptr ? state + 1 : nullptr;
   }
 
-  Store* first_ = nullptr;
+  /// Keeps `size` zeroed bytes under a new `id`, until `free_states`.
+  EVENTSYS_COLD void* add_state(Memory* memory, std::uint64_t id, std::size_t size) {
+    void* const block = allocate_zeroed(memory, sizeof(State) + size, alignof(State));
+    states_ = ::new (block) State{id, size, states_};
+    return states_ + 1;
+  }
+
+  void free_states(Memory* memory) noexcept {
+    while (State* const state = states_) {
+      states_ = state->next;
+      deallocate(memory, state, sizeof(State) + state->size);
+    }
+  }
+
+ private:
+  /// Heads a block of plain data, which points into no module and so may outlive the one that made
+  /// it.
+  struct alignas(8) State {
+    std::uint64_t id;
+    std::size_t size;
+    State* next;
+  };
+
+  State* states_ = nullptr;
 };
 
 }  // namespace detail

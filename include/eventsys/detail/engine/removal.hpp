@@ -81,7 +81,7 @@ EVENTSYS_INLINE void unlink(EventSource& source, PoolId id, Subscription& subscr
 }
 
 EVENTSYS_INLINE bool is_observed(EventSource& source) noexcept {
-  return source.is_bus() && static_cast<Core&>(source).observers.interest() != Interest::none;
+  return source.is_bus() && static_cast<Core&>(source).observers.any();
 }
 
 EVENTSYS_COLD inline void end_observed_listener(Core& core, PoolId id,

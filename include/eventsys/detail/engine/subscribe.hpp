@@ -42,10 +42,10 @@ struct Request {
 
   /// Moves the handler into `wrapper`, and builds its box if it has one.
   void put_in(Wrapper& wrapper, EventSource& source) {
-    wrapper.kind = kind();
     wrapper.method_name = extra.method_name;
     if (has_box(kind())) build_box(source);
     wrapper.inner = slot;
+    wrapper.kind = kind();
   }
 
   /// Makes it a request for a Wrapper, whose thunk is `call`. If it `stays_indexed`, it can still

@@ -101,7 +101,7 @@ inline std::size_t discard(Core& core, EventType* type, KeyFilter keys) {
   return discard_among(posts, channel, keys);
 }
 
-/// Ends listeners, retained values, posts and what waits in stores, of every event.
+/// Ends listeners, retained values, posts and what opt-in parts hold, of every event.
 inline std::size_t clear(Core& core, KeyFilter keys) {
   EVENTSYS_CHECK_THREAD(core, 0);
   if (!core.is_open()) return 0;
@@ -117,7 +117,7 @@ inline std::size_t clear(Core& core, KeyFilter keys) {
   for (std::size_t at = 0; !keys.is_every_key && at < channels.size(); ++at) {
     count = ended.end_at(*channels[at], keys.key, is_covered);
   }
-  count += core.stores.end_in_each([keys](Store& store) { return store.end_at(keys); });
+  count += core.parts.end_in_each([keys](PartHook& hook) { return hook.end_at(keys); });
   std::size_t values = 0;
   for (const Channel* channel : channels) {
     if (channel->retention != nullptr) values += channel->retention->drop(keys);
@@ -130,7 +130,7 @@ inline std::size_t clear(Core& core, KeyFilter keys) {
     }
   }
   count += values + discard_among(posts, nullptr, keys);
-  core.stores.destroy_ended();
+  core.parts.destroy_ended();
   return count;
 }
 

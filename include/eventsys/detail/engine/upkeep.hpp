@@ -24,7 +24,7 @@ EVENTSYS_NOINLINE inline void shrink_to_fit(Core& core) noexcept {
   }
   core.pool.shrink_to_fit();
   if (keeps_index) if_memory_allows([&core] { reserve_index(core); });
-  core.stores.for_each([](Store& store) { store.shrink_to_fit(); });
+  core.parts.for_each([](PartHook& hook) { hook.shrink_to_fit(); });
   core.queue.latest.shrink_to_fit();
   if (core.queue.is_busy()) return;
   core.queue.by_key.clear();
@@ -37,7 +37,7 @@ EVENTSYS_NOINLINE inline void close(Core& core) noexcept {
   core.update_slow_path();
   remove_all(core, false);
   destroy_posts(core);
-  core.stores.close_where([](const Store&) { return true; });
+  core.parts.close_where([](const PartHook&) { return true; });
   remove_all(core, true);
   while (core.errors.handler != nullptr) replace_error_handler(core, nullptr);
   core.stage = Stage::closed;

@@ -44,14 +44,10 @@ template <class Weak>
 class WeakWrapper : public Wrapper {
  public:
   WeakWrapper(Request request, const Weak& owner, EventSource& source) : owner_(owner) {
-    is_expired = [](const Wrapper& self) {
-      return static_cast<const WeakWrapper&>(self).owner_.expired() ||
-             (self.nested() != nullptr && self.nested()->is_expired(*self.nested()));
+    is_spent = [](const Wrapper& self) {
+      return static_cast<const WeakWrapper&>(self).owner_.expired();
     };
     request.put_in(*this, source);
-  }
-  ~WeakWrapper() {
-    if (has_box(kind)) release(inner.box());
   }
 
   /// The Thunk, for every event.

@@ -6,22 +6,21 @@
 //   EVENTSYS_CHECK_THREAD         the debug check for a second thread
 //   report                        sends an error to the bus's handler
 //   open_channel                  finds or makes an event's channel
-//   open_channel_to_store         the same for an EventBuilder, which it checks
+//   open_channel_to_store         does so for an EventBuilder, which it checks
 //   current_key                   as on a Bus
-//   Store                         a place where the bus's events wait, which hears of teardown
 //   TaskRunner, Request           wrap a handler that is a coroutine
 //   KeyScope                      sets the current key
 //   is_observed                   whether the bus has an observer
 //   may_deliver                   checks the nesting limit before events are spent
 //   prepare_delivery              takes the memory that a stored event's raise needs
-//   deliver_stored                raises a Record whose `event` is a Channel
+//   deliver_stored                raises a StoredEvent whose `event` is a Channel
 //   announce_post, announce_post_end, announce_drain      tell the observers
 //   announce_point, LoopObserver  the places in a frame loop at which a replay can raise
 //   connect, deliver_by_type, post_checked      subscribe, raise and post by an EventType
 //   for_each_listener, ListenerInfo             an event's listeners, and what observers are told
 //   OrderingObserver              takes over the order within each list
 //
-// and all of support/, typed/, queue/subscription.hpp and queue/key_index.hpp.
+// and all of support/, identity/, typed/, storage/stored_event.hpp and storage/key_index.hpp.
 #pragma once
 
 #include <cstddef>
@@ -73,16 +72,31 @@ inline EventInfo info_of(const Channel& channel) noexcept { return channel.info(
 inline void pin(Channel& channel) noexcept { ++channel.pins; }
 inline void unpin(Channel& channel) noexcept { --channel.pins; }
 
-/// The bus must be open.
-inline void add_store(Core& core, Store& store) noexcept {
-  core.stores.add(store);
-  store.set_observed(core.observers.any());
+/// Makes `hook` hear of the bus's teardown, until it leaves. The bus must be open.
+inline void add_hook(Core& core, PartHook& hook) noexcept {
+  core.parts.add(hook);
+  hook.set_observed(core.observers.any());
 }
 
-inline bool has_store(const Core& core, Route route) noexcept {
-  bool found = false;
-  core.stores.for_each([&](const Store& store) { found = found || store.route == route; });
-  return found;
+/// Whether some object holds events for the bus that it will raise by `route`.
+inline bool has_hook(const Core& core, Route route) noexcept {
+  return core.parts.find([route](const PartHook& hook) { return hook.route == route; }) != nullptr;
+}
+
+/// What all objects of a part share on one bus, in whichever module they are. Null until
+/// `open_state`. `State` is plain data, and starts as zeros.
+template <class State>
+State* find_state(const Core& core) noexcept {
+  return static_cast<State*>(core.parts.find_state(SpellingHash<State>::value));
+}
+
+/// A part's state on a bus, made if need be. It lasts as long as the bus's contents.
+template <class State>
+State& open_state(Core& core) {
+  static_assert(__is_trivial(State) && alignof(State) <= usual_alignment, "it must be plain data");
+  if (State* const known = find_state<State>(core)) return *known;
+  return *static_cast<State*>(
+      core.parts.add_state(&core.memory, SpellingHash<State>::value, sizeof(State)));
 }
 
 inline ScopedConnection observe(Core& core, Observer& observer, Interest interest) {
@@ -100,12 +114,12 @@ Connection attach_new(Core& core, Args&&... args) {
   return Access::make<Connection>(Handle(core, attached));
 }
 
-/// `subscription` is as an observer gets it.
+/// All that the bus knows of a subscription that an observer is told of.
 inline const ListenerInfo& listener_of(const SubscriptionInfo& info) noexcept {
   return static_cast<const ListenerInfo&>(info);
 }
 
-/// `post` is as an observer gets it.
+/// All that the bus knows of a post that an observer is told of.
 inline const PostDetails& details_of(const PostInfo& post) noexcept {
   return static_cast<const PostDetails&>(post);
 }
@@ -169,8 +183,6 @@ EVENTSYS_INLINE void deliver_payload(Core& core, EventType& type, EventKey key, 
   if (attempt == Attempt::needs_checks)
     deliver_by_type(core, type, key, payload, {route, post, nullptr});
 }
-
-inline SharedState& shared_state_of(Core& core) noexcept { return core.shared; }
 
 }  // namespace detail
 }  // namespace ev

@@ -14,20 +14,25 @@ class NamedCaller : NonCopyable {
  public:
   /// The name must outlive it. An empty one does nothing.
   NamedCaller(Core& core, const std::string& name)
-      : core_(!name.empty() && depth_of(core) == 0 ? &core : nullptr) {
-    if (core_ != nullptr) shared_state_of(core).caller_name = &name;
+      : state_(!name.empty() && depth_of(core) == 0 ? &open_state<State>(core) : nullptr) {
+    if (state_ != nullptr) state_->name = &name;
   }
   ~NamedCaller() {
-    if (core_ != nullptr) shared_state_of(*core_).caller_name = nullptr;
+    if (state_ != nullptr) state_->name = nullptr;
   }
 
   /// Null if there is none.
-  static const std::string* current(Core& core) noexcept {
-    return static_cast<const std::string*>(shared_state_of(core).caller_name);
+  static const std::string* current(const Core& core) noexcept {
+    const State* const state = find_state<State>(core);
+    return state != nullptr ? state->name : nullptr;
   }
 
  private:
-  Core* const core_;
+  struct State {
+    const std::string* name;
+  };
+
+  State* const state_;
 };
 
 }  // namespace detail

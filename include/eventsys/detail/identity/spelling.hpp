@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "../support/hash.hpp"
 
@@ -49,6 +50,9 @@ constexpr std::uint64_t spelling_hash(int begin = spelling_begin(),
                      : mix(spelling_hash<T>(begin, length / 2),
                            spelling_hash<T>(begin + length / 2, length - length / 2));
 }
+
+template <class T>
+using SpellingHash = std::integral_constant<std::uint64_t, spelling_hash<T>()>;
 
 /// Whether `T` is the type of a lambda.
 template <class T>

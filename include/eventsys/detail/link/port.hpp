@@ -26,6 +26,8 @@ class Port : NonCopyable {
       bus.report("this transport already had a Link. Give each link a transport of its own.");
       return;
     }
+    OpenLinks& open_links = open_state<OpenLinks>(*bus.core());
+    open_state<Handling>(*bus.core());  // Now, so that no message is lost for want of it.
     {
       const std::lock_guard<std::mutex> lock(inbox_->mutex_);
       inbox_->room_ = room;
@@ -34,7 +36,7 @@ class Port : NonCopyable {
     }
     if (has_peers()) static_cast<PeerTransport&>(transport).start(limits);
     inbox_->has_link_ = true;
-    ++shared_state_of(*bus.core()).open_links;
+    ++open_links.count;
     closed_ = false;
   }
   ~Port() { close(); }
@@ -57,7 +59,7 @@ class Port : NonCopyable {
   bool close() noexcept {
     if (closed_) return false;
     closed_ = true;
-    if (bus.is_open()) --shared_state_of(*bus.core()).open_links;
+    if (bus.is_open()) --find_state<OpenLinks>(*bus.core())->count;
     inbox_->change(
         [this] { inbox_->end(bus.is_open() ? "it was closed" : "its bus is gone", false); });
     if (inbox_->transport_ != nullptr) inbox_->transport_->close();

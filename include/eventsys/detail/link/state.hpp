@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include "../extension/loop_points.hpp"
 #include "receiver.hpp"
 #include "unhandled.hpp"
 
@@ -145,7 +146,7 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
     std::size_t handled = 0;
     if (bus.is_open()) {  // Also once closed, since a replay's link may stay open longer.
       const Hold hold(*bus.core());
-      handled = announce_point(*bus.core(), LoopPoint::link_poll);
+      handled = announce_point(*bus.core(), loop_point::link_poll);
     }
     handled += dispatch();
     report(&Port::take_drops);

@@ -10,16 +10,17 @@
 #include <mutex>
 #include <utility>
 
+#include "../extension/loop_points.hpp"
 #include "../extension/ticks.hpp"
 #include "lane_writer.hpp"
 
 namespace ev {
 namespace detail {
 
-class Lanes final : public Store {
+class Lanes final : public PartHook {
  public:
-  explicit Lanes(Core& core) : Store(Route::mailbox), core_(&core), shared_(new MailboxShare) {
-    is_open(core) ? add_store(core, *this) : close();
+  explicit Lanes(Core& core) : PartHook(Route::mailbox), core_(&core), shared_(new MailboxShare) {
+    is_open(core) ? add_hook(core, *this) : close();
   }
   ~Lanes() { const Shared<Lane> last(common_.load()); }
 
@@ -50,7 +51,7 @@ class Lanes final : public Store {
     if (core == nullptr) return 0;
     EVENTSYS_CHECK_THREAD(*core, 0);
     const Hold hold(*core);
-    std::size_t delivered = announce_point(*core, LoopPoint::mailbox_drain);
+    std::size_t delivered = announce_point(*core, loop_point::mailbox_drain);
     // A nested or failed drain has used up a wake-up and leaves mail behind.
     if (is_draining()) {
       owes_wake_ = true;

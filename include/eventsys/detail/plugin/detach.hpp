@@ -88,12 +88,12 @@ inline std::size_t detach_once(Core& core, ModuleTest& module) {
   EndedListeners ended(core);
   Discarding posts(core);
   ended.end_where(is_listening);
-  count += core.stores.end_in_each([&](Store& store) { return store.end_from(holds); });
+  count += core.parts.end_in_each([&](PartHook& hook) { return hook.end_from(holds); });
   count += posts.where(every_key(), was_stored);
-  core.stores.destroy_ended();
-  // A store's first word points at its virtual functions.
-  count += core.stores.close_where(
-      [&](const Store& store) { return module.holds_first_word_of(&store); });
+  core.parts.destroy_ended();
+  // A hook's first word points at its virtual functions.
+  count += core.parts.close_where(
+      [&](const PartHook& hook) { return module.holds_first_word_of(&hook); });
   core.pool.for_each([&](PoolId id, Subscription& subscription) {
     if (subscription.is_listener() || !points_into(module, core, subscription)) return;
     remove(core, id, subscription);

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../extension/core_access.hpp"
+#include "../extension/loop_points.hpp"
 
 namespace ev {
 namespace detail {
@@ -56,9 +56,9 @@ struct LoopPosition {
   }
 
   void on_point(LoopPoint point) noexcept {
-    if (point == LoopPoint::mailbox_drain) ++counts.mailbox_drains;
-    if (point == LoopPoint::link_poll) ++counts.polls;
-    if (point != LoopPoint::advancing) return;
+    if (point == loop_point::mailbox_drain) ++counts.mailbox_drains;
+    if (point == loop_point::link_poll) ++counts.polls;
+    if (point != loop_point::advancing) return;
     ++counts.advances;
     firings = 0;
   }

@@ -39,6 +39,7 @@ class RecordingPlayer final : public LoopObserver,
       return bus.report(fault.what());
     }
     if (!file.is_exact()) return;
+    open_state<Handling>(*bus.core());  // Now, so that no event is lost for want of it.
     watching_ = observe(*bus.core(), *this, Interest::loop);
   }
 
@@ -98,11 +99,11 @@ class RecordingPlayer final : public LoopObserver,
 
   std::size_t on_loop_point(LoopPoint point) override {
     position_.on_point(point);
-    if (!in_frame_ || point == LoopPoint::advancing) return 0;
+    if (!in_frame_ || point == loop_point::advancing) return 0;
     const std::shared_ptr<RecordingPlayer> held = shared_from_this();
-    const InputSource source = point == LoopPoint::mailbox_drain ? InputSource::mailbox
-                               : point == LoopPoint::link_poll   ? InputSource::link
-                                                                 : InputSource::timer;
+    const InputSource source = point == loop_point::mailbox_drain ? InputSource::mailbox
+                               : point == loop_point::link_poll   ? InputSource::link
+                                                                  : InputSource::timer;
     std::size_t from_source = 0;
     play_while([&] {
       if (!is_due_at(point, file.moment())) return false;
@@ -115,10 +116,10 @@ class RecordingPlayer final : public LoopObserver,
   bool is_due_at(LoopPoint point, const Moment& moment) const {
     // This is the last chance for whatever came before.
     if (point == LoopPoint::before_drain) return moment.drains <= position_.counts.drains;
-    if (point == LoopPoint::before_advance) return moment.advances <= position_.counts.advances;
+    if (point == loop_point::before_advance) return moment.advances <= position_.counts.advances;
 
     if (depth_of(*bus.core()) > moment.depth) return false;
-    if (point != LoopPoint::before_timer) return has_come(moment);
+    if (point != loop_point::before_timer) return has_come(moment);
     return moment.source == InputSource::timer && moment.progress <= position_.firings &&
            has_come(moment);
   }
@@ -128,11 +129,12 @@ class RecordingPlayer final : public LoopObserver,
   bool has_come(const Moment& moment) const {
     Core& core = *bus.core();
     if (moment.drains > position_.counts.drains) return false;
-    if (moment.advances > position_.counts.advances && has_store(core, Route::timer)) return false;
+    if (moment.advances > position_.counts.advances && has_hook(core, Route::timer)) return false;
+    const OpenLinks* const links = find_state<OpenLinks>(core);
     const bool has_source =
         moment.source == InputSource::mailbox
-            ? has_store(core, Route::mailbox)
-            : moment.source == InputSource::link && shared_state_of(core).open_links != 0;
+            ? has_hook(core, Route::mailbox)
+            : moment.source == InputSource::link && links != nullptr && links->count != 0;
     return !has_source || moment.progress <= position_.progress_of(moment.source);
   }
 

@@ -1,76 +1,39 @@
-// Timers and tasks, as the Listener or the subscription that they end with sees them.
+// What ends with a Listener or with a subscription, besides subscriptions.
 #pragma once
 
-#include "../support/scope.hpp"
+#include "../support/intrusive_list.hpp"
 
 namespace ev {
 namespace detail {
 
 struct Core;
 
-/// A place in a list of Dependents. It leaves the list by itself when it is over.
-class Dependent : NonCopyable {
+/// Something of an opt-in part's, as its owner sees it. It leaves the owner's list by itself when
+/// it is over.
+class Dependent : public ListItem<Dependent> {
  public:
   enum class Role {
-    owned_timer,
-    owned_task,
-    member_task  // A coroutine that has the Listener as its object, whoever owns it.
+    movable,  // It is owned, and follows a move of its owner.
+    pinned,   // It is owned, and may use its owner's address, so a move ends it.
+    member    // It uses the address of a Listener that need not own it.
   };
 
-  /// It has left its list. This may run users' code.
+  /// Called once it has left its list. This may run users' code.
   virtual void end() noexcept = 0;
   virtual void set_paused(bool /*paused*/) noexcept {}
   /// A bus that it waits on, or null.
   virtual Core* bus() const noexcept { return nullptr; }
-
-  void leave() noexcept {
-    if (link_ == nullptr) return;
-    *link_ = next_;
-    if (next_ != nullptr) next_->link_ = link_;
-    link_ = nullptr;
-  }
 
   const Role role;
   bool is_ending = false;  // Its end is near, and until then it must not run.
 
  protected:
   explicit Dependent(Role its_role) noexcept : role(its_role) {}
-  ~Dependent() { leave(); }
-
- private:
-  friend class Dependents;
-
-  Dependent* next_ = nullptr;
-  Dependent** link_ = nullptr;
+  ~Dependent() = default;
 };
 
-/// Newest first.
-class Dependents : NonCopyable {
+class Dependents : public IntrusiveList<Dependent> {
  public:
-  Dependents() = default;
-  ~Dependents() {
-    while (first_ != nullptr) first_->leave();
-  }
-
-  bool empty() const noexcept { return first_ == nullptr; }
-
-  void add(Dependent& dependent) noexcept {
-    dependent.leave();
-    dependent.next_ = first_;
-    dependent.link_ = &first_;
-    if (first_ != nullptr) first_->link_ = &dependent.next_;
-    first_ = &dependent;
-  }
-
-  /// `visit` may move the one that it is given to another list.
-  template <class Visit>
-  void for_each(Visit visit) const {
-    for (Dependent* next = first_; Dependent* const each = next;) {
-      next = each->next_;
-      visit(*each);
-    }
-  }
-
   /// Moves all that do not have the role `staying` to `ending`.
   EVENTSYS_NOINLINE void mark_ending_all_but(Dependent::Role staying,
                                              Dependents& ending) const noexcept {
@@ -83,14 +46,11 @@ class Dependents : NonCopyable {
 
   /// The list must outlive the users' code that this runs.
   EVENTSYS_NOINLINE void end_all() noexcept {
-    while (Dependent* const first = first_) {
-      first->leave();
-      first->end();
+    while (Dependent* const each = first()) {
+      each->leave();
+      each->end();
     }
   }
-
- private:
-  Dependent* first_ = nullptr;
 };
 
 }  // namespace detail

@@ -58,13 +58,22 @@ struct Attachment : Box {
 /// Holds a handler of another kind, and decides whether to call it. It is either weak (see
 /// engine/weak.hpp) or a TaskRunner.
 struct Wrapper : Box {
+  ~Wrapper() {
+    if (has_box(kind)) release(inner.box());
+  }
+
   /// Null unless `inner` is wrapped too.
   Wrapper* nested() const noexcept {
     return is_wrapped(kind) ? static_cast<Wrapper*>(inner.box()) : nullptr;
   }
 
-  bool (*is_expired)(const Wrapper& self);
-  SubscriptionKind kind;  // Of `inner`.
+  /// Whether this, or a Wrapper within it, will never call its handler again.
+  bool is_expired() const noexcept {
+    return is_spent(*this) || (nested() != nullptr && nested()->is_expired());
+  }
+
+  bool (*is_spent)(const Wrapper& self);
+  SubscriptionKind kind = SubscriptionKind::callable;  // Of `inner`, once that is there.
   bool is_task_runner = false;
   Slot inner;
   const char* method_name;
@@ -171,9 +180,7 @@ struct Subscription {
   }
 
   /// An expired subscription has ended as far as users can tell, though it is still in its list.
-  bool is_expired() const noexcept {
-    return is_wrapped(kind()) && wrapper()->is_expired(*wrapper());
-  }
+  bool is_expired() const noexcept { return is_wrapped(kind()) && wrapper()->is_expired(); }
   /// Whether it has expired, and has no task that removing it would cancel.
   bool is_garbage() const noexcept {
     return is_expired() && (task_runner() == nullptr || task_runner()->users == 0);

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "../extension/core_access.hpp"
+#include "../extension/loop_points.hpp"
 #include "../extension/shared.hpp"
 #include "heap.hpp"
 
@@ -18,7 +18,7 @@ class Schedule;
 class TimerOwner final : public Dependent {
  public:
   TimerOwner(Schedule& schedule, TimerBlock& block) noexcept
-      : Dependent(Role::owned_timer), next(block.owners), schedule_(schedule), block_(block) {}
+      : Dependent(Role::movable), next(block.owners), schedule_(schedule), block_(block) {}
 
   inline void end() noexcept override;
   inline void set_paused(bool paused) noexcept override;
@@ -31,14 +31,14 @@ class TimerOwner final : public Dependent {
 };
 
 /// Callers hold a share of the schedule, since payloads and handlers may destroy the Timers.
-class Schedule final : public Store {
+class Schedule final : public PartHook {
  public:
   /// It lies in the bus's memory, as do its timers.
   static Shared<Schedule> make(Core& core) {
     const WeakCore bus(core);
     Schedule* const schedule = ::new (allocate(bus.memory(), sizeof(Schedule))) Schedule(bus);
     schedule->closed_ = !is_open(core);
-    if (is_open(core)) add_store(core, *schedule);
+    if (is_open(core)) add_hook(core, *schedule);
     return Shared<Schedule>(schedule);
   }
   friend void delete_shared(Schedule* schedule) noexcept {
@@ -148,17 +148,17 @@ class Schedule final : public Store {
     }
     if (firing_ == nullptr && !may_deliver(*bus, "advance")) return 0;
     const Hold hold(*bus);
-    if (firing_ == nullptr) announce_point(*bus, LoopPoint::before_advance);
+    if (firing_ == nullptr) announce_point(*bus, loop_point::before_advance);
     now_ = now_ + step;
     if (firing_ != nullptr) return 0;
 
     // Timers made from here on are due no earlier than `until`, so they sort behind all that fire.
     const std::int64_t until = now();
     const std::uint64_t newest = last_serial_;
-    announce_point(*bus, LoopPoint::advancing);
+    announce_point(*bus, loop_point::advancing);
     std::size_t fired = 0;
     for (;; ++fired) {
-      fired += announce_point(*bus, LoopPoint::before_timer);
+      fired += announce_point(*bus, loop_point::before_timer);
       // Another fiber may have begun to fire at that point.
       if (core() == nullptr || firing_ != nullptr) break;
       if (heap_.next_due() > until || heap_.top().serial > newest) break;
@@ -218,7 +218,7 @@ class Schedule final : public Store {
 
  private:
   explicit Schedule(const WeakCore& bus) noexcept
-      : Store(Route::timer),
+      : PartHook(Route::timer),
         bus_(bus),
         pool_(bus.memory()),
         heap_(bus.memory()),

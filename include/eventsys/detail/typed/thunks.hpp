@@ -12,9 +12,6 @@
 EVENTSYS_BEGIN_CONVERSIONS
 
 namespace ev {
-
-class Task;
-
 namespace detail {
 
 /// A base's method as a member of `T`, where C++ allows that. As they come, the virtual methods of
@@ -190,15 +187,15 @@ enum class HandlerResult { does_not_compile, flow, task, boolean, other };
 template <HandlerResult What>
 using Returns = std::integral_constant<HandlerResult, What>;
 
+/// An opt-in part specialises this for a result that goes on after the call, which is a task.
 template <class Result>
 struct KindOfResult {
   using Type = Returns<std::is_same<Bare<Result>, Flow>::value   ? HandlerResult::flow
-                       : std::is_same<Result, Task>::value       ? HandlerResult::task
                        : std::is_same<Bare<Result>, bool>::value ? HandlerResult::boolean
                                                                  : HandlerResult::other>;
 };
 
-/// What a handler `F` needs if it returns a Task. See coro/handlers.hpp.
+/// What a handler `F` needs if it returns a task. The part that has tasks defines it.
 template <class F>
 struct TaskHandler;
 
@@ -276,9 +273,6 @@ using BindingFor =
                           sizeof(F) <= callable_room>::value,
            CopiedBinding<F>, BoxedBinding<F>>;
 
-template <HandlerResult What>
-using Invoked = Select<What == HandlerResult::task, Task, bool>;
-
 // `invoke` calls a handler. It returns whether that stopped the raise, or else the handler's task.
 
 template <class Shape, class F>
@@ -290,8 +284,9 @@ EVENTSYS_INLINE bool invoke(Returns<HandlerResult::other>, F& f, const void* pay
   static_cast<void>(Shape::call(f, *static_cast<const typename Shape::View*>(payload)));
   return false;
 }
-template <class Shape, class F, class Started = Task>
-Started invoke(Returns<HandlerResult::task>, F& f, const void* payload) {
+template <class Shape, class F>
+auto invoke(Returns<HandlerResult::task>, F& f, const void* payload)
+    -> decltype(Shape::call(f, std::declval<const typename Shape::View&>())) {
   return Shape::call(f, *static_cast<const typename Shape::View*>(payload));
 }
 /// Spares a handler that does not fit a second error.
@@ -308,7 +303,8 @@ struct NoArguments {
   }
 };
 template <class Shape, HandlerResult What, class F>
-EVENTSYS_INLINE Invoked<What> invoke(ReturnsUnasked<What>, F& f, const void* payload) {
+EVENTSYS_INLINE auto invoke(ReturnsUnasked<What>, F& f, const void* payload)
+    -> decltype(detail::invoke<NoArguments>(Returns<What>(), f, payload)) {
   return detail::invoke<NoArguments>(Returns<What>(), f, payload);
 }
 

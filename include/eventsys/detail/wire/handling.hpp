@@ -30,36 +30,33 @@ struct Handling {
   /// Whether the link itself is at work within so many raises, and not a handler that it called.
   bool is_at(std::size_t raises) const noexcept { return link != no_link && depth == raises; }
 
-  static Handling of(Core& core) noexcept {
-    const SharedState& shared = shared_state_of(core);
-    return Handling{shared.handling_link, static_cast<PeerId>(shared.handling_peer),
-                    shared.handling_depth, shared.handling_imports};
+  /// All zeros unless a link or a replayer is at work.
+  static Handling of(const Core& core) noexcept {
+    const Handling* const handling = find_state<Handling>(core);
+    return handling != nullptr ? *handling : Handling();
   }
+};
+
+/// How many of a bus's links are open.
+struct OpenLinks {
+  std::size_t count;
 };
 
 /// Sets what is being handled, for as long as it lives.
 class HandlingScope : NonCopyable {
  public:
-  HandlingScope(Core& core, std::uint64_t link, PeerId peer) noexcept
-      : hold_(core), core_(core), outer_(Handling::of(core)) {
-    set(Handling{link, peer, depth_of(core), false});
+  HandlingScope(Core& core, std::uint64_t link, PeerId peer)
+      : hold_(core), current_(open_state<Handling>(core)), outer_(current_) {
+    current_ = Handling{link, peer, depth_of(core), false};
   }
-  ~HandlingScope() { set(outer_); }
+  ~HandlingScope() { current_ = outer_; }
 
   /// The next raise is the message itself.
-  void import_next_raise() const noexcept { shared_state_of(core_).handling_imports = true; }
+  void import_next_raise() const noexcept { current_.imports = true; }
 
  private:
-  void set(const Handling& handling) const noexcept {
-    SharedState& shared = shared_state_of(core_);
-    shared.handling_link = handling.link;
-    shared.handling_peer = static_cast<std::uint64_t>(handling.peer);
-    shared.handling_depth = handling.depth;
-    shared.handling_imports = handling.imports;
-  }
-
   const Hold hold_;
-  Core& core_;
+  Handling& current_;
   const Handling outer_;
 };
 
