@@ -1,0 +1,129 @@
+# Finds the libraries that the components need.
+
+# Defines eventsys_<name>, for the headers and the library that were found and any further arguments.
+function(eventsys_import name)
+  if(NOT TARGET eventsys_${name})
+    add_library(eventsys_${name} INTERFACE IMPORTED GLOBAL)
+    target_include_directories(eventsys_${name} INTERFACE ${EVENTSYS_${name}_INCLUDE_DIR})
+    target_link_libraries(eventsys_${name} INTERFACE ${EVENTSYS_${name}_LIBRARY} ${ARGN})
+  endif()
+endfunction()
+
+# Sets `result` to a target for msgpack-cxx, or to nothing. Its own package changes its name between
+# versions, and Debian's asks for Boost.
+function(eventsys_find_msgpack result)
+  set(${result} "" PARENT_SCOPE)
+  find_path(EVENTSYS_MSGPACK_INCLUDE_DIR msgpack.hpp)
+  if(EVENTSYS_MSGPACK_INCLUDE_DIR)
+    eventsys_import(MSGPACK)
+    set_property(TARGET eventsys_MSGPACK PROPERTY INTERFACE_COMPILE_DEFINITIONS MSGPACK_NO_BOOST)
+    set(${result} eventsys_MSGPACK PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets `result` to a target for nats.c, or to nothing. Its own package cannot be used: Debian's is an
+# error, since it names a file that is not installed.
+function(eventsys_find_nats result)
+  set(${result} "" PARENT_SCOPE)
+  # The headers and the library are first looked for beside each other.
+  if(EVENTSYS_NATS_LIBRARY)
+    get_filename_component(directory ${EVENTSYS_NATS_LIBRARY} DIRECTORY)
+    find_path(EVENTSYS_NATS_INCLUDE_DIR nats/nats.h PATHS ${directory}/.. ${directory}/../..
+              PATH_SUFFIXES include NO_DEFAULT_PATH)
+  endif()
+  find_path(EVENTSYS_NATS_INCLUDE_DIR nats/nats.h)
+  if(NOT EVENTSYS_NATS_INCLUDE_DIR)
+    return()
+  endif()
+  get_filename_component(prefix ${EVENTSYS_NATS_INCLUDE_DIR} DIRECTORY)
+  find_library(EVENTSYS_NATS_LIBRARY NAMES nats nats_static natsd nats_staticd PATHS ${prefix}
+               PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib lib64 NO_DEFAULT_PATH)
+  find_library(EVENTSYS_NATS_LIBRARY NAMES nats nats_static NAMES_PER_DIR)
+  if(NOT EVENTSYS_NATS_LIBRARY)
+    return()
+  endif()
+
+  get_filename_component(library ${EVENTSYS_NATS_LIBRARY} REALPATH)
+  if(library MATCHES "libnats(\\.so)?\\.([0-9]+\\.[0-9]+)")
+    set(version ${CMAKE_MATCH_2})
+    file(STRINGS ${EVENTSYS_NATS_INCLUDE_DIR}/nats/version.h agrees
+         REGEX "NATS_VERSION_STRING +\"${version}\\.")
+    if(NOT agrees)
+      message(WARNING "eventsys::nats is left out: ${library} is version ${version}, and the \
+headers in ${EVENTSYS_NATS_INCLUDE_DIR} are not. Set EVENTSYS_NATS_INCLUDE_DIR and \
+EVENTSYS_NATS_LIBRARY to one installation.")
+      return()
+    endif()
+  endif()
+
+  set(libraries "")
+  if(library MATCHES "nats_static[^/]*$|\\.a$")
+    # An archive does not say which of these it was built with.
+    foreach(name IN ITEMS ssl crypto protobuf-c sodium)
+      find_library(EVENTSYS_NATS_NEEDS_${name} NAMES ${name} lib${name} HINTS ${prefix}/lib)
+      mark_as_advanced(EVENTSYS_NATS_NEEDS_${name})
+      if(EVENTSYS_NATS_NEEDS_${name})
+        list(APPEND libraries ${EVENTSYS_NATS_NEEDS_${name}})
+      endif()
+    endforeach()
+    list(APPEND libraries ${CMAKE_DL_LIBS} $<$<PLATFORM_ID:Windows>:ws2_32>)
+  endif()
+  find_package(Threads)
+  eventsys_import(NATS ${libraries} ${CMAKE_THREAD_LIBS_INIT})
+  set(${result} eventsys_NATS PARENT_SCOPE)
+endfunction()
+
+# Sets `result` to a target for Lua 5.4 (LUA) or LuaJIT (LUAJIT), or to nothing. CMake's FindLua
+# would set variables that the user's own search for Lua then takes as its answer.
+function(eventsys_find_lua flavour result)
+  set(${result} "" PARENT_SCOPE)
+  set(headers EVENTSYS_${flavour}_INCLUDE_DIR)
+  if(flavour STREQUAL "LUAJIT")
+    find_path(${headers} luajit.h PATH_SUFFIXES luajit-2.1 luajit)
+    set(names luajit-5.1 lua51)
+    set(version 501)
+  else()
+    find_path(${headers} lua.hpp PATH_SUFFIXES lua5.4 lua54 lua-5.4 lua)
+    set(names lua5.4 lua54 lua-5.4 lua)
+    set(version "50[4-9]")
+  endif()
+  if(NOT EXISTS "${${headers}}/lua.h")
+    return()
+  endif()
+  file(STRINGS ${${headers}}/lua.h fits REGEX "LUA_VERSION_(NUM[ \t]+${version}|MINOR_N)")
+  find_library(EVENTSYS_${flavour}_LIBRARY NAMES ${names} NAMES_PER_DIR
+               HINTS ${${headers}}/../lib ${${headers}}/../../lib/${CMAKE_LIBRARY_ARCHITECTURE}
+                     ${${headers}}/../../lib)
+  if(fits AND EVENTSYS_${flavour}_LIBRARY)
+    eventsys_import(${flavour} ${CMAKE_DL_LIBS})
+    set(${result} eventsys_${flavour} PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets `result` to a target for ENet (ENET) or Dear ImGui (IMGUI), or to nothing. Debian has no CMake
+# package for either.
+function(eventsys_find_plain name header result)
+  set(${result} "" PARENT_SCOPE)
+  string(TOLOWER ${name} library)
+  find_path(EVENTSYS_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${library})
+  if(NOT EVENTSYS_${name}_INCLUDE_DIR)
+    return()
+  endif()
+  find_library(EVENTSYS_${name}_LIBRARY ${library} HINTS ${EVENTSYS_${name}_INCLUDE_DIR}/../lib)
+  if(NOT EVENTSYS_${name}_LIBRARY)
+    return()
+  endif()
+  set(needs "")
+  if(name STREQUAL "ENET" AND WIN32)
+    set(needs ws2_32 winmm)
+  elseif(name STREQUAL "IMGUI" AND EVENTSYS_IMGUI_LIBRARY MATCHES "\\.a$")
+    # Debian's archive leaves out its font rasteriser.
+    find_library(EVENTSYS_IMGUI_NEEDS_stb stb)
+    mark_as_advanced(EVENTSYS_IMGUI_NEEDS_stb)
+    if(EVENTSYS_IMGUI_NEEDS_stb)
+      set(needs ${EVENTSYS_IMGUI_NEEDS_stb})
+    endif()
+  endif()
+  eventsys_import(${name} ${needs})
+  set(${result} eventsys_${name} PARENT_SCOPE)
+endfunction()
