@@ -10,6 +10,10 @@
 // Each call does what the Bus member of the like name does; see eventsys/bus.hpp.
 #pragma once
 
+#include "eventsys/detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstddef>
 #include <memory>
 #include <utility>
@@ -281,3 +285,5 @@ class SpecEvent : public BasicEvent {
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

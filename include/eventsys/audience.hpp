@@ -5,6 +5,10 @@
 //   link.admit([](const ev::PeerJoined& client) { return client.offer == password; });
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <functional>
 #include <string>
 #include <type_traits>
@@ -79,3 +83,5 @@ class Admission {
 using AdmissionHook = std::function<Admission(const PeerJoined&)>;
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

@@ -7,6 +7,10 @@
 //   bus.at(entity).post(Damage{5});   // for one entity, at the next bus.drain()
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <atomic>
 #include <cstddef>
 #include <type_traits>
@@ -513,3 +517,5 @@ inline void set_default_bus(Bus* bus) noexcept {
 }
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

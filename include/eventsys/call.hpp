@@ -1,6 +1,10 @@
 // What a Link is about to send: a call, or an event for some of its peers.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <chrono>
 #include <memory>
 #include <type_traits>
@@ -155,3 +159,5 @@ detail::CallAwaiter<E> operator co_await(Call<E>&& call) {
 #endif
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

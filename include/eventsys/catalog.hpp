@@ -10,6 +10,10 @@
 // detail/fields/shape.hpp.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <string>
 #include <utility>
 #include <vector>
@@ -178,3 +182,5 @@ class Catalog {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

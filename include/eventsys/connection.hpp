@@ -4,6 +4,10 @@
 //   ev::ScopedConnection held = bus.subscribe<Damage>(fn);  // stays until `held` ends
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <utility>
 
 #include "detail/engine/handles.hpp"
@@ -90,3 +94,5 @@ class ScopedConnection {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

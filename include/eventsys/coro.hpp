@@ -8,6 +8,10 @@
 //   ev::Task running = quest(bus, timers);
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #if !defined(__cpp_impl_coroutine)
 #error "eventsys/coro.hpp needs C++20 coroutines."
 #endif
@@ -205,3 +209,5 @@ struct std::coroutine_traits<ev::Task, First&, Rest...> {
   // NOLINTNEXTLINE(readability-identifier-naming): the language asks for this name.
   using promise_type = ev::detail::PromiseFor<First>;
 };
+
+EVENTSYS_END_HEADER

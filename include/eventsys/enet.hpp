@@ -10,6 +10,10 @@
 // ENet neither encrypts nor authenticates. Neither transport has a thread, so poll every frame.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
@@ -209,3 +213,5 @@ class EnetClient final : public detail::EnetTransport {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

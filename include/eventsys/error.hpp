@@ -1,14 +1,16 @@
 // What eventsys reports when it is misused or given bad input.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <stdexcept>
 #include <string>
-
-#include "detail/support/config.hpp"
 
 namespace ev {
 
@@ -45,3 +47,5 @@ EVENTSYS_NOINLINE inline std::string decimal(std::uint64_t number) {
 
 }  // namespace detail
 }  // namespace ev
+
+EVENTSYS_END_HEADER

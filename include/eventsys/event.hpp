@@ -4,13 +4,16 @@
 //   DECLARE_EVENT_TRAIT(DoorUsed, int, float, unsigned&);  // and so is a named parameter list
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstdint>
 #include <functional>
 #include <tuple>
 #include <type_traits>
 #include <utility>
 
-#include "detail/support/config.hpp"
 #include "event_key.hpp"
 
 /// Declares an event from a name and any number of parameter types. The struct that it defines has
@@ -126,3 +129,5 @@ constexpr const char* get_event_trait_name() {
 }
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

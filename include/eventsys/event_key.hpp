@@ -4,6 +4,10 @@
 //   Entity hit = bus.current_key().as<Entity>();  // in a handler
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstdint>
 #include <type_traits>
 
@@ -132,3 +136,5 @@ constexpr KeyFilter equal_to(EventKey key) {
 
 }  // namespace detail
 }  // namespace ev
+
+EVENTSYS_END_HEADER

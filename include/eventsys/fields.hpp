@@ -11,6 +11,10 @@
 //   EVENTSYS_WIRE_NAME(Damage, "combat.Damage");  // optional; the default is "Damage"
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include "detail/fields/event.hpp"
 
 /// Inside a struct: the fields that travel, in order. Add new ones only at the end: a reader skips
@@ -50,3 +54,5 @@
   struct ev::detail::WireName<EVENTSYS_WITHOUT_PARENTHESES(Event)> { \
     static const char* get() noexcept { return name; }               \
   }
+
+EVENTSYS_END_HEADER

@@ -1,6 +1,10 @@
 // Where a transport leaves what arrives for its link. transport.hpp shows how.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
@@ -194,3 +198,5 @@ inline void detail::close_in_failure(Inbox& inbox, const std::string& reason) no
 }
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

@@ -6,6 +6,10 @@
 //   inspector.draw();
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include "catalog.hpp"
 #include "detail/inspector/panel.hpp"
 
@@ -37,3 +41,5 @@ class Inspector {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

@@ -13,6 +13,10 @@
 // fields.hpp says what an event needs. Errors go to the bus's error handler.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -268,3 +272,5 @@ class Link {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

@@ -7,6 +7,10 @@
 //   std::vector<Mob> mobs;  // may grow, erase and sort
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <utility>
 
 #include "connection.hpp"
@@ -69,3 +73,5 @@ class Listener {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

@@ -1,4 +1,5 @@
-// Lets Lua scripts use the events of a Catalog. Needs Lua 5.4 or LuaJIT.
+// Lets Lua scripts use the events of a Catalog. Needs Lua 5.4 or later, or LuaJIT. For a Lua
+// that was built as C++, define EVENTSYS_LUA_AS_CXX.
 //
 //   ev::LuaHost mod(catalog, state);  // sets the global `events`
 //   luaL_dofile(state, "mod.lua");
@@ -9,6 +10,10 @@
 //   events.raise("Damage", {amount = 5}, 7)  -- the key is optional; also events.post
 //   events.declare("mod.Storm", {"wind"})
 #pragma once
+
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
 
 #include <string>
 
@@ -48,3 +53,5 @@ class LuaHost {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

@@ -6,6 +6,10 @@
 //   mailbox.drain();  // on the bus's thread, once a frame
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -192,3 +196,5 @@ class Mailbox {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

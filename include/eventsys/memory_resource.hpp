@@ -4,6 +4,10 @@
 //   ev::Bus bus(arena);
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstddef>
 
 namespace ev {
@@ -32,3 +36,5 @@ class MemoryResource {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

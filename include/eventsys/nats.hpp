@@ -8,6 +8,10 @@
 // Delivery is at most once: what is under way when a connection breaks is lost without notice.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <nats/nats.h>
 
 #include <chrono>
@@ -239,3 +243,5 @@ class NatsTransport final : public Transport {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

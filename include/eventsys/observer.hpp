@@ -7,6 +7,10 @@
 //   ev::ScopedConnection watching = bus.observe(zones);
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstddef>
 #include <cstdint>
 
@@ -101,3 +105,5 @@ class Observer {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

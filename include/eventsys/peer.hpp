@@ -4,6 +4,10 @@
 //   bus.subscribe<ev::PeerLeft>([&](const ev::PeerLeft& left) { log(left.detail); });
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -88,3 +92,5 @@ enum class Delivery {
 EVENTSYS_WIRE_NAME(ev::PeerJoined, "ev.PeerJoined");
 EVENTSYS_WIRE_NAME(ev::PeerLeft, "ev.PeerLeft");
 EVENTSYS_WIRE_NAME(ev::PeerRefused, "ev.PeerRefused");
+
+EVENTSYS_END_HEADER

@@ -2,6 +2,10 @@
 // audiences, guards, admission and limits. enet.hpp holds two such transports.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -59,3 +63,5 @@ class PeerTransport : public Transport {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

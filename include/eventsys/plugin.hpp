@@ -3,6 +3,10 @@
 //   extern "C" void plugin_stop(ev::Bus& host) { ev::detach_module(host); }
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstddef>
 
 #include "bus.hpp"
@@ -28,3 +32,5 @@ EVENTSYS_PER_MODULE std::size_t detach_module(Bus& bus) {
 }
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

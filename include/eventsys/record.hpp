@@ -13,6 +13,10 @@
 // fields.hpp says what an event needs. Errors go to the bus's error handler.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstdint>
 #include <cstdio>
 #include <istream>
@@ -209,3 +213,5 @@ inline bool print_recording(std::istream& in, std::ostream& out,
 }
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

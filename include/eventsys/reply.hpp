@@ -5,6 +5,10 @@
 //   });
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <string>
 
 #include "wire.hpp"
@@ -38,3 +42,5 @@ struct Reply {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

@@ -7,6 +7,10 @@
 //   assert(damage.count() == 1 && damage.last().amount == 50);
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -214,3 +218,5 @@ class Shuffle : detail::OrderingObserver {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

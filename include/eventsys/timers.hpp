@@ -6,6 +6,10 @@
 //   timers.advance(dt);  // once a frame
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -214,3 +218,5 @@ class Timers {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

@@ -8,6 +8,10 @@
 //   tracer.write_causes(std::cerr);   // inside a handler: what led here
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -98,3 +102,5 @@ class Tracer {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

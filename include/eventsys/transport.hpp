@@ -9,6 +9,10 @@
 // its clients, see enet.hpp and peer_transport.hpp.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -97,3 +101,5 @@ class LocalPair {
 };
 
 }  // namespace ev
+
+EVENTSYS_END_HEADER

@@ -4,6 +4,10 @@
 //   damage["amount"].as_int();
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -197,3 +201,5 @@ constexpr std::size_t deepest_value = 32;
 
 }  // namespace detail
 }  // namespace ev
+
+EVENTSYS_END_HEADER

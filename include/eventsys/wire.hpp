@@ -4,5 +4,11 @@
 // ev::WireLimits is in detail/wire/basics.hpp. docs/formats.md gives the encoding.
 #pragma once
 
+#include "detail/support/config.hpp"
+
+EVENTSYS_BEGIN_HEADER
+
 #include "detail/wire/event.hpp"
 #include "fields.hpp"
+
+EVENTSYS_END_HEADER

@@ -1,4 +1,4 @@
-// Finding the event of a polymorphic object from a reference to its base.
+// What RTTI tells of an event: its class when it is raised as a base, and whether it is local.
 #pragma once
 
 #include <cstdint>
@@ -42,6 +42,21 @@ struct ClassId<true> {
     return &class_id_of_event<E>;
   }
 };
+#endif
+
+// clang spells a function's local `Hit` exactly like a global `Hit`. Its mangled name tells.
+#if defined(__clang__) && EVENTSYS_HAS_RTTI
+#define EVENTSYS_FUNCTION_LOCAL_TEST(Type) &::ev::detail::is_function_local<Type>
+template <class T>
+EVENTSYS_PER_MODULE bool is_function_local() noexcept {
+#if defined(_MSC_VER)
+  return std::strchr(typeid(T).name(), '`') != nullptr;  // As in "struct `main'::`2'::Hit".
+#else
+  return typeid(T).name()[0] == 'Z';
+#endif
+}
+#else
+#define EVENTSYS_FUNCTION_LOCAL_TEST(Type) nullptr
 #endif
 
 }  // namespace detail

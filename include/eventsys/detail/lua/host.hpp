@@ -3,12 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <lua.hpp>
 #include <memory>
 #include <string>
 #include <utility>
 
 #include "../catalog/state.hpp"
+#include "api.hpp"
 
 namespace ev {
 namespace detail {

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <lua.hpp>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "../catalog/assign.hpp"
+#include "api.hpp"
 
 namespace ev {
 namespace detail {

@@ -6,14 +6,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <lua.hpp>
 
 #include "../catalog/assign.hpp"
 #include "../catalog/snapshot.hpp"
-
-#if LUA_VERSION_NUM != 501 && LUA_VERSION_NUM < 504
-#error "eventsys: lua.hpp needs Lua 5.4 or LuaJIT"
-#endif
+#include "api.hpp"
 
 namespace ev {
 namespace detail {

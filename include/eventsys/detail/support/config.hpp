@@ -12,6 +12,17 @@
 #define EVENTSYS_STANDARD __cplusplus
 #endif
 
+// These enclose each public header, its includes too. They keep a `#pragma pack` of the includer's
+// from changing our layouts, and MSVC from warning of conditions that a template makes constant.
+#if defined(_MSC_VER)
+#define EVENTSYS_BEGIN_HEADER \
+  __pragma(pack(push)) __pragma(pack()) __pragma(warning(push)) __pragma(warning(disable : 4127))
+#define EVENTSYS_END_HEADER __pragma(warning(pop)) __pragma(pack(pop))
+#else
+#define EVENTSYS_BEGIN_HEADER _Pragma("pack(push)") _Pragma("pack()")
+#define EVENTSYS_END_HEADER _Pragma("pack(pop)")
+#endif
+
 #if defined(__cpp_exceptions) || defined(__EXCEPTIONS) || defined(_CPPUNWIND)
 #define EVENTSYS_HAS_EXCEPTIONS 1
 #else
@@ -132,27 +143,6 @@
 #define EVENTSYS_PER_MODULE __attribute__((visibility("hidden")))
 #define EVENTSYS_EXPORTED __attribute__((visibility("default")))
 #define EVENTSYS_MERGED __attribute__((weak))
-#endif
-
-// clang spells a function's local `Hit` exactly like a global `Hit`. Its mangled name tells.
-#if defined(__clang__) && EVENTSYS_HAS_RTTI
-#include <cstring>
-#include <typeinfo>
-#define EVENTSYS_FUNCTION_LOCAL_TEST(Type) &::ev::detail::is_function_local<Type>
-namespace ev {
-namespace detail {
-template <class T>
-EVENTSYS_PER_MODULE bool is_function_local() noexcept {
-#if defined(_MSC_VER)
-  return std::strchr(typeid(T).name(), '`') != nullptr;  // As in "struct `main'::`2'::Hit".
-#else
-  return typeid(T).name()[0] == 'Z';
-#endif
-}
-}  // namespace detail
-}  // namespace ev
-#else
-#define EVENTSYS_FUNCTION_LOCAL_TEST(Type) nullptr
 #endif
 
 // MSVC's traditional preprocessor passes __VA_ARGS__ on as one argument unless it is rescanned.

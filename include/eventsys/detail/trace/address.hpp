@@ -12,20 +12,8 @@
 #include "../extension/shared.hpp"
 #include "symboliser.hpp"
 
-// Before glibc 2.34, dladdr needs -ldl.
-#if defined(__APPLE__) || (EVENTSYS_HAS_ELF_MODULES && \
-                           (!defined(__GLIBC__) || __GLIBC__ * 100 + __GLIBC_MINOR__ >= 234))
-#define EVENTSYS_HAS_DLADDR 1
+#if EVENTSYS_HAS_DLADDR
 #include <cxxabi.h>
-#include <dlfcn.h>
-#else
-#define EVENTSYS_HAS_DLADDR 0
-#endif
-
-#if defined(_WIN32)
-// NOLINTNEXTLINE(readability-identifier-naming): as in windows.h, which is too big to include.
-extern "C" __declspec(dllimport) unsigned long __stdcall GetModuleFileNameA(HINSTANCE__*, char*,
-                                                                            unsigned long);
 #endif
 
 namespace ev {
@@ -46,8 +34,7 @@ inline std::string path_of(const LoadedModule& module) {
   return path ? path.get() : module.name;
 #elif defined(_WIN32)
   char path[1024];
-  HINSTANCE__* const handle = static_cast<HINSTANCE__*>(const_cast<void*>(module.identity));
-  return std::string(path, ::GetModuleFileNameA(handle, path, sizeof path));
+  return std::string(path, os::module_path(const_cast<void*>(module.identity), path, sizeof path));
 #else
   return module.name;
 #endif
@@ -57,11 +44,11 @@ inline std::string path_of(const LoadedModule& module) {
 inline std::uint64_t modules_unloaded() noexcept {
   std::uint64_t count = 0;
 #if EVENTSYS_HAS_ELF_MODULES && !defined(__ANDROID__)
-  const auto read = [](dl_phdr_info* first, std::size_t, void* result) {
-    *static_cast<std::uint64_t*>(result) = first->dlpi_subs;
+  const auto read = [](os::Module* first, std::size_t, void* result) {
+    *static_cast<std::uint64_t*>(result) = first->unloads;
     return 1;
   };
-  dl_iterate_phdr(read, &count);
+  os::for_each_module(read, &count);
 #endif
   return count;
 }
@@ -69,9 +56,9 @@ inline std::uint64_t modules_unloaded() noexcept {
 /// The exported function that holds `code`, or nothing.
 inline std::string symbol_at(const char* code) {
 #if EVENTSYS_HAS_DLADDR
-  Dl_info info = {};
-  if (dladdr(code, &info) == 0 || info.dli_sname == nullptr) return "";
-  std::string name = info.dli_sname;
+  os::AddressInfo info = {};
+  if (os::describe_address(code, &info) == 0 || info.symbol == nullptr) return "";
+  std::string name = info.symbol;
   // A C function named `f` would be demangled as the type `float`.
   if (name.compare(0, 2, "_Z") != 0) return name;
   const MallocText demangled(abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr));

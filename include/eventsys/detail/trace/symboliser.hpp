@@ -10,17 +10,10 @@
 #include <vector>
 
 #include "../extension/shared.hpp"
+#include "../extension/system.hpp"
 #include "../support/hash.hpp"
 #include "../support/scope.hpp"
 #include "text.hpp"
-
-#if defined(__linux__) && !defined(__ANDROID__) && !defined(__EMSCRIPTEN__)
-#define EVENTSYS_HAS_SYMBOLISER 1
-#include <poll.h>
-#include <sys/stat.h>
-#else
-#define EVENTSYS_HAS_SYMBOLISER 0
-#endif
 
 namespace ev {
 namespace detail {
@@ -59,13 +52,15 @@ inline std::string without_parameters(std::string function) {
 
 #if EVENTSYS_HAS_SYMBOLISER
 
-/// Changes when the file is replaced. 0 if it cannot be read.
+/// Changes when the file is replaced, where the system can tell. 0 if it cannot be read.
 inline std::uint64_t version_of(const std::string& path) noexcept {
-  struct stat file = {};
-  if (::stat(path.c_str(), &file) != 0) return 0;
-  return mix(mix(file.st_ino, static_cast<std::uint64_t>(file.st_mtim.tv_sec)),
-             static_cast<std::uint64_t>(file.st_mtim.tv_nsec)) |
-         1;
+  using Status = os::FileStatus;
+  if (&os::file_status == nullptr) return 1;
+  Status file = {};
+  if (os::file_status(Status::from_working_directory, path.c_str(), 0, Status::with_inode_and_time,
+                      &file) != 0)
+    return 0;
+  return mix(mix(file.inode, file.modified_seconds), file.modified_nanoseconds) | 1;
 }
 
 class Symboliser : NonCopyable {
@@ -82,8 +77,8 @@ class Symboliser : NonCopyable {
     while (output_ != nullptr || !waiting_.empty()) {
       if (output_ == nullptr) ask();
       if (output_ == nullptr) continue;
-      pollfd ready = {::fileno(output_), POLLIN, 0};
-      if (!waits && ::poll(&ready, 1, 0) != 1) return;
+      os::PolledFile ready = {::fileno(output_), os::PolledFile::readable, 0};
+      if (!waits && os::poll_files(&ready, 1, 0) != 1) return;
       take_answers();
     }
   }
