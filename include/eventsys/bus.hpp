@@ -12,6 +12,7 @@
 EVENTSYS_BEGIN_HEADER
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <type_traits>
 #include <utility>
@@ -22,7 +23,7 @@ EVENTSYS_BEGIN_HEADER
 #include "connection.hpp"
 #include "detail/engine/default_bus.hpp"
 #include "detail/engine/teardown.hpp"
-#include "detail/engine/time_budget.hpp"
+#include "detail/engine/unsubscribe.hpp"
 #include "detail/engine/upkeep.hpp"
 #include "detail/typed/calls.hpp"
 #include "detail/typed/weak_requests.hpp"
@@ -91,23 +92,23 @@ class KeyedBus {
   /// Ends `object`'s method subscriptions to `E` at this key, and returns how many.
   template <class E>
   std::size_t unsubscribe(const void* object) {
-    return detail::unsubscribe(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
-                               detail::AnyMethodOf{object});
+    return detail::unsubscribe_object(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
+                                      detail::AnyMethodOf{object});
   }
 
   /// Ends the subscriptions of one of `object`'s methods to `E` at this key, and returns how many.
   template <class E, class T, class Method = detail::OverloadThatFits<E, T>>
   std::size_t unsubscribe(T* object, Method method) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
-    return detail::unsubscribe(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
-                               detail::one_method_of(object, method));
+    return detail::unsubscribe_method(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
+                                      detail::one_method_of(object, method));
   }
 
   /// Ends a function's subscriptions to `E` at this key, and returns how many.
   template <class E, class Function = detail::OverloadThatFits<E, detail::NoObject>>
   detail::IfFunctionName<Function> unsubscribe(Function function) {
-    return detail::unsubscribe(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
-                               detail::one_function(function));
+    return detail::unsubscribe_function(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
+                                        detail::one_function(function));
   }
 
   /// Ends `E`'s listeners at this key, and returns how many.
@@ -299,9 +300,7 @@ class Bus {
 
   /// Ends `object`'s method subscriptions to every event at every key, and returns how many.
   std::size_t unsubscribe_all(const void* object) {
-    detail::Core& state = core();
-    EVENTSYS_CHECK_THREAD(state, 0);
-    return detail::remove_each(state, [&] { return detail::find_anywhere(state, {object}); });
+    return detail::unsubscribe_all(core(), object);
   }
 
   /// Ends `E`'s listeners at every key and at none, and returns how many.
@@ -369,13 +368,14 @@ class Bus {
 
   /// Raises at most `count` of the pending posts, and returns how many. The rest stay queued, in
   /// order.
-  std::size_t drain_up_to(std::size_t count) { return detail::drain(core(), detail::UpTo{count}); }
+  std::size_t drain_up_to(std::size_t count) { return detail::drain_up_to(core(), count); }
 
   /// Raises pending posts until `budget` has passed on `steady_clock`. The clock is read after each
   /// post, so the first is delivered however small the budget is. NaN and infinity are errors.
   template <class Rep, class Period>
   std::size_t drain_for(std::chrono::duration<Rep, Period> budget) {
-    return detail::drain_for(core(), budget);
+    return detail::is_finite<Rep>(budget) ? detail::drain_for(core(), budget)
+                                          : detail::refuse_budget(core());
   }
 
   /// How many posts wait for a drain.
@@ -488,8 +488,7 @@ class Bus {
 
 namespace detail {
 
-EVENTSYS_COLD inline Bus& start_default_bus() noexcept {
-  DefaultBus& state = default_bus_state;
+EVENTSYS_COLD inline Bus& start_default_bus(DefaultBus& state) noexcept {
   static_assert(sizeof(Bus) <= sizeof state.bus_memory, "eventsys: the default bus must fit");
   state.lock.lock();
   const auto unlock = finally([&state] { state.lock.unlock(); });
@@ -508,7 +507,8 @@ EVENTSYS_COLD inline Bus& start_default_bus() noexcept {
 /// it calls `set_default_bus`.
 inline Bus& default_bus() noexcept {
   Bus* bus = detail::default_bus_state.current.load(std::memory_order_acquire);
-  return EVENTSYS_LIKELY(bus != nullptr) ? *bus : detail::start_default_bus();
+  return EVENTSYS_LIKELY(bus != nullptr) ? *bus
+                                         : detail::start_default_bus(detail::default_bus_state);
 }
 
 /// Makes `bus` the default, until null restores the original. Do that before `bus` is destroyed.

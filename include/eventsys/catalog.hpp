@@ -174,7 +174,7 @@ class Catalog {
     detail::Snapshot written;
     report(state, state->raise(*entry, fields, key, caller, stopped,
                                result != nullptr ? &written : nullptr));
-    if (!written.empty()) *result = written.value();
+    if (result != nullptr && !written.empty()) *result = written.value();
     return stopped;
   }
 

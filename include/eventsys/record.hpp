@@ -82,11 +82,7 @@ class Recorder {
 
   /// Stores a hash of the program's state, for `Replayer::check`. It needs `ev::exact`. Where a
   /// macro is named `check`, as in Unreal, write `(recorder.check)(hash)`.
-  void(check)(std::uint64_t state_hash) {
-    if (!open_) return bus_.report("check was called on a closed Recorder. Make a new one.");
-    if (writer_.file.is_exact()) return writer_.add_hash(state_hash);
-    bus_.report("this recording has no place for a state hash. Make the Recorder with ev::exact.");
-  }
+  void(check)(std::uint64_t state_hash) { add_hash(state_hash); }
 
   /// Ends the frame, even an empty one, and flushes.
   void next_frame() {
@@ -115,6 +111,12 @@ class Recorder {
             *bus_.core(), writer_,
             writer_.file.is_exact() ? detail::Interest::loop : detail::Interest::raises)) {
     flush();
+  }
+
+  void add_hash(std::uint64_t state_hash) {
+    if (!open_) return bus_.report("check was called on a closed Recorder. Make a new one.");
+    if (writer_.file.is_exact()) return writer_.add_hash(state_hash);
+    bus_.report("this recording has no place for a state hash. Make the Recorder with ev::exact.");
   }
 
   bool end() noexcept {
@@ -173,9 +175,7 @@ class Replayer {
 
   /// Compares with the hash that `Recorder::check` stored at this place in the frame, if it stored
   /// one. The first difference is an error that names its frame; later ones are not reported.
-  void(check)(std::uint64_t state_hash) {
-    std::shared_ptr<detail::RecordingPlayer>(player_)->compare(state_hash);
-  }
+  void(check)(std::uint64_t state_hash) { compare(state_hash); }
 
   /// How many calls of `check` found a stored hash. Zero means that nothing was verified.
   std::uint64_t checked() const noexcept { return player_->checked; }
@@ -187,6 +187,10 @@ class Replayer {
   bool truncated() const noexcept { return player_->file.truncated(); }
 
  private:
+  void compare(std::uint64_t state_hash) {
+    std::shared_ptr<detail::RecordingPlayer>(player_)->compare(state_hash);
+  }
+
   std::shared_ptr<detail::RecordingPlayer> player_;
 };
 

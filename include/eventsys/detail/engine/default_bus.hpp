@@ -23,24 +23,33 @@ struct DefaultBus {
   alignas(void*) unsigned char bus_memory[sizeof(void*)];
 };
 
+/// Frees the default bus's memory if nothing is left on it. The bus stays usable.
+EVENTSYS_COLD inline void free_if_unused(Core& core) noexcept {
+  bool in_use = core.holds != 1 || core.depth.count() != 0 || core.queue.pending() != 0 ||
+                core.handles.has_handles();
+  core.pool.for_each([&in_use](PoolId, const Subscription&) { in_use = true; });
+  if (!in_use) free_contents(core);
+}
+
+// Which modules share a default bus follows from the visibility that users build with. The
+// library's own must have no say in that.
+#if defined(EVENTSYS_BUILDING_LIBRARY)
+extern DefaultBus default_bus_state;
+#else
 // NOLINTNEXTLINE(misc-definitions-in-headers): the linker keeps one.
 EVENTSYS_MERGED DefaultBus default_bus_state = {};
 
-/// Returns the default bus's memory after the last static object of a program or plugin is gone, if
-/// nothing is left on it. The bus stays usable.
+/// Returns the default bus's memory after the last static object of a program or plugin is gone.
 struct DefaultBusUser : NonCopyable {
   DefaultBusUser() noexcept { ++default_bus_state.source_files; }
-  EVENTSYS_COLD ~DefaultBusUser() {
-    if (--default_bus_state.source_files != 0 || default_bus_state.own_core == nullptr) return;
-    Core& core = *default_bus_state.own_core;
-    bool in_use = core.holds != 1 || core.depth.count() != 0 || core.queue.pending() != 0 ||
-                  core.handles.has_handles();
-    core.pool.for_each([&in_use](PoolId, const Subscription&) { in_use = true; });
-    if (!in_use) free_contents(core);
+  ~DefaultBusUser() {
+    Core* const core = default_bus_state.own_core;
+    if (--default_bus_state.source_files == 0 && core != nullptr) free_if_unused(*core);
   }
 };
 
 static const DefaultBusUser default_bus_user;
+#endif
 
 }  // namespace detail
 }  // namespace ev

@@ -1,9 +1,11 @@
 // Delivering the pending posts.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 
+#include "../support/finite.hpp"
 #include "post.hpp"
 
 namespace ev {
@@ -96,8 +98,18 @@ struct UpTo {
   EVENTSYS_INLINE std::size_t operator()(std::size_t delivered) const { return most - delivered; }
 };
 
+/// The first post is always allowed, so that the queue moves however small the budget is.
+struct WhileTimeLasts {
+  std::chrono::steady_clock::time_point start;
+  std::chrono::duration<double> length;
+
+  std::size_t operator()(std::size_t delivered) const {
+    return delivered == 0 || std::chrono::steady_clock::now() - start < length ? 1 : 0;
+  }
+};
+
 template <class Budget>
-EVENTSYS_NOINLINE std::size_t drain(Core& core, Budget budget) {
+EVENTSYS_INLINE std::size_t drain(Core& core, Budget budget) {
   EVENTSYS_CHECK_THREAD(core, 0);
   PostQueue& queue = core.queue;
   if (queue.is_busy() || !may_deliver(core, "drain")) return 0;
@@ -133,6 +145,22 @@ EVENTSYS_NOINLINE std::size_t drain(Core& core, Budget budget) {
   over.dismiss();
   announce_point(core, LoopPoint::after_phase);
   return delivered;
+}
+
+/// Raises at most `count` of the pending posts, and returns how many.
+EVENTSYS_NOINLINE inline std::size_t drain_up_to(Core& core, std::size_t count) {
+  return drain(core, UpTo{count});
+}
+
+/// Raises pending posts until `budget` has passed, and returns how many.
+EVENTSYS_NOINLINE inline std::size_t drain_for(Core& core, std::chrono::duration<double> budget) {
+  return drain(core, WhileTimeLasts{std::chrono::steady_clock::now(), budget});
+}
+
+/// Reports a budget that is NaN or infinite, and returns 0.
+EVENTSYS_COLD inline std::size_t refuse_budget(Core& core) {
+  report_message(&core, not_finite("drain_for"));
+  return 0;
 }
 
 /// Destroys every pending post of a bus that is closing.

@@ -1,7 +1,6 @@
 // Reporting errors to a bus's handler.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <cstdio>
 #include <initializer_list>
@@ -60,55 +59,6 @@ inline void set_error_handler(Core& core, ErrorHandler&& handler, const void* or
   core.errors.origin = origin;
   replace_error_handler(core, box);
 }
-
-/// Notices a second thread inside a bus or signal.
-class ThreadCheck : NonCopyable {
- public:
-  explicit ThreadCheck(EventSource& source) {
-    const std::uint64_t token = thread_token();
-    const std::uint32_t self = static_cast<std::uint32_t>(token ^ (token >> 32)) | 1U << 31;
-    std::uint32_t inside = 0;
-    // Given one order, an unoptimised build works out the other at run time.
-    if (source.thread_inside.compare_exchange_strong(inside, self, std::memory_order_acquire,
-                                                     std::memory_order_relaxed)) {
-      entered_ = &source;
-      ++source.holds;
-    } else if (inside != self) {
-      failed_ = true;
-      report_second_thread(as_core(source));
-    }
-  }
-  ~ThreadCheck() {
-    if (entered_ == nullptr) return;
-    const bool is_last = --entered_->holds == 0;
-    entered_->thread_inside.store(0, std::memory_order_release);
-    if (is_last) tidy_soon(*entered_);
-  }
-  EVENTSYS_INLINE bool failed() const noexcept { return failed_; }
-
- private:
-  // Unlike `report`, it writes nothing that the first thread uses.
-  EVENTSYS_COLD static void report_second_thread(Core* core) {
-    const Error error(
-        "two threads are inside one bus at once. Send events from other threads through an "
-        "ev::Mailbox.");
-    if (core == nullptr || core->errors.handler == nullptr) fail(error);
-    if (core->errors.reporting_second_thread.exchange(true)) return;
-    const auto returned = finally([core] { core->errors.reporting_second_thread.store(false); });
-    core->errors.call(*core->errors.handler, error);
-  }
-
-  EventSource* entered_ = nullptr;
-  bool failed_ = false;
-};
-
-#ifdef NDEBUG
-#define EVENTSYS_CHECK_THREAD(source, result) static_cast<void>(0)
-#else
-#define EVENTSYS_CHECK_THREAD(source, result)           \
-  const ::ev::detail::ThreadCheck thread_check(source); \
-  if (thread_check.failed()) return result
-#endif
 
 }  // namespace detail
 }  // namespace ev

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "errors.hpp"
+#include "thread_check.hpp"
 
 namespace ev {
 namespace detail {

@@ -20,6 +20,15 @@ EVENTSYS_INLINE bool call_signal(Signal& signal, const EventType& type, const vo
   return walk(signal, signal.list, payload);
 }
 
+/// `signal` may be null.
+template <class Wanted>
+std::size_t unbind_wanted(Signal* signal, const Wanted& wanted) {
+  if (signal == nullptr) return 0;
+  EVENTSYS_CHECK_THREAD(*signal, 0);
+  return remove_each(*signal,
+                     [&] { return find_in_list(*signal, signal->list, ListAddress(), wanted); });
+}
+
 /// Owns a Signal, which is made at the first `bind`.
 class SignalOwner {
  public:
@@ -43,20 +52,15 @@ class SignalOwner {
     if (signal_ == nullptr) signal_ = ::new (allocate(nullptr, sizeof(Signal))) Signal;
     Signal& signal = *signal_;
     EVENTSYS_CHECK_THREAD(signal, Handle());
-    const auto add_to_signal = [&signal](const Request& made) { return add(signal, made); };
-    if (is_boxed) return Handle(signal, add_boxed(signal, request, add_to_signal));
+    if (is_boxed) return Handle(signal, add_with_box(signal, request));
     if (request.listener != nullptr) request.listener->reserve(signal);
     return Handle(signal, add(signal, request));
   }
 
-  template <class Wanted>
-  std::size_t unbind(const Wanted& wanted) {
-    if (signal_ == nullptr) return 0;
-    Signal& signal = *signal_;
-    EVENTSYS_CHECK_THREAD(signal, 0);
-    return remove_each(signal,
-                       [&] { return find_in_list(signal, signal.list, ListAddress(), wanted); });
-  }
+  /// Ends the subscriptions that are `wanted`, and returns how many.
+  std::size_t unbind(AnyMethodOf wanted) { return unbind_wanted(signal_, wanted); }
+  std::size_t unbind(const OneMethodOf& wanted) { return unbind_wanted(signal_, wanted); }
+  std::size_t unbind(OneFunction wanted) { return unbind_wanted(signal_, wanted); }
 
   std::size_t unbind_all() {
     if (signal_ == nullptr) return 0;
@@ -74,6 +78,11 @@ class SignalOwner {
     signal.pool.reserve();
     signal.list.reserve(signal.pool, request.priority);
     return add_listener(signal, signal.list, request, ListId());
+  }
+
+  static SubscriptionId add_with_box(Signal& signal, const Request& request) {
+    return add_boxed(signal, request,
+                     [&signal](const Request& boxed) { return add(signal, boxed); });
   }
 
   EVENTSYS_NOINLINE static void close(Signal& signal) noexcept {

@@ -1,4 +1,4 @@
-// Adding listeners and observers, and finding listeners by their event.
+// Adding listeners and observers.
 #pragma once
 
 #include <cstddef>
@@ -230,41 +230,6 @@ EVENTSYS_INLINE Handle connect(Core& core, EventType& type, const Request& reque
   if (request.needs_box()) return Handle(core, subscribe_boxed(core, type, request));
   if (request.listener != nullptr) request.listener->reserve(core);
   return Handle(core, subscribe(core, type, request));
-}
-
-/// Looks in both lists that have no key. The count may be too high, which costs one more search.
-template <class Wanted>
-EVENTSYS_COLD Match find_unkeyed(Core& core, Channel& channel, const Wanted& wanted) noexcept {
-  for (const ListenerList* list : {&channel.before_keys, &channel.unkeyed}) {
-    const Match match = find_in_list(core, *list, ListAddress{channel.index, EventKey()}, wanted);
-    if (match.count != 0) return Match{match.id, 2};
-  }
-  return Match();
-}
-
-/// Ends the wanted subscriptions to one event at one key, and returns how many.
-template <class Wanted>
-EVENTSYS_NOINLINE std::size_t unsubscribe(Core& core, EventType& type, EventKey key,
-                                          Wanted wanted) {
-  EVENTSYS_CHECK_THREAD(core, 0);
-  Channel* const channel = existing_channel(core, type);
-  if (channel == nullptr) return 0;
-  const ListAddress address = {channel->index, key};
-  return remove_each(core, [&]() -> Match {
-    const ListenerList* list = channel->list_at(key);
-    if (list == nullptr) return Match();
-    if (EVENTSYS_LIKELY(key.has_value() || channel->before_keys.empty())) {
-      return find_in_list(core, *list, address, wanted);
-    }
-    return find_unkeyed(core, *channel, wanted);
-  });
-}
-
-inline std::size_t count_listeners(Core& core, EventType& type, EventKey key) {
-  Channel* const channel = existing_channel(core, type);
-  const ListenerList* const list = channel != nullptr ? channel->list_at(key) : nullptr;
-  if (list == nullptr) return 0;
-  return count_live(core, *list) + (key.has_value() ? 0 : count_live(core, channel->before_keys));
 }
 
 inline Handle attach(Core& core, Observer& observer, Interest interest) {

@@ -72,8 +72,8 @@ unsigned long __stdcall module_path(void* module, char* path, unsigned long room
 #endif
 
 #if EVENTSYS_HAS_ELF_MODULES
-/// An ELF program header. Its flags follow `type` on 64-bit systems and `size` on others, so in
-/// both they fill what would be padding or a word that is not read.
+/// An ELF program header. Its flags, which are not read, lie in the padding after `type` on 64-bit
+/// systems, and in `unread` on others.
 struct Segment {
   enum : std::uint32_t { loaded = 1 };
 
@@ -83,7 +83,7 @@ struct Segment {
   std::uintptr_t physical_address;
   std::uintptr_t file_size;
   std::uintptr_t size;
-  std::uint64_t unread;
+  std::uint32_t unread[2];
 };
 
 /// The start of `dl_phdr_info`.

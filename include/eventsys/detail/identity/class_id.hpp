@@ -24,15 +24,16 @@ struct ClassId {
   }
 };
 
-#if EVENTSYS_HAS_RTTI
-/// A hash of a class's mangled name. Every module agrees on it, and it points into none.
-inline std::uint64_t class_id_of(const std::type_info& type) noexcept {
-  return hash_bytes(type.name(), std::strlen(type.name()));
+/// The id of the class whose `std::type_info` has this name. Every module agrees on it, and it
+/// points into none.
+inline std::uint64_t class_id_of(const char* mangled_name) noexcept {
+  return hash_bytes(mangled_name, std::strlen(mangled_name));
 }
 
+#if EVENTSYS_HAS_RTTI
 template <class E>
 EVENTSYS_PER_MODULE std::uint64_t class_id_of_event() {
-  return class_id_of(typeid(E));
+  return class_id_of(typeid(E).name());
 }
 
 template <>

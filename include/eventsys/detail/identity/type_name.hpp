@@ -20,11 +20,10 @@ EVENTSYS_PER_MODULE const char* spell() noexcept {
 class TypeName {
  public:
   EVENTSYS_COLD explicit TypeName(const char* spelled) noexcept {
-    // What surrounds a known type surrounds every type.
-    const char* probe = spell<double>();
-    const char* found = std::strstr(probe, "double");
-    begin_ = spelled + (found - probe);
-    end_ = spelled + std::strlen(spelled) - std::strlen(found + std::strlen("double"));
+    // The library may have been built by another compiler than the code that spelled this.
+    const char* const in_brackets = std::strstr(spelled, "T = ");  // g++ and clang: "[T = Hit]"
+    begin_ = in_brackets != nullptr ? in_brackets + 4 : std::strchr(spelled, '<') + 1;
+    end_ = std::strrchr(begin_, in_brackets != nullptr ? ']' : '>');  // MSVC: "spell<Hit>(void)"
   }
 
   /// A name that is not a compiler's.

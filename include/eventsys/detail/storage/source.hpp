@@ -91,7 +91,7 @@ struct EventSource : NonCopyable {
   std::uint32_t holds = 1;  // Its owner, and each Hold.
   HandleCount handles;
   ObjectIndex* indexes = nullptr;
-  std::atomic<std::uint32_t> thread_inside{0};
+  std::atomic<std::uint32_t> thread_inside{0};  // See engine/thread_check.hpp.
   Stage stage = Stage::open;
   bool is_static = false;   // The default bus's block is never freed, even if that bus is moved.
   bool is_in_ring = false;  // For a signal: its calls are refused. See signal_ring.hpp.

@@ -12,6 +12,13 @@
 #define EVENTSYS_STANDARD __cplusplus
 #endif
 
+// Begins a definition in an .ipp file. With EVENTSYS_COMPILED only the files of src/ include those.
+#if defined(EVENTSYS_COMPILED)
+#define EVENTSYS_IMPL
+#else
+#define EVENTSYS_IMPL inline
+#endif
+
 // These enclose each public header, its includes too. They keep a `#pragma pack` of the includer's
 // from changing our layouts, and MSVC from warning of conditions that a template makes constant.
 #if defined(_MSC_VER)

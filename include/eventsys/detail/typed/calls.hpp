@@ -80,11 +80,10 @@ EVENTSYS_COLD inline bool report_sliced_raise(Core* core, const EventType& type)
   return false;
 }
 
-#if EVENTSYS_HAS_RTTI
-/// For an object of a derived class that is raised as its base. True after reporting that this
-/// would miss all who listen for it.
+/// For an object of a derived class that is raised as its base. `own_class` is the name of its
+/// `std::type_info`. True after reporting that this would miss all who listen for it.
 EVENTSYS_NOINLINE inline bool misses_own_listeners(Core& core, EventType& base, EventKey key,
-                                                   const std::type_info& own_class) {
+                                                   const char* own_class) {
   EVENTSYS_CHECK_THREAD(core, true);
   const Channel* const known = core.events.find(base).channel;
   if (known != nullptr && (known->has_listeners() || known->retention != nullptr)) return false;
@@ -101,6 +100,7 @@ EVENTSYS_NOINLINE inline bool misses_own_listeners(Core& core, EventType& base, 
   return false;
 }
 
+#if EVENTSYS_HAS_RTTI
 template <class E>
 using IfPolymorphic = typename std::enable_if<std::is_polymorphic<E>::value, bool>::type;
 #endif
@@ -121,7 +121,8 @@ struct RaiseOnBus {
 #if EVENTSYS_HAS_RTTI
   template <class E>
   EVENTSYS_INLINE IfPolymorphic<E> operator()(const E& event) const {
-    return (typeid(event) == typeid(E) || !misses_own_listeners(core, type, {}, typeid(event))) &&
+    return (typeid(event) == typeid(E) ||
+            !misses_own_listeners(core, type, {}, typeid(event).name())) &&
            (*this)(AnyView(event));
   }
 #endif
@@ -144,7 +145,8 @@ struct RaiseAtKey {
 #if EVENTSYS_HAS_RTTI
   template <class E>
   EVENTSYS_INLINE IfPolymorphic<E> operator()(const E& event) const {
-    return (typeid(event) == typeid(E) || !misses_own_listeners(core, type, key, typeid(event))) &&
+    return (typeid(event) == typeid(E) ||
+            !misses_own_listeners(core, type, key, typeid(event).name())) &&
            (*this)(AnyView(event));
   }
 #endif

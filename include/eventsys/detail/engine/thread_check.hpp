@@ -1,0 +1,83 @@
+// The debug check for a second thread inside a bus or a signal.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "errors.hpp"
+
+namespace ev {
+namespace detail {
+
+class ThreadCheck : NonCopyable {
+ public:
+  /// Whether any call has ever been checked on this source.
+  EVENTSYS_INLINE static bool is_on(const EventSource& source) noexcept {
+    return source.thread_inside.load(std::memory_order_relaxed) != never_checked;
+  }
+
+  EVENTSYS_INLINE ThreadCheck(EventSource& source, bool is_wanted) {
+    if (EVENTSYS_UNLIKELY(is_wanted)) enter(source);
+  }
+  EVENTSYS_INLINE ~ThreadCheck() {
+    if (EVENTSYS_UNLIKELY(entered_ != nullptr)) leave();
+  }
+  EVENTSYS_INLINE bool failed() const noexcept { return failed_; }
+
+ private:
+  enum : std::uint32_t { never_checked = 0, nobody_inside = 1 };
+
+  void enter(EventSource& source) {
+    const std::uint64_t token = thread_token();
+    const std::uint32_t self = static_cast<std::uint32_t>(token ^ (token >> 32)) | 1U << 31;
+    std::uint32_t inside = nobody_inside;
+    // Given one order, an unoptimised build works out the other at run time.
+    while (!source.thread_inside.compare_exchange_strong(inside, self, std::memory_order_acquire,
+                                                         std::memory_order_relaxed)) {
+      if (inside == self) return;
+      if (inside <= nobody_inside) continue;
+      failed_ = true;
+      return report_second_thread(as_core(source));
+    }
+    entered_ = &source;
+    ++source.holds;
+  }
+
+  void leave() noexcept {
+    const bool is_last = --entered_->holds == 0;
+    entered_->thread_inside.store(nobody_inside, std::memory_order_release);
+    if (is_last) tidy_soon(*entered_);
+  }
+
+  // Unlike `report`, it writes nothing that the first thread uses.
+  EVENTSYS_COLD static void report_second_thread(Core* core) {
+    const Error error(
+        "two threads are inside one bus at once. Send events from other threads through an "
+        "ev::Mailbox.");
+    if (core == nullptr || core->errors.handler == nullptr) fail(error);
+    if (core->errors.reporting_second_thread.exchange(true)) return;
+    const auto returned = finally([core] { core->errors.reporting_second_thread.store(false); });
+    core->errors.call(*core->errors.handler, error);
+  }
+
+  EventSource* entered_ = nullptr;
+  bool failed_ = false;
+};
+
+#define EVENTSYS_CHECK_THREAD_IF(is_wanted, source, result)        \
+  const ::ev::detail::ThreadCheck thread_check(source, is_wanted); \
+  if (thread_check.failed()) return result
+
+// A release build of the library may serve a debug build of a program. So it checks a source once
+// the program's own inline calls have.
+#if !defined(NDEBUG)
+#define EVENTSYS_CHECK_THREAD(source, result) EVENTSYS_CHECK_THREAD_IF(true, source, result)
+#elif defined(EVENTSYS_BUILDING_LIBRARY)
+#define EVENTSYS_CHECK_THREAD(source, result) \
+  EVENTSYS_CHECK_THREAD_IF(::ev::detail::ThreadCheck::is_on(source), source, result)
+#else
+#define EVENTSYS_CHECK_THREAD(source, result) static_cast<void>(0)
+#endif
+
+}  // namespace detail
+}  // namespace ev
