@@ -7,6 +7,7 @@ function(eventsys_add_library target type)
     list(APPEND sources ${directory}/${part}.cpp)
   endforeach()
   add_library(${target} ${type} ${sources})
+  target_compile_definitions(${target} PRIVATE EVENTSYS_BUILDING_LIBRARY)
   # Each plugin gets a private copy, so that nothing else binds to it and it can be unloaded.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -1,1 +1,6 @@
-#include <eventsys/testing.hpp>
+// The compiled bodies of eventsys/testing.hpp.
+#if !defined(EVENTSYS_COMPILED)
+#define EVENTSYS_COMPILED
+#endif
+
+#include <eventsys/detail/testing/testing.ipp>

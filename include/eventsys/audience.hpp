@@ -28,7 +28,7 @@ class Roster;
 class Audience {
  public:
   /// One peer. Once that has left, nobody.
-  Audience(PeerId peer) noexcept : kind_(Kind::one), peer_(peer) {}
+  Audience(PeerId peer) noexcept;
 
   /// The peers for which `wants(peer, key)` is true. It is asked about each peer for each event.
   /// It must be copyable, and may do all that a handler may.
@@ -38,16 +38,16 @@ class Audience {
   Audience(Wants wants) : kind_(Kind::chosen), wants_(std::move(wants)) {}
 
   /// All but `Link::current_peer()`: everyone, if no peer's message is being handled.
-  static Audience others() noexcept { return Audience(Kind::others); }
+  static Audience others() noexcept;
 
   /// Only `Link::current_peer()`: nobody, if no peer's message is being handled.
-  static Audience sender() noexcept { return Audience(Kind::sender); }
+  static Audience sender() noexcept;
 
  private:
   friend class detail::Outbox;
   enum class Kind { one, others, sender, chosen };
 
-  explicit Audience(Kind kind) noexcept : kind_(kind) {}
+  explicit Audience(Kind kind) noexcept;
 
   Kind kind_;
   PeerId peer_ = PeerId::none;
@@ -63,11 +63,7 @@ class Admission {
   Admission(Boolean admits) : admits_(admits), why_(admits ? "" : "the server did not admit it") {}
 
   /// Refuses the client, which finds `why`, up to 1,024 bytes, in its `PeerLeft::detail`.
-  static Admission refuse(std::string why) {
-    Admission refusal = false;
-    refusal.why_ = std::move(why);
-    return refusal;
-  }
+  static Admission refuse(std::string why);
 
   /// True if it admits the client.
   explicit operator bool() const noexcept { return admits_; }
@@ -83,5 +79,9 @@ class Admission {
 using AdmissionHook = std::function<Admission(const PeerJoined&)>;
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/link/audience.ipp"
+#endif
 
 EVENTSYS_END_HEADER

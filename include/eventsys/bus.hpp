@@ -22,9 +22,11 @@ EVENTSYS_BEGIN_HEADER
 // The checks come before the rest, for shorter errors.
 #include "connection.hpp"
 #include "detail/engine/default_bus.hpp"
+#include "detail/engine/drain.hpp"
 #include "detail/engine/teardown.hpp"
 #include "detail/engine/unsubscribe.hpp"
 #include "detail/engine/upkeep.hpp"
+#include "detail/support/finite.hpp"
 #include "detail/typed/calls.hpp"
 #include "detail/typed/weak_requests.hpp"
 #include "error.hpp"
@@ -299,9 +301,7 @@ class Bus {
   }
 
   /// Ends `object`'s method subscriptions to every event at every key, and returns how many.
-  std::size_t unsubscribe_all(const void* object) {
-    return detail::unsubscribe_all(core(), object);
-  }
+  std::size_t unsubscribe_all(const void* object);
 
   /// Ends `E`'s listeners at every key and at none, and returns how many.
   template <class E>
@@ -316,13 +316,13 @@ class Bus {
   std::size_t discard() {
     return detail::discard(core(), &detail::TypeOf<detail::Bare<E>>::value, detail::every_key());
   }
-  std::size_t discard_all() { return detail::discard(core(), nullptr, detail::every_key()); }
+  std::size_t discard_all();
 
   /// Ends all listeners, pending posts, retained values and timers, and what mailboxes hold, and
   /// returns how many. A task that has nothing left to wait for is cancelled. Observers, settings
   /// and what links share stay, and retained events go on being retained. What destructors
   /// subscribe or post during this call stays too.
-  std::size_t clear() { return detail::clear(core(), detail::every_key()); }
+  std::size_t clear();
 
   /// How many listeners `E` has that have no key, paused ones included.
   template <class E>
@@ -368,7 +368,7 @@ class Bus {
 
   /// Raises at most `count` of the pending posts, and returns how many. The rest stay queued, in
   /// order.
-  std::size_t drain_up_to(std::size_t count) { return detail::drain_up_to(core(), count); }
+  std::size_t drain_up_to(std::size_t count);
 
   /// Raises pending posts until `budget` has passed on `steady_clock`. The clock is read after each
   /// post, so the first is delivered however small the budget is. NaN and infinity are errors.
@@ -379,10 +379,10 @@ class Bus {
   }
 
   /// How many posts wait for a drain.
-  std::size_t pending() const noexcept { return core().queue.pending(); }
+  std::size_t pending() const noexcept;
 
   /// The key of the innermost raise under way, if it has one.
-  EventKey current_key() const noexcept { return detail::current_key(core()); }
+  EventKey current_key() const noexcept;
 
   /// Keeps a copy of the last `E` that the `before_keys` listeners let through from now on, for
   /// `ev::catch_up` subscribers. There is one value per event: a subscriber at a key gets it only
@@ -408,39 +408,22 @@ class Bus {
   }
 
   /// Attaches an observer for as long as the result is kept. The observer must live that long.
-  ScopedConnection observe(Observer& observer) {
-    return Connection(detail::attach(core(), observer, detail::Interest::handlers));
-  }
+  ScopedConnection observe(Observer& observer);
 
   /// The events that were registered, subscribed to, retained, posted, or raised while observed, in
   /// no particular order.
-  std::vector<EventInfo> events() const {
-    std::vector<EventInfo> all;
-    for (const detail::Channel* channel : core().events.channels()) all.push_back(channel->info());
-    return all;
-  }
+  std::vector<EventInfo> events() const;
 
   /// The live subscriptions. Those of one event and key are together, in calling order.
-  std::vector<SubscriptionInfo> subscriptions() const {
-    std::vector<SubscriptionInfo> all;
-    for (const detail::Channel* channel : core().events.channels()) {
-      detail::for_each_listener(core(), *channel, [&all](const detail::ListenerInfo& each) {
-        if (!each.subscription->is_expired()) all.push_back(each);
-      });
-    }
-    return all;
-  }
+  std::vector<SubscriptionInfo> subscriptions() const;
 
   /// The bytes that the bus, its handles, its `Listener`s and its timers now hold, whether from a
   /// resource or from the global heap.
-  std::size_t memory_used() const noexcept { return core().memory.used; }
+  std::size_t memory_used() const noexcept;
 
   /// Gives back the memory that the bus, its timers and its mailboxes keep for reuse. It changes
   /// nothing else, and a handler may call it, though the queue's memory stays during a drain.
-  void shrink_to_fit() {
-    EVENTSYS_CHECK_THREAD(core(), );
-    detail::shrink_to_fit(core());
-  }
+  void shrink_to_fit();
 
   /// Replaces the default, which throws the Error, or prints it and aborts in a build without
   /// exceptions. Null restores the default. The handler may use the bus, but a call of its own that
@@ -450,15 +433,11 @@ class Bus {
   }
 
   /// How many raises may be under way at once: at least 1, and 256 by default.
-  void set_nesting_limit(std::size_t raises) {
-    if (raises == 0) return detail::report(&core(), {"the nesting limit must be at least 1."});
-    core().nesting.set_limit(raises);
-    core().update_slow_path();
-  }
+  void set_nesting_limit(std::size_t raises);
 
   /// How many bytes pending posts may take, 256 MiB by default. A post counts its own size and a
   /// header of 16 to 40 bytes, but no memory that it points to.
-  void set_queue_limit(std::size_t bytes) noexcept { core().queue.set_limit(bytes); }
+  void set_queue_limit(std::size_t bytes) noexcept;
 
  private:
   friend struct detail::Access;
@@ -488,18 +467,7 @@ class Bus {
 
 namespace detail {
 
-EVENTSYS_COLD inline Bus& start_default_bus(DefaultBus& state) noexcept {
-  static_assert(sizeof(Bus) <= sizeof state.bus_memory, "eventsys: the default bus must fit");
-  state.lock.lock();
-  const auto unlock = finally([&state] { state.lock.unlock(); });
-  if (state.own == nullptr) {
-    state.own_core = ::new (state.core_memory) Core(Resource());
-    state.own_core->is_static = true;
-    state.own = Access::construct<Bus>(state.bus_memory, state.own_core);
-  }
-  state.current.store(state.own, std::memory_order_release);
-  return *state.own;
-}
+Bus& start_default_bus(DefaultBus& state) noexcept;
 
 }  // namespace detail
 
@@ -517,5 +485,9 @@ inline void set_default_bus(Bus* bus) noexcept {
 }
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/bus/bus.ipp"
+#endif
 
 EVENTSYS_END_HEADER

@@ -13,7 +13,7 @@ EVENTSYS_BEGIN_HEADER
 #include "detail/link/typed.hpp"
 #include "reply.hpp"
 
-#if defined(__cpp_impl_coroutine)
+#if EVENTSYS_HAS_COROUTINES
 #include <coroutine>
 
 #include "detail/coro/cancel.hpp"
@@ -117,7 +117,7 @@ class Recipients {
   EventKey key_;
 };
 
-#if defined(__cpp_impl_coroutine)
+#if EVENTSYS_HAS_COROUTINES
 namespace detail {
 
 template <class E>

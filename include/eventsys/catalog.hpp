@@ -36,7 +36,7 @@ namespace ev {
 class Catalog {
  public:
   /// Starts with no events.
-  explicit Catalog(Bus& bus) : state_(new detail::CatalogState(bus)) {}
+  explicit Catalog(Bus& bus);
   Catalog(const Catalog&) = delete;
   Catalog& operator=(const Catalog&) = delete;
 
@@ -68,48 +68,24 @@ class Catalog {
 
   /// The exposed and declared events, sorted by name. To learn their fields' initial values, it
   /// default-constructs one of each.
-  std::vector<ExposedEvent> events() const {
-    std::vector<ExposedEvent> all;
-    for (const Entry& entry : state_->entries()) {
-      if (entry->is_exposed()) all.push_back(ExposedEvent{entry->name, entry->id, entry->fields()});
-    }
-    return all;
-  }
+  std::vector<ExposedEvent> events() const;
 
   /// The fields of the raise that an Observer is being told of. Call it only while that raise is
   /// under way. The kind is `none` if the event is not exposed. Parts nested over 32 deep are left
   /// out.
-  Value read(const RaiseInfo& raise) const {
-    detail::Snapshot fields;
-    if (detail::CatalogEntry* const entry = state_->find(raise.event.id)) {
-      entry->read(raise.payload, fields, detail::whole_snapshot);
-    }
-    return fields.value();
-  }
+  Value read(const RaiseInfo& raise) const;
 
   /// Raises the event now, for typed listeners too. True if one stopped it. `fields` is a map for a
   /// struct or a declared event, and a list for a trait or an enum. Fields that are left out keep
   /// their defaults, and `{}` leaves out all.
-  EVENTSYS_NOINLINE bool raise(const std::string& name, const Value& fields,
-                               EventKey key = EventKey()) {
-    return raise_from({EVENTSYS_RETURN_ADDRESS(), ""}, name, fields, key, nullptr);
-  }
+  bool raise(const std::string& name, const Value& fields, EventKey key = EventKey());
 
   /// Raises the event now. If it is writable or has a `T&` parameter, `result` gets all its fields
   /// as the handlers left them; otherwise `result` is not changed. Pass `{}` for no key.
-  EVENTSYS_NOINLINE bool raise(const std::string& name, const Value& fields, EventKey key,
-                               Value& result) {
-    return raise_from({EVENTSYS_RETURN_ADDRESS(), ""}, name, fields, key, &result);
-  }
+  bool raise(const std::string& name, const Value& fields, EventKey key, Value& result);
 
   /// Queues the event for `Bus::drain`. `fields` is as for `raise`, and is checked now.
-  EVENTSYS_NOINLINE void post(const std::string& name, const Value& fields,
-                              EventKey key = EventKey()) {
-    const State state = state_;
-    Entry entry;
-    if (report(state, state->look_up(name, entry))) return;
-    report(state, state->post(*entry, fields, key, {EVENTSYS_RETURN_ADDRESS(), ""}));
-  }
+  void post(const std::string& name, const Value& fields, EventKey key = EventKey());
 
   /// Calls `handler` on each raise of the event, as `Bus::subscribe` does. It takes the fields as a
   /// `const Value&`, or takes nothing, and may return `Flow`. A coroutine takes a `Value`. Pass
@@ -166,21 +142,15 @@ class Catalog {
   }
 
   bool raise_from(const detail::Caller& caller, const std::string& name, const Value& fields,
-                  EventKey key, Value* result) {
-    const State state = state_;
-    Entry entry;
-    if (report(state, state->look_up(name, entry))) return false;
-    bool stopped = false;
-    detail::Snapshot written;
-    report(state, state->raise(*entry, fields, key, caller, stopped,
-                               result != nullptr ? &written : nullptr));
-    if (result != nullptr && !written.empty()) *result = written.value();
-    return stopped;
-  }
+                  EventKey key, Value* result);
 
   State state_;
 };
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/catalog/catalog.ipp"
+#endif
 
 EVENTSYS_END_HEADER

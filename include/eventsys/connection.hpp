@@ -10,6 +10,7 @@ EVENTSYS_BEGIN_HEADER
 
 #include <utility>
 
+#include "detail/engine/errors.hpp"
 #include "detail/engine/handles.hpp"
 
 namespace ev {

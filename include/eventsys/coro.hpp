@@ -55,12 +55,7 @@ class [[nodiscard]] Task {
   Task(Task&& other) noexcept { own(std::exchange(other.slot_, {})); }
 
   /// Cancels the coroutine that it held.
-  Task& operator=(Task&& other) noexcept {
-    const detail::TaskSlot taken = std::exchange(other.slot_, {});
-    const Task old(slot_);
-    own(taken);
-    return *this;
-  }
+  Task& operator=(Task&& other) noexcept;
 
   /// Cancels the wait and destroys the coroutine's locals. A coroutine that is running goes on to
   /// its next `co_await`, and ends there.
@@ -209,5 +204,9 @@ struct std::coroutine_traits<ev::Task, First&, Rest...> {
   // NOLINTNEXTLINE(readability-identifier-naming): the language asks for this name.
   using promise_type = ev::detail::PromiseFor<First>;
 };
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/coro/coro.ipp"
+#endif
 
 EVENTSYS_END_HEADER

@@ -6,8 +6,6 @@
 EVENTSYS_BEGIN_HEADER
 
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
 #include <functional>
 #include <stdexcept>
 #include <string>
@@ -26,26 +24,16 @@ using ErrorHandler = std::function<void(const Error&)>;
 namespace detail {
 
 /// What becomes of an error when no handler is set.
-[[noreturn]] EVENTSYS_COLD inline void fail(const Error& error) {
-#if EVENTSYS_HAS_EXCEPTIONS
-  throw error;
-#else
-  std::fprintf(stderr, "%s\n", error.what());
-  std::abort();
-#endif
-}
+[[noreturn]] void fail(const Error& error);
 
 /// Stands in for std::to_string, whose digit table would pin a plugin in memory.
-EVENTSYS_NOINLINE inline std::string decimal(std::uint64_t number) {
-  std::string digits;
-  do {
-    digits.insert(0, 1, static_cast<char>('0' + number % 10));
-    number /= 10;
-  } while (number != 0);
-  return digits;
-}
+std::string decimal(std::uint64_t number);
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/bus/error.ipp"
+#endif
 
 EVENTSYS_END_HEADER

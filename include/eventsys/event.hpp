@@ -8,11 +8,9 @@
 
 EVENTSYS_BEGIN_HEADER
 
-#include <cstdint>
 #include <functional>
 #include <tuple>
 #include <type_traits>
-#include <utility>
 
 #include "event_key.hpp"
 

@@ -39,9 +39,7 @@ EVENTSYS_INLINE constexpr std::uint64_t number_of(EventKey key);
 EVENTSYS_INLINE constexpr KeyKind kind_of(EventKey key);
 EVENTSYS_INLINE constexpr EventKey make_key(std::uint64_t number, KeyKind kind);
 
-[[noreturn]] EVENTSYS_COLD inline std::uint64_t fail_without_key() {
-  fail(Error("this EventKey holds no key, so it has no value. Check has_value() first."));
-}
+[[noreturn]] std::uint64_t fail_without_key();
 
 /// Takes a class that converts to one integer type. Any other conversion is ambiguous.
 void take_integer(int);
@@ -136,5 +134,9 @@ constexpr KeyFilter equal_to(EventKey key) {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/bus/event_key.ipp"
+#endif
 
 EVENTSYS_END_HEADER

@@ -12,7 +12,6 @@ EVENTSYS_BEGIN_HEADER
 #include <mutex>
 #include <string>
 
-#include "detail/link/backlog.hpp"
 #include "detail/link/quotas.hpp"
 #include "peer.hpp"
 
@@ -24,7 +23,7 @@ class Transport;
 namespace detail {
 class Port;
 /// Closes, and has the link tell the bus's error handler why.
-inline void close_in_failure(Inbox& inbox, const std::string& reason) noexcept;
+void close_in_failure(Inbox& inbox, const std::string& reason) noexcept;
 }  // namespace detail
 
 /// Where a transport leaves what arrives, until the link is polled. Any thread may use it, also
@@ -35,75 +34,35 @@ class Inbox {
   /// the link checks that the message belongs there; for replies it is "reply". A PeerTransport
   /// must use `receive_from` in its place.
   void receive(const char* data, std::size_t size, const char* address = "",
-               const char* reply_to = "") noexcept {
-    detail::Arrival arrival = detail::Arrival::of(Kind::message, PeerId::none, {data, size});
-    arrival.address = detail::text_of(address);
-    arrival.reply_to = detail::text_of(reply_to);
-    if (has_peers_) {
-      return change([this] {
-        drops_.add(1, [] { return std::string("a PeerTransport must use receive_from"); });
-      });
-    }
-    change([&] { add(arrival); });
-  }
+               const char* reply_to = "") noexcept;
 
   /// Ends the call that had this `Outgoing::call`, because nobody is there to serve it.
-  void nobody_serves(std::uint64_t call) noexcept {
-    detail::Arrival arrival = detail::Arrival::of(Kind::unserved, PeerId::none, {"", 0});
-    arrival.id = call;
-    if (call != 0) change([&] { add(arrival); });
-  }
+  void nobody_serves(std::uint64_t call) noexcept;
 
   /// Counts lost messages. The next poll reports them with `reason`.
-  void drop(std::uint64_t messages, const std::string& reason) noexcept {
-    change([&] { drops_.add(messages, [&] { return reason; }); });
-  }
+  void drop(std::uint64_t messages, const std::string& reason) noexcept;
 
   /// Says that nothing more will arrive. The link closes once it has handled what did.
-  void close(const std::string& reason) noexcept {
-    change([&] { end(reason, false); });
-  }
+  void close(const std::string& reason) noexcept;
 
   // The calls for a PeerTransport.
 
   /// On a server: a client has connected, and the link is to admit or refuse it. Give it an id that
   /// you never use again, other than `none` and `server`. On a client: the server has admitted it,
   /// and `peer` is `PeerId::server`. The arguments become a PeerJoined.
-  void join(PeerId peer, const std::string& address, const std::string& offer = "") noexcept {
-    detail::Arrival arrival = detail::Arrival::of(Kind::joined, peer, detail::text_of(offer));
-    arrival.address = detail::text_of(address);
-    change([&] {
-      if (closed_ || (is_server_ && quotas_.has(peer))) return;
-      if (is_server_ && !quotas_.add(peer)) return end_for_lack_of_memory();
-      add_for_certain(arrival, is_server_ ? quotas_.limits().message_bytes : largest_);
-    });
-  }
+  void join(PeerId peer, const std::string& address, const std::string& offer = "") noexcept;
 
   /// Copies one whole message from a peer that has joined and not left; others are ignored. A
   /// server's link drops a peer that goes past its PeerLimits.
-  void receive_from(PeerId peer, const char* data, std::size_t size) noexcept {
-    const detail::Arrival arrival = detail::Arrival::of(Kind::message, peer, {data, size});
-    change([&] {
-      if (!is_server_) return add(arrival);
-      const detail::Excess excess = quotas_.charge(arrival);
-      if (excess == detail::Excess::none) return add_for_certain(arrival, largest_);
-      if (excess != detail::Excess::unknown_peer) expel(peer, excess, size);
-    });
-  }
+  void receive_from(PeerId peer, const char* data, std::size_t size) noexcept;
 
   /// A peer's connection has ended, other than by `PeerTransport::disconnect`. The arguments become
   /// a PeerLeft.
-  void leave(PeerId peer, LeaveReason reason, const std::string& why) noexcept {
-    change([&] {
-      if (!is_server_ || quotas_.end(peer)) add_end(Kind::left, peer, reason, why);
-    });
-  }
+  void leave(PeerId peer, LeaveReason reason, const std::string& why) noexcept;
 
   /// On a server: a connection has ended for which you never called `join`. The arguments become a
   /// PeerRefused.
-  void refuse(const std::string& address, LeaveReason reason, const std::string& why) noexcept {
-    change([&] { add_end(Kind::refused, PeerId::none, reason, why, detail::text_of(address)); });
-  }
+  void refuse(const std::string& address, LeaveReason reason, const std::string& why) noexcept;
 
  private:
   using Kind = detail::ArrivalKind;
@@ -125,12 +84,7 @@ class Inbox {
     if (wake) changed_.notify_one();
   }
 
-  void wait(std::chrono::nanoseconds most) {
-    std::unique_lock<std::mutex> lock(mutex_);
-    sleeping_ = true;
-    changed_.wait_for(lock, most, [this] { return has_news(); });
-    sleeping_ = false;
-  }
+  void wait(std::chrono::nanoseconds most);
 
   // The private calls from here on need the lock.
 
@@ -142,12 +96,8 @@ class Inbox {
     detail::if_memory_allows([&] { why_closed_ = reason; });
   }
 
-  void end_for_lack_of_memory() noexcept { end("memory ran out", true); }
-
-  void add(const detail::Arrival& arrival) noexcept {
-    if (closed_ || waiting_.push(arrival, largest_, room_)) return;
-    drops_.add(1, [this] { return detail::inbox_was_full(room_); });
-  }
+  void end_for_lack_of_memory() noexcept;
+  void add(const detail::Arrival& arrival) noexcept;
 
   // Peers have quotas in place of a shared room, so that one cannot crowd out another.
   void add_for_certain(const detail::Arrival& arrival, std::size_t largest) noexcept {
@@ -155,22 +105,8 @@ class Inbox {
   }
 
   void add_end(Kind kind, PeerId peer, LeaveReason reason, const std::string& why,
-               detail::Text address = {"", 0}) noexcept {
-    detail::Arrival arrival = detail::Arrival::of(kind, peer, detail::text_of(why));
-    arrival.reason = reason;
-    arrival.address = address;
-    add_for_certain(arrival, SIZE_MAX);
-  }
-
-  EVENTSYS_COLD void expel(PeerId peer, detail::Excess excess, std::size_t size) noexcept {
-    std::string why;
-    detail::if_memory_allows([&] { why = quotas_.describe(excess, size); });
-    quotas_.end(peer);
-    drops_.add_unreported();
-    const bool is_too_large = excess == detail::Excess::message_bytes;
-    add_end(Kind::expelled, peer, is_too_large ? LeaveReason::bad_message : LeaveReason::flooding,
-            why);
-  }
+               detail::Text address = {"", 0}) noexcept;
+  void expel(PeerId peer, detail::Excess excess, std::size_t size) noexcept;
 
   bool has_news() const noexcept { return !waiting_.empty() || drops_.unseen || closed_; }
 
@@ -193,10 +129,10 @@ class Inbox {
   bool has_link_ = false;
 };
 
-inline void detail::close_in_failure(Inbox& inbox, const std::string& reason) noexcept {
-  inbox.change([&] { inbox.end(reason, true); });
-}
-
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/link/inbox.ipp"
+#endif
 
 EVENTSYS_END_HEADER

@@ -32,6 +32,7 @@ EVENTSYS_BEGIN_HEADER
 #include "audience.hpp"
 #include "bus.hpp"
 #include "call.hpp"
+#include "detail/extension/ticks.hpp"
 #include "peer.hpp"
 #include "peer_transport.hpp"
 #include "reply.hpp"
@@ -68,14 +69,12 @@ struct LinkOptions {
 class Link {
  public:
   /// A transport serves one link in its life.
-  Link(Bus& bus, Transport& transport, const LinkOptions& options = LinkOptions())
-      : state_(new detail::LinkState(bus, transport, options.limits, options.inbox_bytes,
-                                     options.call_timeout, options.peer_limits)) {}
+  Link(Bus& bus, Transport& transport, const LinkOptions& options = LinkOptions());
   Link(const Link&) = delete;
   Link& operator=(const Link&) = delete;
 
   /// Closes. The callbacks that this runs must not throw, and calls that they make are discarded.
-  ~Link() { state_->abandon(); }
+  ~Link();
 
   /// Sends out each `E` that is raised on this bus, with its key, except those that came in over a
   /// link. The link listens at the priority `level`, so an earlier listener can stop the event.
@@ -100,9 +99,7 @@ class Link {
   }
 
   /// For sending single events, which need not be shared: `link.to(peer).send<E>(arguments...)`.
-  Recipients to(Audience audience, Delivery delivery = Delivery::reliable) {
-    return Recipients(state_, std::move(audience), delivery);
-  }
+  Recipients to(Audience audience, Delivery delivery = Delivery::reliable);
 
   /// Raises on this bus each `E` that a peer shares.
   template <class E>
@@ -176,7 +173,7 @@ class Link {
   /// Raises the events, serves the calls and runs the callbacks that are waiting, and returns how
   /// many. Last, it reports any new drops as one error, and a transport's failure as another. If a
   /// handler or callback throws, the rest wait for the next poll.
-  std::size_t poll() { return std::shared_ptr<detail::LinkState>(state_)->poll(); }
+  std::size_t poll();
 
   /// Sends now the messages that a PeerTransport has gathered, which otherwise leave with the next
   /// poll. Call it at the end of a frame. With other transports it does nothing.
@@ -188,27 +185,17 @@ class Link {
 
   /// A server's admitted peers, oldest first. A client has `PeerId::server` until the connection
   /// ends, also before it is admitted. Empty if the link is closed or has no PeerTransport.
-  std::vector<PeerId> peers() const {
-    return is_open() && state_->port.has_peers() ? state_->roster.present() : std::vector<PeerId>();
-  }
+  std::vector<PeerId> peers() const;
 
   /// Has `poll` ask `hook` about each client that connects to this server; without one, all get in.
   /// Until then nothing is taken from the client or sent to it. If the hook throws a
   /// `std::exception`, the client is refused with its text. A poll inside the hook does nothing. It
   /// is an error if the hook is null, or if this link is no server's.
-  void admit(AdmissionHook hook) {
-    const std::shared_ptr<detail::LinkState> state = state_;
-    if (!state->is_open()) return;
-    if (!hook) return state->bus.report("a null hook cannot admit peers.");
-    if (!state->port.is_server()) return state->bus.report("only a server's link admits peers.");
-    state->roster.hook = std::shared_ptr<const AdmissionHook>(new AdmissionHook(std::move(hook)));
-  }
+  void admit(AdmissionHook hook);
 
   /// Ends a peer's connection. Nothing more is taken from it, and a poll raises its PeerLeft. It
   /// gets what was sent before, and up to 1,024 bytes of `why`. False if there is no such peer.
-  bool drop(PeerId peer, const std::string& why = "it was dropped") {
-    return is_open() && state_->roster.expel(peer, LeaveReason::dropped, why);
-  }
+  bool drop(PeerId peer, const std::string& why = "it was dropped");
 
   /// Blocks until `poll` has work or the link is closed. False if the time ran out first. NaN and
   /// infinity are errors.
@@ -221,7 +208,7 @@ class Link {
   }
 
   /// Closes the transport, discards what waits, and ends every call with `link_closed`.
-  void close() { std::shared_ptr<detail::LinkState>(state_)->close(); }
+  void close();
 
   /// False after `close`, once the bus is gone, and once a poll has found the transport closed.
   bool is_open() const noexcept { return state_->is_open(); }
@@ -272,5 +259,9 @@ class Link {
 };
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/link/link.ipp"
+#endif
 
 EVENTSYS_END_HEADER

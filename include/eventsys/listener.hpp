@@ -11,8 +11,6 @@
 
 EVENTSYS_BEGIN_HEADER
 
-#include <utility>
-
 #include "connection.hpp"
 #include "detail/engine/access.hpp"
 
@@ -45,13 +43,7 @@ class Listener {
   }
 
   /// Makes any other connection end with this object. If that throws, the connection is ended.
-  void own(ScopedConnection connection) {
-    detail::Handle& handle = connection.connection_.handle_;
-    if (handle.remains() == nullptr) return;
-    held_.reserve(*handle.source.get());
-    handle.may_dangle = true;
-    held_.add(std::move(handle));
-  }
+  void own(ScopedConnection connection);
 
   /// Makes a Timer, or a Task that is moved in, end with this object. If that throws, it is ended.
   template <class TimerOrTask, class = typename TimerOrTask::EventsysOwnable>
@@ -73,5 +65,9 @@ class Listener {
 };
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/bus/listener.ipp"
+#endif
 
 EVENTSYS_END_HEADER

@@ -1,4 +1,4 @@
-// Lets Lua scripts use the events of a Catalog. Needs Lua 5.4 or later, or LuaJIT. For a Lua
+// Lets Lua scripts use the events of a Catalog. Needs Lua 5.4, Lua 5.5 or LuaJIT. For a Lua
 // that was built as C++, define EVENTSYS_LUA_AS_CXX.
 //
 //   ev::LuaHost mod(catalog, state);  // sets the global `events`
@@ -18,7 +18,7 @@ EVENTSYS_BEGIN_HEADER
 #include <string>
 
 #include "catalog.hpp"
-#include "detail/lua/setup.hpp"
+#include "detail/lua/host.hpp"
 
 namespace ev {
 
@@ -34,13 +34,7 @@ class LuaHost {
   /// Sets the global `events`. `state` must be a main thread, as from `luaL_newstate`, and not a
   /// coroutine. You still own it. Handlers run on it, and cannot yield. A failure to set up goes to
   /// the bus's error handler.
-  LuaHost(Catalog& catalog, lua_State* state)
-      : host_(new detail::lua::Host(detail::Access::state(catalog), state)) {
-    const std::string failure = detail::lua::set_up(*host_);
-    if (failure.empty()) return;
-    host_->close();
-    host_->catalog->bus.report("a LuaHost could not be set up: " + failure + ".");
-  }
+  LuaHost(Catalog& catalog, lua_State* state);
   LuaHost(const LuaHost&) = delete;
   LuaHost& operator=(const LuaHost&) = delete;
 
@@ -53,5 +47,9 @@ class LuaHost {
 };
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/lua/lua.ipp"
+#endif
 
 EVENTSYS_END_HEADER

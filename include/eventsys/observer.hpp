@@ -11,7 +11,6 @@
 
 EVENTSYS_BEGIN_HEADER
 
-#include <cstddef>
 #include <cstdint>
 
 #include "event.hpp"

@@ -18,7 +18,6 @@
 EVENTSYS_BEGIN_HEADER
 
 #include <cstdint>
-#include <cstdio>
 #include <istream>
 #include <memory>
 #include <ostream>
@@ -29,7 +28,7 @@ EVENTSYS_BEGIN_HEADER
 // The rest.
 #include "bus.hpp"
 #include "detail/record/player.hpp"
-#include "detail/record/print.hpp"
+#include "detail/record/typed.hpp"
 #include "detail/record/writer.hpp"
 #include "wire.hpp"
 
@@ -52,25 +51,17 @@ class Recorder {
  public:
   /// Records raises as raises and posts as posts, and notes between which of the frame's drains and
   /// advances each came. Writes the header. A file must be open in binary mode.
-  Recorder(Bus& bus, std::ostream& out, Exact, const WireLimits& limits = WireLimits())
-      : Recorder(detail::RecordingFormat::exact, bus, out, limits) {}
+  Recorder(Bus& bus, std::ostream& out, Exact, const WireLimits& limits = WireLimits());
 
   /// Records every event as a raise, when it is delivered, and without checksums. What a post
   /// causes may then be replayed a frame early.
-  Recorder(Bus& bus, std::ostream& out, const WireLimits& limits = WireLimits())
-      : Recorder(detail::RecordingFormat::plain, bus, out, limits) {}
+  Recorder(Bus& bus, std::ostream& out, const WireLimits& limits = WireLimits());
 
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
 
   /// Closes. It cannot throw, so it prints to stderr any error that has not been reported.
-  ~Recorder() {
-    if (!end()) return;
-    detail::if_memory_allows([this] {
-      const std::string fault = writer_.file.take_fault();
-      if (!fault.empty() && fault != reported_) std::fprintf(stderr, "%s\n", Error(fault).what());
-    });
-  }
+  ~Recorder();
 
   /// Records `E` from now on, at every key. May be repeated.
   template <class E>
@@ -85,18 +76,10 @@ class Recorder {
   void(check)(std::uint64_t state_hash) { add_hash(state_hash); }
 
   /// Ends the frame, even an empty one, and flushes.
-  void next_frame() {
-    if (!open_) return bus_.report("next_frame was called on a closed Recorder. Make a new one.");
-    writer_.end_frame();
-    flush();
-  }
+  void next_frame();
 
   /// Flushes the stream, and reports a failed write or an event that was past the limits.
-  void flush() {
-    if (!open_) return;
-    writer_.file.flush();
-    report_fault();
-  }
+  void flush();
 
   /// Marks the recording as complete, flushes, and stops using the stream. May be repeated.
   void close() {
@@ -104,34 +87,10 @@ class Recorder {
   }
 
  private:
-  Recorder(detail::RecordingFormat format, Bus& bus, std::ostream& out, const WireLimits& limits)
-      : bus_(bus),
-        writer_(*bus_.core(), out, format, limits),
-        watching_(detail::observe(
-            *bus_.core(), writer_,
-            writer_.file.is_exact() ? detail::Interest::loop : detail::Interest::raises)) {
-    flush();
-  }
-
-  void add_hash(std::uint64_t state_hash) {
-    if (!open_) return bus_.report("check was called on a closed Recorder. Make a new one.");
-    if (writer_.file.is_exact()) return writer_.add_hash(state_hash);
-    bus_.report("this recording has no place for a state hash. Make the Recorder with ev::exact.");
-  }
-
-  bool end() noexcept {
-    if (!open_) return false;
-    open_ = false;
-    watching_.disconnect();
-    writer_.file.end_recording();
-    writer_.file.flush();
-    return true;
-  }
-
-  void report_fault() {
-    reported_ = writer_.file.take_fault();
-    if (!reported_.empty()) bus_.report(reported_);
-  }
+  Recorder(detail::RecordingFormat format, Bus& bus, std::ostream& out, const WireLimits& limits);
+  void add_hash(std::uint64_t state_hash);
+  bool end() noexcept;
+  void report_fault();
 
   detail::WeakBus bus_;
   detail::RecordingWriter writer_;
@@ -146,13 +105,10 @@ class Recorder {
 class Replayer {
  public:
   /// Reads the header. An unreadable stream, another kind of file and a newer version are errors.
-  Replayer(Bus& bus, std::istream& in, const WireLimits& limits = WireLimits())
-      : player_(new detail::RecordingPlayer(bus, in, limits)) {
-    player_->open();
-  }
+  Replayer(Bus& bus, std::istream& in, const WireLimits& limits = WireLimits());
   Replayer(const Replayer&) = delete;
   Replayer& operator=(const Replayer&) = delete;
-  ~Replayer() { player_->abandon(); }
+  ~Replayer();
 
   /// Plays `E` when the recording holds it. May be repeated.
   template <class E>
@@ -171,7 +127,7 @@ class Replayer {
   ///
   /// An event that does not fit its declaration is an error, and is passed over. After that, or an
   /// exception from a handler, the next call goes on with the same frame.
-  bool play_frame() { return std::shared_ptr<detail::RecordingPlayer>(player_)->play_frame(); }
+  bool play_frame();
 
   /// Compares with the hash that `Recorder::check` stored at this place in the frame, if it stored
   /// one. The first difference is an error that names its frame; later ones are not reported.
@@ -187,35 +143,19 @@ class Replayer {
   bool truncated() const noexcept { return player_->file.truncated(); }
 
  private:
-  void compare(std::uint64_t state_hash) {
-    std::shared_ptr<detail::RecordingPlayer>(player_)->compare(state_hash);
-  }
+  void compare(std::uint64_t state_hash);
 
   std::shared_ptr<detail::RecordingPlayer> player_;
 };
 
 /// Prints any recording, an event a line, with no need of its declarations. False if it is cut.
 /// Throws Error if it is damaged or cannot be read, after printing what came before.
-inline bool print_recording(std::istream& in, std::ostream& out,
-                            const WireLimits& limits = WireLimits()) {
-  using Next = detail::RecordingReader::Next;
-  detail::RecordingReader file(in, limits);
-  try {
-    file.read_header();
-    std::uint64_t headed = 0;
-    for (Next next = file.next(); next != Next::end; next = file.next()) {
-      const std::uint64_t frame = file.frames() - (next == Next::frame_end ? 1 : 0);
-      if (frame == headed) out << "frame " << detail::decimal(headed++) << '\n';
-      if (next == Next::event) out << "  " << detail::show_event(file) << '\n';
-      if (next == Next::moment) out << "  " << detail::show_moment(file.moment()) << '\n';
-      if (next == Next::hash) out << "  check " << detail::show_hash(file.hash()) << '\n';
-    }
-  } catch (const detail::WireFault& fault) {
-    throw Error(fault.what());
-  }
-  return !file.truncated();
-}
+bool print_recording(std::istream& in, std::ostream& out, const WireLimits& limits = WireLimits());
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/record/record.ipp"
+#endif
 
 EVENTSYS_END_HEADER

@@ -16,7 +16,6 @@ EVENTSYS_BEGIN_HEADER
 #include <cstdint>
 #include <exception>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "bus.hpp"
@@ -175,42 +174,14 @@ class ScopedDefaultBus {
 class Shuffle : detail::OrderingObserver {
  public:
   /// A second one on the same bus is an error.
-  Shuffle(Bus& bus, std::uint64_t seed) : seed_(seed) {
-    detail::Core& core = detail::Access::core(bus);
-    if (detail::has_observer(core, detail::Interest::ordering)) {
-      detail::report_message(&core, "this bus has a Shuffle already. End that one first.");
-      return;
-    }
-    watching_ = detail::observe(core, *this, detail::Interest::ordering);
-  }
+  Shuffle(Bus& bus, std::uint64_t seed);
   Shuffle(const Shuffle&) = delete;
   Shuffle& operator=(const Shuffle&) = delete;
 
  private:
-  // The order is fixed before the first call, since a handler may destroy the Shuffle.
-  bool call_listeners(const detail::ListenerList& list, detail::ObservedRaise& raise) override {
-    for (const detail::SubscriptionId& each : shuffled(list, raise)) {
-      if (raise.call(each)) return true;
-    }
-    return false;
-  }
-
-  // std::shuffle would give other orders with another standard library.
+  bool call_listeners(const detail::ListenerList& list, detail::ObservedRaise& raise) override;
   std::vector<detail::SubscriptionId> shuffled(const detail::ListenerList& list,
-                                               detail::ObservedRaise& raise) {
-    std::vector<detail::SubscriptionId> order;
-    std::size_t peers = 0;  // The last of `order`, which have `last_priority`.
-    int last_priority = 0;
-    raise.for_each_due(list, [&](detail::SubscriptionId each, int level) {
-      peers = level == last_priority ? peers + 1 : 1;
-      last_priority = level;
-      order.push_back(each);
-      const auto back = static_cast<std::size_t>(detail::mix(seed_, ++draws_) % peers);
-      std::swap(order.back(), order[order.size() - 1 - back]);
-      return false;
-    });
-    return order;
-  }
+                                               detail::ObservedRaise& raise);
 
   const std::uint64_t seed_;
   std::uint64_t draws_ = 0;
@@ -218,5 +189,9 @@ class Shuffle : detail::OrderingObserver {
 };
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/testing/testing.ipp"
+#endif
 
 EVENTSYS_END_HEADER

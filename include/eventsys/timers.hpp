@@ -126,14 +126,7 @@ class KeyedTimers {
     bool repeats;
     detail::WithCopy with_copy;
 
-    EVENTSYS_NOINLINE Timer operator()(const detail::EventBuilder& event) const {
-      Timer timer;
-      timer.schedule_ = timers.schedule_;
-      const detail::TimerBlock* const block = timer.schedule_->add(
-          event, timers.key_, wait, repeats, with_copy, EVENTSYS_RETURN_ADDRESS());
-      if (block != nullptr) timer.id_ = detail::TimerId{block->serial, block->id};
-      return timer;
-    }
+    Timer operator()(const detail::EventBuilder& event) const;
   };
 
   KeyedTimers(detail::Shared<detail::Schedule> schedule, EventKey key) noexcept
@@ -159,7 +152,7 @@ class KeyedTimers {
 /// for up to 146 years; a longer delay never elapses. NaN and infinity are errors.
 class Timers {
  public:
-  explicit Timers(Bus& bus) : schedule_(detail::Schedule::make(detail::Access::core(bus))) {}
+  explicit Timers(Bus& bus);
   Timers(const Timers&) = delete;
   Timers& operator=(const Timers&) = delete;
 
@@ -218,5 +211,9 @@ class Timers {
 };
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/timers/timers.ipp"
+#endif
 
 EVENTSYS_END_HEADER

@@ -20,9 +20,7 @@ EVENTSYS_BEGIN_HEADER
 #include <type_traits>
 
 #include "bus.hpp"
-#include "detail/trace/chrome.hpp"
-#include "detail/trace/dot.hpp"
-#include "detail/trace/report.hpp"
+#include "detail/trace/values.hpp"
 
 namespace ev {
 
@@ -38,8 +36,7 @@ class Tracer {
  public:
   /// The timeline keeps the newest `capacity` records, of 64 bytes at most: one per raise, handler
   /// call, post and drain. It may be from 0 to 16,777,216. Totals and causes do not depend on it.
-  explicit Tracer(Bus& bus, std::size_t capacity = 65536)
-      : Tracer(detail::WeakBus(bus), capacity) {}
+  explicit Tracer(Bus& bus, std::size_t capacity = 65536);
 
   /// Traces a Catalog's bus. The timeline then holds the fields of exposed events, as they
   /// were raised: up to 32 values and 256 bytes of text for each raise.
@@ -53,38 +50,25 @@ class Tracer {
   Tracer& operator=(const Tracer&) = delete;
 
   /// How many of the oldest records the timeline has lost.
-  std::uint64_t dropped() const noexcept { return collector_.ring().dropped(); }
+  std::uint64_t dropped() const noexcept;
 
   /// The timeline as Chrome trace JSON: nested slices for raises and handlers, an arrow from each
   /// post, timer or mailbox send to its delivery, and a mark per drain.
-  void write_chrome_trace(std::ostream& out) const {
-    write(out, detail::trace::ChromeTrace(collector_.look_up_names(), values_.get()).text());
-  }
+  void write_chrome_trace(std::ostream& out) const;
 
   /// A Graphviz graph of events, their handlers, and what those raised or posted, with counts.
-  void write_dot(std::ostream& out) const {
-    write(out, detail::trace::DotGraph(collector_.look_up_names()).text());
-  }
+  void write_dot(std::ostream& out) const;
 
   /// Calls and times per event and handler, events that nobody heard, handlers that never ran, and
   /// who stopped an event. Like the graph, it covers dropped records too.
-  void write_report(std::ostream& out) const {
-    write(out, detail::trace::report_on(collector_.look_up_names()));
-  }
+  void write_report(std::ostream& out) const;
 
   /// From inside a handler: what led to it, newest first, across posts and timers, back to a call
   /// from outside any handler. Of a long chain it keeps the start and at least 32 newest steps.
-  void write_causes(std::ostream& out) const { write(out, collector_.causes()); }
+  void write_causes(std::ostream& out) const;
 
  private:
-  Tracer(const detail::WeakBus& bus, std::size_t capacity) : collector_(bus) {
-    if (capacity > detail::trace::largest_ring) {
-      bus.report("a Tracer cannot keep " + detail::decimal(capacity) +
-                 " records. Ask for at most " + detail::decimal(detail::trace::largest_ring) + ".");
-    } else if (bus.is_open()) {
-      collector_.start(capacity);
-    }
-  }
+  Tracer(const detail::WeakBus& bus, std::size_t capacity);
 
   template <class State>
   void keep_values(const detail::Shared<State>& catalog) {
@@ -92,15 +76,16 @@ class Tracer {
     values_.reset(new detail::trace::CatalogValues<State>(catalog, collector_));
   }
 
-  // The text is complete first, because writing to the stream may itself raise events.
-  static void write(std::ostream& out, const std::string& text) {
-    out.write(text.data(), static_cast<std::streamsize>(text.size()));
-  }
+  static void write(std::ostream& out, const std::string& text);
 
   detail::trace::Collector collector_;
   std::unique_ptr<detail::trace::FieldValues> values_;
 };
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/trace/trace.ipp"
+#endif
 
 EVENTSYS_END_HEADER

@@ -47,7 +47,7 @@ class Transport {
   }
 
  protected:
-  Transport() : inbox_(new Inbox) { inbox_->transport_ = this; }
+  Transport();
 
   const std::shared_ptr<Inbox>& inbox() const noexcept { return inbox_; }
 
@@ -76,10 +76,7 @@ class Transport {
 /// closes, so does the other's.
 class LocalPair {
  public:
-  LocalPair() {
-    first_.join(second_);
-    second_.join(first_);
-  }
+  LocalPair();
 
   Transport& first() noexcept { return first_; }
   Transport& second() noexcept { return second_; }
@@ -87,11 +84,11 @@ class LocalPair {
  private:
   class End final : public Transport {
    public:
-    void join(const End& other) noexcept { peer_ = other.inbox(); }
+    void join(const End& other) noexcept;
 
    private:
     void send(const Outgoing& message) override { peer_->receive(message.data, message.size); }
-    void close() noexcept override { peer_->close("its peer closed"); }
+    void close() noexcept override;
 
     std::shared_ptr<Inbox> peer_;
   };
@@ -101,5 +98,9 @@ class LocalPair {
 };
 
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "detail/link/transport.ipp"
+#endif
 
 EVENTSYS_END_HEADER

@@ -1,11 +1,7 @@
 // The names of a struct's fields, from the text of its EVENTSYS_FIELDS.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstring>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "../fields/shape.hpp"
@@ -16,61 +12,13 @@ namespace detail {
 
 using Names = std::vector<std::string>;
 
-/// Splits at the commas that no bracket holds, and drops spaces.
-inline Names split_arguments(const char* text) {
-  Names all(1);
-  int depth = 0;
-  for (char before = ' '; *text != '\0'; before = *text++) {
-    if (std::strchr("([{<", *text) != nullptr) ++depth;
-    const bool is_arrow = before == '-' && *text == '>';
-    if (std::strchr(")]}>", *text) != nullptr && !is_arrow) --depth;
-    if (*text == ',' && depth == 0) {
-      all.emplace_back();
-    } else if (*text != ' ') {
-      all.back() += *text;
-    }
-  }
-  return all;
-}
-
-/// `x` for `it.x`, `this->x`, `Base::x` and `it.x()`.
-inline std::string plain_name(std::string name) {
-  for (const char* owner : {"it.", "it->", "this->"}) {
-    if (name.compare(0, std::strlen(owner), owner) == 0) name.erase(0, std::strlen(owner));
-  }
-  if (name.size() > 2 && name.compare(name.size() - 2, 2, "()") == 0) name.resize(name.size() - 2);
-  return name.find('(') == std::string::npos ? name.substr(name.rfind(':') + 1) : name;
-}
-
-inline Names names_of(const Parts& fields) {
-  const Names written = split_arguments(fields.names);
-  Names plain;
-  for (const std::string& each : written) plain.push_back(plain_name(each));
-  Names names;
-  for (std::size_t at = 0; at < fields.count; ++at) {
-    // The counts differ for a pack expansion.
-    names.push_back(written.size() != fields.count                           ? "_" + decimal(at + 1)
-                    : std::count(plain.begin(), plain.end(), plain[at]) == 1 ? plain[at]
-                                                                             : written[at]);
-  }
-  return names;
-}
-
 /// Remembers `names_of`. The text of a name never moves, and stays when its module goes.
 class FieldNames : NonCopyable {
  public:
-  const std::string* of(const Parts& fields) {
-    for (const Known& known : known_) {
-      if (known.text == fields.names && known.names.size() == fields.count)
-        return known.names.data();
-    }
-    return learn(fields);
-  }
+  const std::string* of(const Parts& fields);
 
   /// For when a module may have gone, and another may take its addresses.
-  void forget_addresses() noexcept {
-    for (Known& known : known_) known.text = nullptr;
-  }
+  void forget_addresses() noexcept;
 
  private:
   struct Known {
@@ -78,19 +26,14 @@ class FieldNames : NonCopyable {
     Names names;
   };
 
-  EVENTSYS_COLD const std::string* learn(const Parts& fields) {
-    Names names = names_of(fields);
-    for (Known& known : known_) {
-      if (known.text != nullptr || known.names != names) continue;
-      known.text = fields.names;
-      return known.names.data();
-    }
-    known_.push_back(Known{fields.names, std::move(names)});
-    return known_.back().names.data();
-  }
+  const std::string* learn(const Parts& fields);
 
   std::vector<Known> known_;
 };
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "names.ipp"
+#endif

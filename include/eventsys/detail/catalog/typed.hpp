@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "../../fields.hpp"
+#include "../fields/event.hpp"
 #include "../typed/calls.hpp"
 
 namespace ev {

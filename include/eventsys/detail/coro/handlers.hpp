@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "../typed/weak_requests.hpp"
-#include "cancel.hpp"
+#include "task_state.hpp"
 
 namespace ev {
 class Task;

@@ -7,28 +7,15 @@ namespace ev::detail {
 
 class CoroutineRunner : public TaskRunner {
  public:
-  CoroutineRunner(Request& handler, EventSource& source)
-      : source_(source), is_once_(handler.traits.once) {
-    is_task_runner = true;
-    is_spent = [](const Wrapper& self) {
-      return static_cast<const CoroutineRunner&>(self).is_spent_;
-    };
-    handler.put_in(*this, source);
-  }
+  CoroutineRunner(Request& handler, EventSource& source);
 
   /// See `Request::add_task_runner`.
-  static void add_to(Request& request, Request& inner) noexcept {
-    const auto make = [](EventSource& source, void* handler) -> Box* {
-      return new_box<CoroutineRunner>(source.pool.memory(), *static_cast<Request*>(handler),
-                                      source);
-    };
-    request.wrap(&call, is_indexed(request.kind()), make, &inner);
-  }
+  static void add_to(Request& request, Request& inner) noexcept;
 
  private:
   friend class RunnerUse;
 
-  static inline void call(const Slot& slot, const void* payload, Cursor& cursor);
+  static void call(const Slot& slot, const void* payload, Cursor& cursor);
 
   EventSource& source_;
   PoolId id_ = 0;  // From its first call.
@@ -41,23 +28,8 @@ class CoroutineRunner : public TaskRunner {
 class RunnerUse : NonCopyable {
  public:
   RunnerUse() = default;
-  ~RunnerUse() {
-    if (runner_ == nullptr) return;
-    if (--runner_->users == 0 && runner_->is_spent_ && !runner_->has_ended) {
-      end_subscription(runner_->source_, runner_->id_);
-    }
-    release(runner_);
-    release(kept_alive_);
-  }
-
-  void begin(const TaskCall& call) noexcept {
-    runner_ = &static_cast<CoroutineRunner&>(call.runner);
-    kept_alive_ = call.kept_alive;
-    memory_owner_ = SourceRef(runner_->source_);
-    ++runner_->users;
-    ++runner_->holders;
-    if (kept_alive_ != nullptr) ++kept_alive_->holders;
-  }
+  ~RunnerUse();
+  void begin(const TaskCall& call) noexcept;
 
  private:
   CoroutineRunner* runner_ = nullptr;
@@ -65,18 +37,8 @@ class RunnerUse : NonCopyable {
   SourceRef memory_owner_;  // A task that is running may outlast its bus.
 };
 
-void CoroutineRunner::call(const Slot& slot, const void* payload, Cursor& cursor) {
-  CoroutineRunner& self = *static_cast<CoroutineRunner*>(slot.box());
-  if (self.is_spent_) return;
-  self.is_spent_ = self.is_once_;
-  Slot handler = self.inner;
-  handler.tag = self.id_ = slot.id();
-  if (is_indexed(self.kind)) handler.set_object(slot.object());  // It follows a Listener's moves.
-  TaskCall this_call = {self, nullptr};
-  RunnerUse use;
-  use.begin(this_call);
-  EVENTSYS_POINT_AT_LOCAL(cursor.task_call = &this_call;)
-  handler.thunk(handler, payload, cursor);
-}
-
 }  // namespace ev::detail
+
+#if !defined(EVENTSYS_COMPILED)
+#include "runner.ipp"
+#endif

@@ -50,12 +50,7 @@ struct Suspension {
 
 /// A coroutine cannot both free its frame and throw. One that has lost its Task and throws leaves
 /// the frame here, and frees the one that was here before.
-EVENTSYS_PER_MODULE inline void free_frame_later(std::coroutine_handle<> frame) noexcept {
-  static thread_local void* waiting = nullptr;
-  if (void* old = std::exchange(waiting, frame.address())) {
-    std::coroutine_handle<>::from_address(old).destroy();
-  }
-}
+EVENTSYS_PER_MODULE void free_frame_later(std::coroutine_handle<> frame) noexcept;
 
 /// The end of a task's Lifeline in the wait that is armed on it.
 struct TaskWatch : Waiting {
@@ -74,8 +69,8 @@ class TaskTie final : public Dependent {
  public:
   TaskTie(Role its_role, TaskState& task) noexcept : Dependent(its_role), task_(task) {}
 
-  inline void end() noexcept override;
-  inline Core* bus() const noexcept override;
+  void end() noexcept override;
+  Core* bus() const noexcept override;
 
  private:
   TaskState& task_;
@@ -151,18 +146,7 @@ struct TaskState : NonCopyable {
     TaskState& state;
 
     bool await_ready() const noexcept { return state.owner == nullptr; }
-    std::coroutine_handle<> await_suspend(std::coroutine_handle<> self) const noexcept {
-      state.finish();
-      const Lifeline line = state.take_watcher();
-      Sleeper* const next_in_line = state.successor;
-      if (line.waiting() != nullptr) static_cast<TaskWatch*>(line.waiting())->error = state.error;
-      if (state.owner == &state.own_slot) self.destroy();
-      if (line.waiting() == nullptr) return std::noop_coroutine();
-      const Sleeper next = line.waiting()->end(WaitEnd::over);
-      if (next_in_line == nullptr) return next.frame;
-      *next_in_line = next;
-      return std::noop_coroutine();
-    }
+    std::coroutine_handle<> await_suspend(std::coroutine_handle<> self) const noexcept;
     void await_resume() const noexcept {}
   };
 
@@ -234,13 +218,10 @@ struct TaskState : NonCopyable {
 
 /// Resumes a coroutine, and in turn each that awaits one which ends. A transfer from one to the
 /// next would fill the stack wherever the compiler makes no tail call.
-inline void resume(Sleeper next) {
-  const auto clean_up = finally([] { free_frame_later(nullptr); });
-  while (next.frame && (next.task == nullptr || !next.task->is_ending())) {
-    const Sleeper now = std::exchange(next, Sleeper());
-    if (now.task != nullptr) now.task->successor = &next;
-    now.frame.resume();
-  }
-}
+void resume(Sleeper next);
 
 }  // namespace ev::detail
+
+#if !defined(EVENTSYS_COMPILED)
+#include "task_state.ipp"
+#endif

@@ -97,15 +97,6 @@ class [[nodiscard]] Next : public Awaitable<Next<E, Predicate>> {
   Connection subscription_;
 };
 
-/// Raised by a delay's timer, at a key of that delay's own.
-struct DelayElapsed {
-  explicit DelayElapsed(Waiting& waiting) noexcept : anchor(waiting) {}
-  WaitAnchor anchor;
-};
-
-/// A kind of key that no user clears.
-enum class DelayKey : std::uintptr_t {};
-
 class [[nodiscard]] Delay : public Awaitable<Delay> {
  public:
   Delay(Timers& timers, Ticks length, SourceLocation where)
@@ -114,30 +105,8 @@ class [[nodiscard]] Delay : public Awaitable<Delay> {
       : timers_(std::move(other.timers_)), length_(other.length_), where_(other.where_) {}
   ~Delay() { disarm(); }
 
-  void validate() const {
-    Core* const core = timers_.schedule_->core();
-    if (core != nullptr && !length_.is_finite()) {
-      report_message(core, not_finite("a coroutine's wait"));
-    }
-  }
-
-  bool arm(Waker waker) {
-    if (!length_.is_finite()) return false;
-    timers_.key_ = static_cast<DelayKey>(reinterpret_cast<std::uintptr_t>(this));
-    timer_ = timers_.start<DelayElapsed>(length_, false, nullptr, waiting_);
-    if (!timer_.active()) return false;
-    Core* const bus = timers_.schedule_->core();
-    const auto hear = [this, bus] {
-      const KeyScope at_no_key(*bus, EventKey());
-      const Sleeper woken = waiting_.end(WaitEnd::over);
-      disarm();
-      resume(woken);
-    };
-    // The timer alone decides whether the wait is lost, so that `clear` counts a delay once.
-    subscription_ = Access::make<KeyedBus>(bus, timers_.key_)
-                        .subscribe<DelayElapsed>(hear, surviving_clear, where_);
-    return waiting_.begin(waker);
-  }
+  void validate() const;
+  bool arm(Waker waker);
 
   void disarm() noexcept {
     waiting_.detach();
@@ -318,3 +287,7 @@ class [[nodiscard]] Timed : public Awaitable<Timed<Wait>> {
 };
 
 }  // namespace ev::detail
+
+#if !defined(EVENTSYS_COMPILED)
+#include "waits.ipp"
+#endif

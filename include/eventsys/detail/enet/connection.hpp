@@ -5,12 +5,9 @@
 
 #include <chrono>
 #include <cstddef>
-#include <cstring>
-#include <new>
 #include <string>
 #include <vector>
 
-#include "../support/scope.hpp"
 #include "packets.hpp"
 
 namespace ev {
@@ -41,58 +38,19 @@ class EnetConnection : NonCopyable {
   std::size_t backlog() const noexcept { return backlog_; }
   bool has_unsent() const noexcept { return !held_.empty() || batches_[0].size != 0; }
 
-  std::string address() const {
-    char host[64] = "";
-    enet_address_get_host_ip(&peer->address, host, sizeof host);
-    return host + (':' + decimal(peer->address.port));
-  }
+  std::string address() const;
 
   /// Adds whole messages, with their sizes, to those that will share a datagram.
-  void add(Text messages, Delivery delivery) {
-    Batch& batch = batches_[channel_of(delivery)];
-    if (messages.size > room_for_messages - batch.size) flush(delivery);
-    if (messages.size > room_for_messages) {
-      return send_or_hold(text_of(packet_of(PacketKind::messages, messages.copy())), delivery);
-    }
-    std::memcpy(batch.packet + 1 + batch.size, messages.data, messages.size);
-    batch.size += messages.size;
-  }
+  void add(Text messages, Delivery delivery);
 
   /// Hands all that waits to ENet, if the connection is open.
-  void flush() {
-    if (stage != Stage::open) return;
-    for (std::string& packet : held_) {
-      if (!packet.empty()) send(text_of(packet));
-      backlog_ -= packet.size();
-      packet.clear();
-    }
-    held_.clear();
-    flush(Delivery::reliable);
-    flush(Delivery::unreliable);
-  }
+  void flush();
 
   /// Hands one packet to ENet, ahead of all that waits.
-  void send(Text bytes, Delivery delivery = Delivery::reliable) {
-    // Otherwise ENet is about to report its end.
-    if (peer->state != ENET_PEER_STATE_CONNECTED) return;
-    const enet_uint32 flags =
-        delivery == Delivery::reliable ? enet_uint32{ENET_PACKET_FLAG_RELIABLE} : 0U;
-    ENetPacket* const packet = enet_packet_create(bytes.data, bytes.size, flags);
-    if (packet == nullptr) throw std::bad_alloc();
-    packet->userData = this;
-    packet->freeCallback = &on_packet_freed;
-    backlog_ += bytes.size;
-    if (enet_peer_send(peer, channel_of(delivery), packet) == 0) return;
-    enet_packet_destroy(packet);
-    throw std::bad_alloc();
-  }
+  void send(Text bytes, Delivery delivery = Delivery::reliable);
 
   /// Forgets what ENet was not given.
-  void discard_unsent() noexcept {
-    for (const std::string& packet : held_) backlog_ -= packet.size();
-    held_.clear();
-    for (Batch& batch : batches_) batch.size = 0;
-  }
+  void discard_unsent() noexcept;
 
  private:
   struct Batch {
@@ -115,12 +73,7 @@ class EnetConnection : NonCopyable {
     batch.size = 0;
   }
 
-  void send_or_hold(Text packet, Delivery delivery) {
-    if (stage == Stage::open && held_.empty()) return send(packet, delivery);
-    if (delivery == Delivery::unreliable) return;
-    held_.push_back(packet.copy());
-    backlog_ += packet.size;
-  }
+  void send_or_hold(Text packet, Delivery delivery);
 
   Batch batches_[2] = {};          // By channel.
   std::vector<std::string> held_;  // A client's packets from before its welcome.
@@ -129,3 +82,7 @@ class EnetConnection : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "connection.ipp"
+#endif

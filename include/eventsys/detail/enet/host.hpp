@@ -7,8 +7,6 @@
 #include <cstdint>
 #include <string>
 
-#include "../../error.hpp"
-#include "../extension/text.hpp"
 #include "../support/scope.hpp"
 
 namespace ev {
@@ -22,57 +20,27 @@ class EnetHost : NonCopyable {
     largest_packet = ENET_HOST_DEFAULT_MAXIMUM_PACKET_SIZE
   };
 
-  EnetHost() {
-    if (enet_initialize() != 0) throw Error("ENet cannot start.");
-  }
-  ~EnetHost() {
-    close();
-    enet_deinitialize();
-  }
+  EnetHost();
+  ~EnetHost();
 
   /// `option` names the field that `host` is from.
-  static ENetAddress resolve(const char* option, const std::string& host, std::uint16_t port) {
-    ENetAddress address = {ENET_HOST_ANY, port};
-    if (host.find('\0') != std::string::npos ||
-        enet_address_set_host(&address, host.c_str()) != 0) {
-      throw Error(std::string(option) + " is " + quote(text_of(host)) +
-                  ", which is no IPv4 address or name of one.");
-    }
-    return address;
-  }
+  static ENetAddress resolve(const char* option, const std::string& host, std::uint16_t port);
 
   /// A client has no address. False if there is no socket to be had.
-  bool open(const ENetAddress* address, std::size_t connections) noexcept {
-    host_ = enet_host_create(address, connections, channels, 0, 0);
-    return is_open();
-  }
+  bool open(const ENetAddress* address, std::size_t connections) noexcept;
 
-  void close() noexcept {
-    if (is_open()) enet_host_destroy(host_);
-    host_ = nullptr;
-  }
+  void close() noexcept;
 
   bool limits_incoming() const noexcept { return host_->intercept != nullptr; }
   bool is_open() const noexcept { return host_ != nullptr; }
   ENetHost* get() const noexcept { return host_; }
 
   /// Bounds what ENet holds for each peer while it puts packets together and in order.
-  void limit_incoming(std::size_t packet, std::size_t waiting) noexcept {
-    largest_incoming_ = packet;
-    host_->maximumWaitingData = waiting;
-    host_->intercept = &ignore_if_overfull;
-  }
+  void limit_incoming(std::size_t packet, std::size_t waiting) noexcept;
 
   /// Whether too many of a peer's packets wait for an earlier one. ENet bounds only their bytes, so
   /// it would keep empty ones without end.
-  static bool is_overfull(ENetPeer& peer) noexcept {
-    std::size_t waiting = 0;
-    for (std::size_t channel = 0; channel < peer.channelCount; ++channel) {
-      waiting += length_of(peer.channels[channel].incomingReliableCommands) +
-                 length_of(peer.channels[channel].incomingUnreliableCommands);
-    }
-    return waiting > most_out_of_order;
-  }
+  static bool is_overfull(ENetPeer& peer) noexcept;
 
   /// Sends, waits up to `wait_ms` for an event, and calls `handle` with each that has come. It
   /// reads only so much, so that it ends in a flood.
@@ -100,20 +68,8 @@ class EnetHost : NonCopyable {
  private:
   enum : enet_uint32 { datagrams_per_service = 256 };
 
-  // ENet's own function for this is not part of its API.
-  static std::size_t length_of(ENetList& list) noexcept {
-    std::size_t length = 0;
-    for (auto* at = enet_list_begin(&list); at != enet_list_end(&list); at = enet_list_next(at))
-      ++length;
-    return length;
-  }
-
-  static int ENET_CALLBACK ignore_if_overfull(ENetHost* host, ENetEvent* /*event*/) {
-    if (host->receivedDataLength < 2) return 0;
-    const std::size_t id =
-        (host->receivedData[0] * 256U + host->receivedData[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
-    return id < host->peerCount && is_overfull(host->peers[id]) ? 1 : 0;
-  }
+  static std::size_t length_of(ENetList& list) noexcept;
+  static int ENET_CALLBACK ignore_if_overfull(ENetHost* host, ENetEvent* /*event*/);
 
   ENetHost* host_ = nullptr;
   std::size_t largest_incoming_ = largest_packet;
@@ -121,3 +77,7 @@ class EnetHost : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "host.ipp"
+#endif

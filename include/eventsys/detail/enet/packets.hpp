@@ -6,7 +6,6 @@
 #include <string>
 
 #include "../../peer.hpp"
-#include "../extension/text.hpp"
 
 namespace ev {
 namespace detail {
@@ -17,13 +16,8 @@ constexpr std::uint32_t enet_protocol = 0x45560001;
 /// A packet's first byte.
 enum class PacketKind : char { messages = 0, hello = 1, welcome = 2, goodbye = 3 };
 
-inline std::string packet_of(PacketKind kind, const std::string& body) {
-  return static_cast<char>(kind) + body;
-}
-
-inline std::string goodbye_packet(LeaveReason reason, const std::string& why) {
-  return packet_of(PacketKind::goodbye, static_cast<char>(reason) + why);
-}
+std::string packet_of(PacketKind kind, const std::string& body);
+std::string goodbye_packet(LeaveReason reason, const std::string& why);
 
 /// A reason of a later version counts as `dropped`.
 inline LeaveReason reason_of(std::uint32_t number) noexcept {
@@ -35,14 +29,7 @@ inline LeaveReason reason_of(std::uint32_t number) noexcept {
 constexpr std::size_t longest_size_prefix = 4;
 
 /// The message must be under 256 MiB.
-inline void append_message(std::string& body, Text message) {
-  const std::size_t most = body.size() + longest_size_prefix + message.size;
-  if (most > body.capacity()) body.reserve(2 * most);  // So that it is all or nothing.
-  std::size_t size = message.size;
-  for (; size >= 0x80; size >>= 7) body += static_cast<char>(size | 0x80);
-  body += static_cast<char>(size);
-  body.append(message.data, message.size);
-}
+void append_message(std::string& body, Text message);
 
 /// Calls `take` with each message in a packet's body. False if there is none, or at one that is
 /// cut.
@@ -66,3 +53,7 @@ bool split_messages(Text body, Take take) {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "packets.ipp"
+#endif

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "errors.hpp"
+#include "core.hpp"
 
 namespace ev {
 namespace detail {
@@ -17,38 +17,11 @@ EVENTSYS_INLINE Channel* channel_at_hand(const Core& core,
   return EVENTSYS_LIKELY(entry.fingerprint == fingerprint) ? entry.channel : nullptr;
 }
 
-/// Whether anything relies on the declaration that a channel was made from.
-EVENTSYS_COLD inline bool is_in_use(const Core& core, const Channel& channel) noexcept {
-  // The event of a post that is being built is not known yet.
-  return channel.has_listeners() || channel.retention != nullptr || channel.pins != 0 ||
-         core.queue.is_building() || core.queue.latest.contains(channel.index) ||
-         core.queue.ordinary.contains(&channel);
-}
-
 /// Sets `channel`, to null if the bus has none for this declaration. False after reporting that
 /// another declaration is in use.
-EVENTSYS_NOINLINE inline bool find_channel(Core& core, EventType& type, Channel*& channel) {
-  const EventRegistry::Entry& entry = core.events.find(type);
-  channel = entry.channel;
-  if (channel == nullptr || entry.fingerprint == type.fingerprint.load(std::memory_order_relaxed) ||
-      EventRegistry::agrees(*channel, type)) {
-    return true;
-  }
-  channel = nullptr;
-  if (!is_in_use(core, *entry.channel)) return true;
-  report(&core, {entry.channel->name,
-                 " has another size or signature in another module. Build every module against "
-                 "the same declaration."});
-  return false;
-}
+bool find_channel(Core& core, EventType& type, Channel*& channel);
 
-EVENTSYS_NOINLINE inline Channel* find_or_add_channel(Core& core, EventType& type) {
-  Channel* channel = nullptr;
-  if (!find_channel(core, type, channel)) return nullptr;
-  if (channel == nullptr) return &core.events.add(type);
-  if (type.referents != nullptr) EventRegistry::learn(*channel, type);
-  return channel;
-}
+Channel* find_or_add_channel(Core& core, EventType& type);
 
 /// The event's channel, made if need be. Null after reporting an error, and on a closed bus.
 EVENTSYS_INLINE Channel* open_channel(Core& core, EventType& type) {
@@ -66,3 +39,7 @@ inline Channel* existing_channel(Core& core, EventType& type) {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "channels.ipp"
+#endif

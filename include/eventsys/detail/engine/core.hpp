@@ -2,18 +2,14 @@
 #pragma once
 
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 
-#include "../../error.hpp"
 #include "../storage/current_keys.hpp"
 #include "../storage/nesting.hpp"
 #include "../storage/post_queue.hpp"
-#include "../storage/registry.hpp"
 #include "../storage/source.hpp"
 #include "observers.hpp"
 #include "parts.hpp"
-#include "retention.hpp"
 
 namespace ev {
 namespace detail {
@@ -36,32 +32,15 @@ struct ErrorRoute {
 };
 
 struct Core : EventSource {
-  explicit Core(const Resource& resource) noexcept
-      : EventSource(&memory),
-        events(&memory),
-        queue(&memory),
-        observers(&memory),
-        memory{resource, sizeof(Core), true} {
-    update_slow_path();
-  }
+  explicit Core(const Resource& resource) noexcept;
 
   bool has_resource() const noexcept { return memory.resource.object != nullptr; }
 
   /// Must follow any change to the stage, the observers or the nesting.
-  EVENTSYS_NOINLINE void update_slow_path() noexcept {
-    const bool always = !is_open() || observers.any();
-    const std::uint32_t watched = always ? 0 : nesting.watched_from();
-    slow_path_depth =
-        Depth(watched < CurrentKeys::own_places ? watched : std::uint32_t{CurrentKeys::own_places});
-    queue.set_checks_all(always);
-    depth.request_tidy();  // This also makes a drain look again.
-  }
+  void update_slow_path() noexcept;
 
   /// Must follow any change to the observers.
-  void note_observers() noexcept {
-    update_slow_path();
-    parts.for_each([this](PartHook& hook) { hook.set_observed(observers.any()); });
-  }
+  void note_observers() noexcept;
 
   /// A raise that finds this many under way takes `deliver_checked`.
   Depth slow_path_depth;
@@ -82,3 +61,7 @@ inline Core* as_core(EventSource& source) noexcept {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "core.ipp"
+#endif

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstddef>
 
-#include "lifetime.hpp"
+#include "core.hpp"
 
 namespace ev {
 
@@ -24,12 +24,7 @@ struct DefaultBus {
 };
 
 /// Frees the default bus's memory if nothing is left on it. The bus stays usable.
-EVENTSYS_COLD inline void free_if_unused(Core& core) noexcept {
-  bool in_use = core.holds != 1 || core.depth.count() != 0 || core.queue.pending() != 0 ||
-                core.handles.has_handles();
-  core.pool.for_each([&in_use](PoolId, const Subscription&) { in_use = true; });
-  if (!in_use) free_contents(core);
-}
+void free_if_unused(Core& core) noexcept;
 
 // Which modules share a default bus follows from the visibility that users build with. The
 // library's own must have no say in that.
@@ -53,3 +48,7 @@ static const DefaultBusUser default_bus_user;
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "default_bus.ipp"
+#endif

@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "drain.hpp"
+#include "core.hpp"
+#include "lifetime.hpp"
 
 namespace ev {
 namespace detail {
@@ -52,30 +53,9 @@ class Discarding : NonCopyable {
   }
 
  private:
-  void discard(StoredEvent& stored) noexcept {
-    ++count_;
-    const std::uint64_t post = stored.post();
-    const Destroy destroy = stored.destructor();
-    void* const payload = stored.payload();
-    queue_.ordinary.discard(stored);
-    if (post != 0) announce_post_end(core_, post);
-    if (destroy != nullptr) destroy(payload);
-  }
-
-  void take_out(LatestPost& post) noexcept {
-    if (post.serial >= latest_end_) return;
-    queue_.latest.unlink(post);
-    post.next = taken_out_;
-    taken_out_ = &post;
-  }
-
-  std::size_t finish() noexcept {
-    for (; LatestPost* const post = taken_out_; ++count_) {
-      taken_out_ = post->next;
-      drop_latest(core_, *post);
-    }
-    return count_;
-  }
+  void discard(StoredEvent& stored) noexcept;
+  void take_out(LatestPost& post) noexcept;
+  std::size_t finish() noexcept;
 
   const Hold hold_;
   Core& core_;
@@ -88,3 +68,7 @@ class Discarding : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "discard.ipp"
+#endif

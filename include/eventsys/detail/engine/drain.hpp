@@ -5,8 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../support/finite.hpp"
+#include "deliver.hpp"
 #include "post.hpp"
+#include "retention.hpp"
 
 namespace ev {
 namespace detail {
@@ -17,18 +18,7 @@ EVENTSYS_INLINE Channel& channel_of(const StoredEvent& stored) noexcept {
 
 /// Raises a stored event with `payload`, which is its own or a copy. The caller holds the core, and
 /// disposes of the event.
-EVENTSYS_NOINLINE inline void deliver_stored(Core& core, StoredEvent& stored, const void* payload,
-                                             Route route) {
-  Channel& channel = channel_of(stored);
-  if (needs_slow_path(core)) {
-    deliver_checked(core, channel, stored.key(), payload, {route, stored.post(), nullptr});
-  } else {
-    const RaiseScope raising(core);
-    stored.has_key()
-        ? walk_event(core, channel, payload, PresentKey{stored.key_number(), stored.key_kind()})
-        : walk_event(core, channel, payload);
-  }
-}
+void deliver_stored(Core& core, StoredEvent& stored, const void* payload, Route route);
 
 /// Takes the memory that delivering a stored event needs, before the event leaves its store. So
 /// none is lost if that fails.
@@ -84,29 +74,7 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
   return static_cast<std::size_t>(reader.popped() - not_delivered);
 }
 
-EVENTSYS_NOINLINE inline void deliver_latest(Core& core, LatestPost& post) {
-  prepare_delivery(channel_of(post.stored()), post.stored());
-  core.queue.latest.unlink(post);
-  const auto spent = finally([&] { drop_latest(core, post); });
-  deliver_stored(core, post.stored(), post.stored().payload(), Route::queue);
-}
-
-/// A drain's budget. Given how many posts were delivered, it tells how many may follow before it is
-/// asked again.
-struct UpTo {
-  std::size_t most;
-  EVENTSYS_INLINE std::size_t operator()(std::size_t delivered) const { return most - delivered; }
-};
-
-/// The first post is always allowed, so that the queue moves however small the budget is.
-struct WhileTimeLasts {
-  std::chrono::steady_clock::time_point start;
-  std::chrono::duration<double> length;
-
-  std::size_t operator()(std::size_t delivered) const {
-    return delivered == 0 || std::chrono::steady_clock::now() - start < length ? 1 : 0;
-  }
-};
+void deliver_latest(Core& core, LatestPost& post);
 
 template <class Budget>
 EVENTSYS_INLINE std::size_t drain(Core& core, Budget budget) {
@@ -148,32 +116,20 @@ EVENTSYS_INLINE std::size_t drain(Core& core, Budget budget) {
 }
 
 /// Raises at most `count` of the pending posts, and returns how many.
-EVENTSYS_NOINLINE inline std::size_t drain_up_to(Core& core, std::size_t count) {
-  return drain(core, UpTo{count});
-}
+std::size_t drain_up_to(Core& core, std::size_t count);
 
 /// Raises pending posts until `budget` has passed, and returns how many.
-EVENTSYS_NOINLINE inline std::size_t drain_for(Core& core, std::chrono::duration<double> budget) {
-  return drain(core, WhileTimeLasts{std::chrono::steady_clock::now(), budget});
-}
+std::size_t drain_for(Core& core, std::chrono::duration<double> budget);
 
 /// Reports a budget that is NaN or infinite, and returns 0.
-EVENTSYS_COLD inline std::size_t refuse_budget(Core& core) {
-  report_message(&core, not_finite("drain_for"));
-  return 0;
-}
+std::size_t refuse_budget(Core& core);
 
 /// Destroys every pending post of a bus that is closing.
-inline void destroy_posts(Core& core) noexcept {
-  PostQueue& queue = core.queue;
-  for (ChunkQueue::Reader reader(queue.ordinary); reader.popped() != queue.ordinary.pushed();) {
-    if (reader.seek()) dispose(core, reader.pop());
-  }
-  while (LatestPost* const post = queue.latest.oldest()) {
-    queue.latest.unlink(*post);
-    drop_latest(core, *post);
-  }
-}
+void destroy_posts(Core& core) noexcept;
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "drain.ipp"
+#endif

@@ -1,64 +1,34 @@
 // Reporting errors to a bus's handler.
 #pragma once
 
-#include <cstdint>
-#include <cstdio>
 #include <initializer_list>
 #include <string>
-#include <utility>
 
-#include "lifetime.hpp"
+#include "core.hpp"
 
 namespace ev {
 namespace detail {
 
 /// Sends an error to the bus's handler, which may destroy the bus. `core` may be null.
-EVENTSYS_COLD inline void report_message(Core* core, const std::string& message) {
-  // A handler that heard of its own failures could go on for ever.
-  if (core != nullptr && core->errors.calls_under_way != 0) return;
-  const Error error(message);
-  if (core == nullptr || core->errors.handler == nullptr) fail(error);
-  const Hold hold(*core);
-  const BoxHold captures(*core->errors.handler);
-  ++core->errors.calls_under_way;
-  const auto returned = finally([core] { --core->errors.calls_under_way; });
-  core->errors.call(*core->errors.handler, error);
-}
+void report_message(Core* core, const std::string& message);
 
 /// Joins `pieces` and sends that error to the bus's handler. It is much less to compile than a sum
 /// of strings.
-EVENTSYS_COLD inline void report(Core* core, std::initializer_list<const char*> pieces) {
-  std::string message;
-  for (const char* piece : pieces) message.append(piece);
-  report_message(core, message);
-}
+void report(Core* core, std::initializer_list<const char*> pieces);
 
 /// For a call that cannot throw. Without a handler, or if that throws, the error goes to stderr.
-EVENTSYS_COLD inline void report_without_throwing(Core* core, const char* message) noexcept {
-  const bool is_handled = core != nullptr && core->errors.handler != nullptr &&
-                          completes([&] { report_message(core, message); });
-  if (!is_handled) std::fprintf(stderr, "eventsys: %s\n", message);
-}
+void report_without_throwing(Core* core, const char* message) noexcept;
 
-[[noreturn]] EVENTSYS_COLD inline void fail_moved_from() {
-  fail(Error("this Bus was moved from. Use the bus that it was moved to, or assign it another."));
-}
+[[noreturn]] void fail_moved_from();
 
 /// `handler` is null or a box of an ErrorHandler, whose hold this takes over.
-inline void replace_error_handler(Core& core, Box* handler) noexcept {
-  const Hold hold(core);
-  Box* const old = core.errors.handler;
-  core.errors.handler = handler;
-  release(old);
-}
+void replace_error_handler(Core& core, Box* handler) noexcept;
 
-inline void set_error_handler(Core& core, ErrorHandler&& handler, const void* origin) {
-  using Boxed = BoxOf<ErrorHandler>;
-  Box* const box = handler ? new_box<Boxed>(core.pool.memory(), 0, std::move(handler)) : nullptr;
-  core.errors.call = [](Box& own, const Error& error) { static_cast<Boxed&>(own).value(error); };
-  core.errors.origin = origin;
-  replace_error_handler(core, box);
-}
+void set_error_handler(Core& core, ErrorHandler&& handler, const void* origin);
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "errors.ipp"
+#endif

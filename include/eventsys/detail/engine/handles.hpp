@@ -1,17 +1,12 @@
 // What lies behind a Connection.
 #pragma once
 
-#include "by_object.hpp"
+#include "lifetime.hpp"
 
 namespace ev {
 namespace detail {
 
-inline void disconnect(EventSource& source, SubscriptionId which) noexcept {
-  EVENTSYS_CHECK_THREAD(source, );
-  if (Subscription* subscription = source.pool.find(which.id, which.serial)) {
-    remove(source, which.id, *subscription);
-  }
-}
+void disconnect(EventSource& source, SubscriptionId which) noexcept;
 
 struct Handle {
   Handle() = default;
@@ -31,14 +26,7 @@ struct Handle {
   bool is_live() const noexcept { return subscription() != nullptr; }
 
   /// False if it is live but no listener, and so cannot be paused.
-  bool set_paused(bool paused) const noexcept {
-    Subscription* const live = subscription();
-    if (live == nullptr || !live->is_listener()) return live == nullptr;
-    EVENTSYS_CHECK_THREAD(*source.get(), true);
-    live->traits.paused = paused;
-    slot_of(*source.get(), *live).tag = paused || live->traits.once ? id | Slot::lookup_bit : id;
-    return true;
-  }
+  bool set_paused(bool paused) const noexcept;
 
   void disconnect() const noexcept {
     if (source.get() != nullptr && !is_borrowed) detail::disconnect(*source.get(), {serial, id});
@@ -60,3 +48,7 @@ struct Handle {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "handles.ipp"
+#endif

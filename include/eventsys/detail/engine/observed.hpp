@@ -26,13 +26,8 @@ void for_each_listener(Core& core, const Channel& channel, const Visit& visit) {
 class ObservedRaise : NonCopyable {
  public:
   /// Observers that are attached after `start` hear nothing of it.
-  ObservedRaise(Core& core, const RaiseInfo& info, Serial start) noexcept
-      : core_(core), info_(info), start_(start) {
-    core.observers.notify(start, [&info](Observer& each) { each.on_raise_begin(info); });
-  }
-  EVENTSYS_NOINLINE ~ObservedRaise() {
-    core_.observers.notify(start_, [this](Observer& each) { each.on_raise_end(info_, outcome_); });
-  }
+  ObservedRaise(Core& core, const RaiseInfo& info, Serial start) noexcept;
+  ~ObservedRaise();
 
   /// Calls `visit(listener, priority)` for those of a list's listeners that are part of this raise,
   /// in order, until it returns true.
@@ -45,25 +40,7 @@ class ObservedRaise : NonCopyable {
   }
 
   /// Calls one listener if it is still subscribed, and not paused. True if it stopped the raise.
-  EVENTSYS_NOINLINE bool call(SubscriptionId listener) {
-    const PoolId id = listener.id;
-    if (!core_.pool.find(id, listener.serial) || core_.pool[id].traits.paused) return false;
-    Subscription& subscription = core_.pool[id];
-    if (subscription.is_expired()) {
-      if (subscription.is_garbage()) remove(core_, id, subscription);
-      return false;
-    }
-    const ListenerInfo info(core_, id, subscription);
-    core_.observers.notify(start_, [&info](Observer& each) { each.on_handler_begin(info); });
-    Outcome outcome = Outcome::threw;
-    const auto returned = finally([&] { end_call(outcome); });
-    // An observer may end a retention, and so run any code.
-    const bool stopped =
-        core_.pool.find(id, listener.serial) != nullptr &&
-        call_listener(core_, subscription, slot_of(core_, subscription), info_.payload);
-    outcome = stopped ? Outcome::stopped : Outcome::passed;
-    return stopped;
-  }
+  bool call(SubscriptionId listener);
 
   /// Notes that no handler threw, and returns `stopped`.
   bool end(bool stopped) noexcept {
@@ -72,9 +49,7 @@ class ObservedRaise : NonCopyable {
   }
 
  private:
-  EVENTSYS_NOINLINE void end_call(Outcome outcome) noexcept {
-    core_.observers.notify(start_, [outcome](Observer& each) { each.on_handler_end(outcome); });
-  }
+  void end_call(Outcome outcome) noexcept;
 
   Core& core_;
   const RaiseInfo& info_;
@@ -90,13 +65,7 @@ class OrderingObserver : public Observer {
 };
 
 /// `walk`, for when an observer watches handlers.
-inline bool walk_observed(Core& core, ObservedRaise& raise, const ListenerList& list) {
-  if (core.observers.interest() == Interest::ordering) {
-    Observer* const orderer = core.observers.first_with(Interest::ordering);
-    return static_cast<OrderingObserver*>(orderer)->call_listeners(list, raise);
-  }
-  return raise.for_each_due(list, [&raise](SubscriptionId each, int) { return raise.call(each); });
-}
+bool walk_observed(Core& core, ObservedRaise& raise, const ListenerList& list);
 
 /// What each PostInfo that an observer gets is a part of.
 struct PostDetails : PostInfo {
@@ -108,23 +77,10 @@ struct PostDetails : PostInfo {
 };
 
 /// Returns the post's id, or 0 if nobody observes. `post` needs no id or event.
-inline std::uint64_t announce_post(Core& core, const Channel& channel,
-                                   PostDetails&& post) noexcept {
-  if (!core.observers.any()) return 0;
-  post.id = core.observers.next_post_id();
-  post.event = channel.info();
-  core.observers.notify(core.pool.last_serial(), [&post](Observer& each) { each.on_post(post); });
-  return post.id;
-}
+std::uint64_t announce_post(Core& core, const Channel& channel, PostDetails&& post) noexcept;
 
-EVENTSYS_NOINLINE inline void announce_post_end(Core& core, std::uint64_t post) noexcept {
-  core.observers.notify(core.pool.last_serial(),
-                        [post](Observer& each) { each.on_post_end(post); });
-}
-
-EVENTSYS_NOINLINE inline void announce_drain(Core& core, Route route) noexcept {
-  core.observers.notify(core.pool.last_serial(), [route](Observer& each) { each.on_drain(route); });
-}
+void announce_post_end(Core& core, std::uint64_t post) noexcept;
+void announce_drain(Core& core, Route route) noexcept;
 
 /// A place in a frame loop. Opt-in parts number their own from `first_of_parts` on.
 enum class LoopPoint {
@@ -141,13 +97,7 @@ class LoopObserver : public Observer {
   virtual std::size_t on_loop_point(LoopPoint point) = 0;
 };
 
-EVENTSYS_COLD inline std::size_t tell_loop_observers(Core& core, LoopPoint point) {
-  std::size_t raised = 0;
-  core.observers.notify_with(Interest::loop, core.pool.last_serial(), [&](Observer& each) {
-    raised += static_cast<LoopObserver&>(each).on_loop_point(point);
-  });
-  return raised;
-}
+std::size_t tell_loop_observers(Core& core, LoopPoint point);
 
 /// The caller holds the core.
 EVENTSYS_INLINE std::size_t announce_point(Core& core, LoopPoint point) {
@@ -157,3 +107,7 @@ EVENTSYS_INLINE std::size_t announce_point(Core& core, LoopPoint point) {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "observed.ipp"
+#endif

@@ -22,19 +22,14 @@ enum class Interest {
 
 class Observers : NonCopyable {
  public:
-  explicit Observers(Memory* memory) noexcept : entries_(memory) {}
+  explicit Observers(Memory* memory) noexcept;
 
   Interest interest() const noexcept { return interest_; }
 
   EVENTSYS_INLINE bool any() const noexcept { return interest_ != Interest::none; }
 
   /// The oldest observer with that interest, or null.
-  Observer* first_with(Interest wanted) const noexcept {
-    for (const Entry& entry : entries_) {
-      if (entry.interest == wanted) return entry.observer;
-    }
-    return nullptr;
-  }
+  Observer* first_with(Interest wanted) const noexcept;
 
   /// Makes sure that `add` will succeed.
   void reserve() { entries_.reserve_one(); }
@@ -44,17 +39,7 @@ class Observers : NonCopyable {
     remove(Serial::none);
   }
 
-  EVENTSYS_NOINLINE void remove(Serial serial) noexcept {
-    std::size_t kept = 0;
-    interest_ = Interest::none;
-    for (const Entry& entry : entries_) {
-      if (entry.serial == serial) continue;
-      if (entry.interest > interest_) interest_ = entry.interest;
-      entries_[kept++] = entry;
-    }
-    entries_.truncate(kept);
-    if (kept == 0) entries_.clear();
-  }
+  void remove(Serial serial) noexcept;
 
   /// Calls `tell` with each observer that was attached by the time `until`, and still is.
   template <class Tell>
@@ -87,11 +72,7 @@ class Observers : NonCopyable {
     Interest interest;
   };
 
-  EVENTSYS_COLD std::size_t first_after(Serial serial) const noexcept {
-    std::size_t at = 0;
-    while (at < entries_.size() && entries_[at].serial <= serial) ++at;
-    return at;
-  }
+  std::size_t first_after(Serial serial) const noexcept;
 
   Array<Entry> entries_;  // Oldest first.
   Interest interest_ = Interest::none;
@@ -100,3 +81,7 @@ class Observers : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "observers.ipp"
+#endif

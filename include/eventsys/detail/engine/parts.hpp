@@ -5,9 +5,9 @@
 #include <cstdint>
 
 #include "../../observer.hpp"
-#include "../support/box.hpp"
 #include "../support/callback.hpp"
 #include "../support/intrusive_list.hpp"
+#include "../support/memory.hpp"
 
 namespace ev {
 namespace detail {
@@ -50,30 +50,12 @@ class PartHook : public ListItem<PartHook> {
 class PartHooks : public IntrusiveList<PartHook> {
  public:
   /// Sums `end(hook)`, which is a call of `end_at` or `end_from`.
-  std::size_t end_in_each(Callback<std::size_t(PartHook&)> end) const noexcept {
-    std::size_t sum = 0;
-    for_each([&](PartHook& hook) {
-      const std::size_t count = end(hook);
-      hook.has_ended_events_ = hook.has_ended_events_ || count != 0;
-      sum += count;
-    });
-    return sum;
-  }
+  std::size_t end_in_each(Callback<std::size_t(PartHook&)> end) const noexcept;
 
-  void destroy_ended() const noexcept {
-    while (PartHook* const hook =
-               find([](const PartHook& each) { return each.has_ended_events_; })) {
-      hook->has_ended_events_ = false;
-      hook->destroy_ended();
-    }
-  }
+  void destroy_ended() const noexcept;
 
   /// Returns how many it closed.
-  std::size_t close_where(Callback<bool(const PartHook&)> matches) const noexcept {
-    std::size_t count = 0;
-    for (; PartHook* const hook = find(matches); ++count) hook->close();
-    return count;
-  }
+  std::size_t close_where(Callback<bool(const PartHook&)> matches) const noexcept;
 
   /// The bytes that are kept under `id`, or null.
   EVENTSYS_INLINE void* find_state(std::uint64_t id) const noexcept {
@@ -83,18 +65,9 @@ class PartHooks : public IntrusiveList<PartHook> {
   }
 
   /// Keeps `size` zeroed bytes under a new `id`, until `free_states`.
-  EVENTSYS_COLD void* add_state(Memory* memory, std::uint64_t id, std::size_t size) {
-    void* const block = allocate_zeroed(memory, sizeof(State) + size, alignof(State));
-    states_ = ::new (block) State{id, size, states_};
-    return states_ + 1;
-  }
+  void* add_state(Memory* memory, std::uint64_t id, std::size_t size);
 
-  void free_states(Memory* memory) noexcept {
-    while (State* const state = states_) {
-      states_ = state->next;
-      deallocate(memory, state, sizeof(State) + state->size);
-    }
-  }
+  void free_states(Memory* memory) noexcept;
 
  private:
   /// Heads a block of plain data, which points into no module and so may outlive the one that made
@@ -110,3 +83,7 @@ class PartHooks : public IntrusiveList<PartHook> {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "parts.ipp"
+#endif

@@ -3,9 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
-#include "deliver.hpp"
+#include "channels.hpp"
+#include "observed.hpp"
+#include "thread_check.hpp"
 
 namespace ev {
 namespace detail {
@@ -36,27 +37,10 @@ constexpr const char* slicing_error =
     "an argument is of a derived class, and storing it as its base would slice it.";
 
 /// The channel of an event that is to be stored. Null after reporting an error, or if closed.
-inline Channel* open_channel_to_store(Core& core, const EventBuilder& event) {
-  if (!event.slices) return open_channel(core, *event.type);
-  report(&core, {name_of(*event.type).c_str(), " cannot be stored: ", slicing_error});
-  return nullptr;
-}
+Channel* open_channel_to_store(Core& core, const EventBuilder& event);
 
 /// Whether the queue's limit leaves room for `size` bytes. If not, it reports that.
-inline bool has_room(Core& core, const Channel& channel, std::size_t size) {
-  if (size <= core.queue.room()) return true;
-  report(&core, {"posting ", channel.name, " would take the queue past its limit of ",
-                 decimal(core.queue.limit()).c_str(),
-                 " bytes. Drain more often, or call set_queue_limit."});
-  return false;
-}
-
-inline void announce_queued(Core& core, const Channel& channel, StoredEvent& stored, bool is_latest,
-                            const void* caller) noexcept {
-  if (!stored.has_disposal()) return;
-  const PostInfo post = {0, {}, stored.key(), Route::queue, caller, 0, 0};
-  stored.disposal().post = announce_post(core, channel, {post, stored.payload(), is_latest});
-}
+bool has_room(Core& core, const Channel& channel, std::size_t size);
 
 /// Discards a stored event if its payload's constructor throws.
 struct DiscardGuard {
@@ -88,44 +72,16 @@ EVENTSYS_INLINE StoredEvent* append(Core& core, Channel& channel, const EventBui
 
 /// The slow path of a post. It checks the event's identity and the queue's limit, takes more memory
 /// if need be, and tells the observers.
-EVENTSYS_NOINLINE inline void post_checked(Core& core, const EventBuilder& event, EventKey key,
-                                           const void* caller) {
-  Channel* const channel = open_channel_to_store(core, event);
-  if (channel == nullptr) return;
-  const bool has_module_tag = is_detachable(*event.type);
-  const StoredEvent::Parts parts = StoredEvent::parts_for(
-      key.has_value(), event.payload.destroy != nullptr || has_module_tag || core.observers.any());
-  const std::size_t size = StoredEvent::size_for(event.payload, parts);
-  if (!has_room(core, *channel, size)) return;
-  core.queue.ordinary.reserve(size);
-  const Hold hold(core);
-  StoredEvent* const stored = append(core, *channel, event, key, parts, size);
-  if (stored == nullptr) return;
-  if (has_module_tag) stored->tag_with_module(*event.type);
-  core.queue.update_unchecked_room();
-  announce_queued(core, *channel, *stored, false, caller);
-}
+void post_checked(Core& core, const EventBuilder& event, EventKey key, const void* caller);
 
 /// The slow path of `post`. Its return address is in the user's code, because every caller up to
 /// there inlines.
-EVENTSYS_NOINLINE inline void post_built_checked(Core& core, const EventBuilder& event,
-                                                 EventKey key) {
-  post_checked(core, event, key, EVENTSYS_RETURN_ADDRESS());
-}
+void post_built_checked(Core& core, const EventBuilder& event, EventKey key);
 
 /// The slow path of `post_bytes`, which copies the payload from `bytes`. Its return address is in
 /// the user's code too.
-EVENTSYS_NOINLINE inline void post_bytes_checked(Core& core, EventType& type, const void* bytes,
-                                                 std::size_t size, EventKey key) {
-  auto copy = [bytes, size](void* where) { std::memcpy(where, bytes, size); };
-  const EventBuilder event = {
-      &type,
-      {size, usual_alignment, nullptr},
-      [](void* where, void* context) { (*static_cast<decltype(copy)*>(context))(where); },
-      &copy,
-      false};
-  post_checked(core, event, key, EVENTSYS_RETURN_ADDRESS());
-}
+void post_bytes_checked(Core& core, EventType& type, const void* bytes, std::size_t size,
+                        EventKey key);
 
 EVENTSYS_INLINE void post(Core& core, const EventBuilder& event, EventKey key) {
   EVENTSYS_CHECK_THREAD(core, );
@@ -161,32 +117,11 @@ inline void drop_latest(Core& core, LatestPost& post) noexcept {
   core.queue.latest.give_back(post);
 }
 
-EVENTSYS_NOINLINE inline void post_latest(Core& core, const EventBuilder& event, EventKey key) {
-  EVENTSYS_CHECK_THREAD(core, );
-  Channel* const channel = open_channel_to_store(core, event);
-  if (channel == nullptr) return;
-  LatestPosts& latest = core.queue.latest;
-  const std::size_t size = StoredEvent::size_for(event.payload, StoredEvent::with_both);
-  if (latest.replaceable(channel->index, key) == nullptr && !has_room(core, *channel, size)) return;
-
-  const Building building(core, core.queue.building_latest);
-  LatestPost& post = latest.take_block(channel->index, size);
-  auto undo = finally([&] { latest.give_back(post); });
-  StoredEvent& stored = StoredEvent::start(&post + 1, size, event.payload,
-                                           StoredEvent::parts_for(key.has_value(), true), key);
-  event.build(stored.payload(), event.arguments);
-  undo.dismiss();
-  if (!core.is_open()) return drop_latest(core, post);
-
-  stored.event = channel;
-  stored.tag_with_module(*event.type);
-  LatestPost* const replaced = latest.replaceable(channel->index, key);
-  if (replaced != nullptr) latest.unlink(*replaced);
-  latest.link(post, core.queue.ordinary.pushed());
-  core.queue.update_unchecked_room();
-  announce_queued(core, *channel, stored, true, EVENTSYS_RETURN_ADDRESS());
-  if (replaced != nullptr) drop_latest(core, *replaced);
-}
+void post_latest(Core& core, const EventBuilder& event, EventKey key);
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "post.ipp"
+#endif

@@ -4,10 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../../event.hpp"
 #include "../storage/stored_event.hpp"
 #include "../storage/subscription.hpp"
-#include "../support/box.hpp"
 #include "../support/table.hpp"
 
 namespace ev {
@@ -43,32 +41,17 @@ class Retention : public Box {
     void (*catch_up_latecomers)(Core&, Channel&, EventKey key, Serial start);
   };
 
-  Retention(const Type& type, const void* its_module, Memory* from) noexcept
-      : module(its_module), type_(type), by_key_(from) {}
-  ~Retention() {
-    drop_all();
-    release_dropped();
-    while (spare_ != nullptr) deallocate(memory, take_spare(), block_size());
-  }
+  Retention(const Type& type, const void* its_module, Memory* from) noexcept;
+  ~Retention();
 
   /// Makes sure that the next `store` at `key` needs no memory.
-  EVENTSYS_NOINLINE void reserve(EventKey key) {
-    if (spares_ <= promised_) add_spare();
-    if (is_in_table(key) && (promised_ != 0 || by_key_.find(number_of(key)) == nullptr)) {
-      by_key_.reserve(by_key_.size() + promised_ + 1);
-    }
-  }
+  void reserve(EventKey key);
 
   /// Keeps what it reserves from the stores of nested raises, for as long as it lives.
   class Reservation : NonCopyable {
    public:
     /// `retention` may be null.
-    Reservation(Retention* retention, EventKey key) : retention_(retention) {
-      if (retention == nullptr) return;
-      retention->reserve(key);
-      ++retention->promised_;
-      ++retention->holders;
-    }
+    Reservation(Retention* retention, EventKey key);
     ~Reservation() {
       if (retention_ != nullptr) --retention_->promised_;
       release(retention_);
@@ -79,21 +62,10 @@ class Retention : public Box {
   };
 
   /// Makes a block ahead of need, so that a raise does not have to.
-  void add_spare() {
-    char* const block = static_cast<char*>(allocate(memory, block_size()));
-    void* const payload = align_up(block + sizeof(Value), type_.payload.alignment);
-    spare_ = ::new (block) Value{payload, EventKey(), 0, 0, nullptr, spare_};
-    ++spares_;
-  }
+  void add_spare();
 
   /// From now on each key has a value of its own.
-  void split_by_key() {
-    if (sole_ != nullptr && sole_->key.has_value()) {
-      by_key_.insert(number_of(sole_->key)) = sole_;
-      sole_ = nullptr;
-    }
-    is_per_key_ = true;
-  }
+  void split_by_key();
   bool is_per_key() const noexcept { return is_per_key_; }
 
   EVENTSYS_INLINE void store(const void* payload, EventKey key) {
@@ -103,19 +75,7 @@ class Retention : public Box {
   const Type& type() const noexcept { return type_; }
 
   /// The `Store` for any event. If it throws, the old value stays.
-  static void store_in_new_block(Retention& self, const void* payload, EventKey key) {
-    const BoxHold hold(self);
-    if (self.spares_ <= self.promised_ || self.is_per_key_) self.reserve(key);
-    Value* const fresh = self.take_spare();
-    auto unbuilt = finally([&self, fresh] { self.keep_spare(fresh); });
-    self.type_.copy(fresh->payload, payload);
-    unbuilt.dismiss();
-    fresh->key = key;
-    fresh->holders = 1;
-    Value* spent = fresh;
-    const auto let_go = finally([&] { self.release_value(spent); });
-    spent = self.keep(*fresh);
-  }
+  static void store_in_new_block(Retention& self, const void* payload, EventKey key);
 
   /// The `Store` for one value of an event whose copy runs no user's code.
   template <class View>
@@ -144,45 +104,16 @@ class Retention : public Box {
   }
 
   /// Runs no user's code, and returns how many values it leaves for `release_dropped`.
-  std::size_t drop(KeyFilter keys) noexcept {
-    if (keys.is_every_key) return drop_all();
-    Value* const value = find(keys.key);
-    if (value == nullptr || !keys.covers(value->key)) return 0;
-    unlink(*value);
-    if (is_in_table(keys.key)) {
-      by_key_.erase(number_of(keys.key));
-      if (by_key_.is_sparse()) by_key_.shrink_to(by_key_.size() + promised_);
-    } else {
-      sole_ = nullptr;
-    }
-    value->newer = dropped_;
-    dropped_ = value;
-    return 1;
-  }
+  std::size_t drop(KeyFilter keys) noexcept;
 
   /// The caller holds the box.
-  void release_dropped() noexcept {
-    while (Value* const value = dropped_) {
-      dropped_ = value->newer;
-      release_value(value);
-    }
-  }
+  void release_dropped() noexcept;
 
   const void* const module;  // An address in the one that called `retain` first.
   PoolId pool_id = 0;        // The subscription behind its Connection.
 
  private:
-  std::size_t drop_all() noexcept {
-    std::size_t count = 0;
-    for (const Value* value = oldest_; value != nullptr; value = value->newer) ++count;
-    if (count == 0) return 0;
-    newest_->newer = dropped_;
-    dropped_ = oldest_;
-    oldest_ = newest_ = sole_ = nullptr;
-    by_key_.erase_all();
-    by_key_.shrink_to(promised_);
-    return count;
-  }
+  std::size_t drop_all() noexcept;
 
   std::size_t block_size() const noexcept {
     return sizeof(Value) + type_.payload.alignment - 1 + type_.payload.size;
@@ -191,38 +122,15 @@ class Retention : public Box {
   bool is_in_table(EventKey key) const noexcept { return is_per_key_ && key.has_value(); }
 
   /// Returns the value that `fresh` replaces, or null.
-  Value* keep(Value& fresh) {
-    Value** place = is_in_table(fresh.key) ? by_key_.find(number_of(fresh.key)) : &sole_;
-    if (place == nullptr) place = &by_key_.insert(number_of(fresh.key));
-    Value* const old = *place;
-    if (old != nullptr) unlink(*old);
-    fresh.serial = ++last_serial_;
-    fresh.older = newest_;
-    fresh.newer = nullptr;
-    (newest_ != nullptr ? newest_->newer : oldest_) = &fresh;
-    *place = newest_ = &fresh;
-    return old;
-  }
+  Value* keep(Value& fresh);
 
   void unlink(Value& value) noexcept {
     (value.older != nullptr ? value.older->newer : oldest_) = value.newer;
     (value.newer != nullptr ? value.newer->older : newest_) = value.older;
   }
 
-  Value* take_spare() noexcept {
-    Value* const spare = spare_;
-    spare_ = spare->newer;
-    --spares_;
-    return spare;
-  }
-
-  void keep_spare(Value* value) noexcept {
-    // A key's memory goes with its value.
-    if (is_per_key_ && spares_ > promised_) return deallocate(memory, value, block_size());
-    value->newer = spare_;
-    spare_ = value;
-    ++spares_;
-  }
+  Value* take_spare() noexcept;
+  void keep_spare(Value* value) noexcept;
 
   Type type_;
   bool is_per_key_ = false;
@@ -239,3 +147,7 @@ class Retention : public Box {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "retention.ipp"
+#endif

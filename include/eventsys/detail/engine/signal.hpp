@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <utility>
 
 #include "signal_ring.hpp"
 #include "subscribe.hpp"
@@ -20,26 +18,12 @@ EVENTSYS_INLINE bool call_signal(Signal& signal, const EventType& type, const vo
   return walk(signal, signal.list, payload);
 }
 
-/// `signal` may be null.
-template <class Wanted>
-std::size_t unbind_wanted(Signal* signal, const Wanted& wanted) {
-  if (signal == nullptr) return 0;
-  EVENTSYS_CHECK_THREAD(*signal, 0);
-  return remove_each(*signal,
-                     [&] { return find_in_list(*signal, signal->list, ListAddress(), wanted); });
-}
-
 /// Owns a Signal, which is made at the first `bind`.
 class SignalOwner {
  public:
   SignalOwner() = default;
   SignalOwner(SignalOwner&& other) noexcept : signal_(other.signal_) { other.signal_ = nullptr; }
-  SignalOwner& operator=(SignalOwner&& other) noexcept {
-    // Closing the old one comes last: its captures may own either.
-    SignalOwner old(static_cast<SignalOwner&&>(other));
-    std::swap(signal_, old.signal_);
-    return *this;
-  }
+  SignalOwner& operator=(SignalOwner&& other) noexcept;
   ~SignalOwner() {
     if (signal_ != nullptr) close(*signal_);
   }
@@ -58,9 +42,9 @@ class SignalOwner {
   }
 
   /// Ends the subscriptions that are `wanted`, and returns how many.
-  std::size_t unbind(AnyMethodOf wanted) { return unbind_wanted(signal_, wanted); }
-  std::size_t unbind(const OneMethodOf& wanted) { return unbind_wanted(signal_, wanted); }
-  std::size_t unbind(OneFunction wanted) { return unbind_wanted(signal_, wanted); }
+  std::size_t unbind(AnyMethodOf wanted);
+  std::size_t unbind(const OneMethodOf& wanted);
+  std::size_t unbind(OneFunction wanted);
 
   std::size_t unbind_all() {
     if (signal_ == nullptr) return 0;
@@ -73,28 +57,16 @@ class SignalOwner {
   }
 
  private:
-  EVENTSYS_NOINLINE static SubscriptionId add(Signal& signal, const Request& request) {
-    if (!signal.is_open()) return SubscriptionId();
-    signal.pool.reserve();
-    signal.list.reserve(signal.pool, request.priority);
-    return add_listener(signal, signal.list, request, ListId());
-  }
-
-  static SubscriptionId add_with_box(Signal& signal, const Request& request) {
-    return add_boxed(signal, request,
-                     [&signal](const Request& boxed) { return add(signal, boxed); });
-  }
-
-  EVENTSYS_NOINLINE static void close(Signal& signal) noexcept {
-    const RaiseScope refuses_calls(signal);
-    signal.stage = Stage::closing;
-    if (!signal.list.empty() || signal.has_ring) remove_all(signal, true);
-    signal.stage = Stage::closed;
-    if (--signal.holds == 0) signal.depth.request_tidy();
-  }
+  static SubscriptionId add(Signal& signal, const Request& request);
+  static SubscriptionId add_with_box(Signal& signal, const Request& request);
+  static void close(Signal& signal) noexcept;
 
   Signal* signal_ = nullptr;
 };
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "signal.ipp"
+#endif

@@ -4,7 +4,8 @@
 #include <atomic>
 #include <cstdint>
 
-#include "errors.hpp"
+#include "core.hpp"
+#include "lifetime.hpp"
 
 namespace ev {
 namespace detail {
@@ -27,21 +28,7 @@ class ThreadCheck : NonCopyable {
  private:
   enum : std::uint32_t { never_checked = 0, nobody_inside = 1 };
 
-  void enter(EventSource& source) {
-    const std::uint64_t token = thread_token();
-    const std::uint32_t self = static_cast<std::uint32_t>(token ^ (token >> 32)) | 1U << 31;
-    std::uint32_t inside = nobody_inside;
-    // Given one order, an unoptimised build works out the other at run time.
-    while (!source.thread_inside.compare_exchange_strong(inside, self, std::memory_order_acquire,
-                                                         std::memory_order_relaxed)) {
-      if (inside == self) return;
-      if (inside <= nobody_inside) continue;
-      failed_ = true;
-      return report_second_thread(as_core(source));
-    }
-    entered_ = &source;
-    ++source.holds;
-  }
+  void enter(EventSource& source);
 
   void leave() noexcept {
     const bool is_last = --entered_->holds == 0;
@@ -49,16 +36,7 @@ class ThreadCheck : NonCopyable {
     if (is_last) tidy_soon(*entered_);
   }
 
-  // Unlike `report`, it writes nothing that the first thread uses.
-  EVENTSYS_COLD static void report_second_thread(Core* core) {
-    const Error error(
-        "two threads are inside one bus at once. Send events from other threads through an "
-        "ev::Mailbox.");
-    if (core == nullptr || core->errors.handler == nullptr) fail(error);
-    if (core->errors.reporting_second_thread.exchange(true)) return;
-    const auto returned = finally([core] { core->errors.reporting_second_thread.store(false); });
-    core->errors.call(*core->errors.handler, error);
-  }
+  static void report_second_thread(Core* core);
 
   EventSource* entered_ = nullptr;
   bool failed_ = false;
@@ -81,3 +59,7 @@ class ThreadCheck : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "thread_check.ipp"
+#endif

@@ -1,49 +1,20 @@
 // What is done to a bus as a whole: making it, trimming its memory, and closing it.
 #pragma once
 
-#include "drain.hpp"
-#include "subscribe.hpp"
+#include "core.hpp"
 
 namespace ev {
 namespace detail {
 
-EVENTSYS_NOINLINE inline Core* new_core(const Resource& resource) {
-  Memory first = {resource, 0, false};
-  return ::new (allocate(&first, sizeof(Core))) Core(resource);
-}
-
-EVENTSYS_NOINLINE inline void shrink_to_fit(Core& core) noexcept {
-  if (!core.is_open()) return;  // A payload that is being discarded may be in use.
-  const bool keeps_index = core.has_resource() && core.indexes != nullptr;
-  ObjectIndex::drop_all(core.indexes, core.pool.memory());
-  for (Channel* channel : core.events.channels()) {
-    channel->unkeyed.shrink_to_fit(core.pool);
-    channel->before_keys.shrink_to_fit(core.pool);
-    for (KeyedLists::Entry& entry : channel->keyed) entry.value.shrink_to_fit(core.pool);
-    channel->keyed.shrink_to_fit();
-  }
-  core.pool.shrink_to_fit();
-  if (keeps_index) if_memory_allows([&core] { reserve_index(core); });
-  core.parts.for_each([](PartHook& hook) { hook.shrink_to_fit(); });
-  core.queue.latest.shrink_to_fit();
-  if (core.queue.is_busy()) return;
-  core.queue.by_key.clear();
-  core.queue.ordinary.shrink_to_fit();
-}
+Core* new_core(const Resource& resource);
+void shrink_to_fit(Core& core) noexcept;
 
 /// Destructors that run here may use the bus, which ignores whatever they raise, post or add.
-EVENTSYS_NOINLINE inline void close(Core& core) noexcept {
-  core.stage = Stage::closing;
-  core.update_slow_path();
-  remove_all(core, false);
-  destroy_posts(core);
-  core.parts.close_where([](const PartHook&) { return true; });
-  remove_all(core, true);
-  while (core.errors.handler != nullptr) replace_error_handler(core, nullptr);
-  core.stage = Stage::closed;
-  core.memory.counts = false;
-  if (--core.holds == 0) tidy_soon(core);
-}
+void close(Core& core) noexcept;
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "upkeep.ipp"
+#endif

@@ -1,7 +1,6 @@
 // Listeners that last only as long as a shared object does.
 #pragma once
 
-#include <cstdint>
 #include <utility>
 
 #include "subscribe.hpp"
@@ -11,20 +10,9 @@ namespace detail {
 
 /// Called for each new weak listener. One whose event is never raised again would stay for ever, so
 /// now and then this looks at all, seldom enough to take amortised constant time.
-inline void sweep_expired_in_turn(EventSource& source) noexcept {
-  if (source.pool.weak_until_sweep-- > 1) return;
-  source.pool.weak_until_sweep = 0xFFFFFFFF;  // The destructors of captures may subscribe.
-  std::uint32_t left = 0;
-  source.pool.for_each([&](PoolId id, Subscription& subscription) {
-    if (subscription.is_garbage()) return remove(source, id, subscription);
-    ++left;
-  });
-  source.pool.weak_until_sweep = 8 + left / 2 + source.pool.id_limit() / 256;
-}
+void sweep_expired_in_turn(EventSource& source) noexcept;
 
-EVENTSYS_COLD inline void end_expired(EventSource& source, PoolId id) noexcept {
-  if (id != 0) remove(source, id, source.pool[id]);  // A `once` has ended already.
-}
+void end_expired(EventSource& source, PoolId id) noexcept;
 
 /// Keeps an object alive for the task that its weak listener starts.
 template <class Strong>
@@ -110,3 +98,7 @@ class WeakRequest {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "weak.ipp"
+#endif

@@ -63,9 +63,7 @@ inline void set_nesting_limit(Core& core, std::size_t raises) noexcept {
   core.update_slow_path();
 }
 
-inline const Array<Channel*>& channels_of(const Core& core) noexcept {
-  return core.events.channels();
-}
+const Array<Channel*>& channels_of(const Core& core) noexcept;
 inline EventInfo info_of(const Channel& channel) noexcept { return channel.info(); }
 
 /// Until it is unpinned, the event counts as in use, so no module can declare it differently.
@@ -79,9 +77,7 @@ inline void add_hook(Core& core, PartHook& hook) noexcept {
 }
 
 /// Whether some object holds events for the bus that it will raise by `route`.
-inline bool has_hook(const Core& core, Route route) noexcept {
-  return core.parts.find([route](const PartHook& hook) { return hook.route == route; }) != nullptr;
-}
+bool has_hook(const Core& core, Route route) noexcept;
 
 /// What all objects of a part share on one bus, in whichever module they are. Null until
 /// `open_state`. `State` is plain data, and starts as zeros.
@@ -138,11 +134,7 @@ struct HandlerClues {
   const void* code;  // The method or function, unless it is virtual. Otherwise in no module.
 };
 
-inline HandlerClues clues_to(const ListenerInfo& listener) noexcept {
-  const Subscription& subscription = *listener.subscription;
-  return HandlerClues{subscription.is_method() ? subscription.method_name() : nullptr,
-                      subscription.handler_kind() == SubscriptionKind::fixed_method, listener.code};
-}
+HandlerClues clues_to(const ListenerInfo& listener) noexcept;
 
 /// From a ListenerInfo's `id` and `place`.
 inline Connection connection_to(Core& core, std::uint64_t id, PoolId place) noexcept {
@@ -162,12 +154,7 @@ inline void end_subscription(EventSource& source, PoolId id) noexcept {
 constexpr Options surviving_clear{OptionBits{0, survives_clear}};
 
 /// `prepare_delivery` for an event that the bus may not have met. It reports no error.
-EVENTSYS_NOINLINE inline void prepare_unmet_delivery(Core& core, EventType& type,
-                                                     StoredEvent& stored) {
-  const Channel* const channel = core.events.find(type).channel;
-  if (channel != nullptr) return prepare_delivery(*channel, stored);
-  if (core.observers.any()) core.events.add(type);
-}
+void prepare_unmet_delivery(Core& core, EventType& type, StoredEvent& stored);
 EVENTSYS_INLINE void prepare_delivery(Core& core, EventType& type, StoredEvent& stored) {
   const Channel* const channel = channel_at_hand(core, type.fingerprint);
   channel != nullptr ? prepare_delivery(*channel, stored)
@@ -186,3 +173,7 @@ EVENTSYS_INLINE void deliver_payload(Core& core, EventType& type, EventKey key, 
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "core_access.ipp"
+#endif

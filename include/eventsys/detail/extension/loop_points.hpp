@@ -1,7 +1,7 @@
 // The places in a frame loop that opt-in parts announce, and at which a replay can raise.
 #pragma once
 
-#include "core_access.hpp"
+#include "../engine/observed.hpp"
 
 namespace ev {
 namespace detail {

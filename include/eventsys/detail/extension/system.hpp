@@ -2,7 +2,7 @@
 //
 // Their own headers would bring hundreds of macros, such as EV_NONE, into users' files. So they are
 // declared here under other names, which cannot clash with those headers either. The types mirror
-// the system's binary interface, and tests/headers/system_calls.cpp compares the two.
+// the system's binary interface, and tests/headers/others_last.cpp compares the two.
 #pragma once
 
 #include <cstddef>

@@ -6,6 +6,7 @@
 #include <ratio>
 #include <type_traits>
 
+#include "../support/config.hpp"
 #include "../support/finite.hpp"
 
 namespace ev {
@@ -37,13 +38,7 @@ struct Ticks {
   }
 };
 
-inline Ticks ticks_of_real(long double nanoseconds) noexcept {
-  if (nanoseconds < 0) return Ticks{-1, 0};
-  if (nanoseconds >= static_cast<long double>(end_of_time)) return Ticks{end_of_time, 0};
-  const auto whole = static_cast<std::int64_t>(nanoseconds);
-  const long double rest = nanoseconds - static_cast<long double>(whole);
-  return Ticks{whole, static_cast<std::uint32_t>(rest * 4294967296.0L)};
-}
+Ticks ticks_of_real(long double nanoseconds) noexcept;
 
 template <class Rep, class Period>
 Ticks ticks_of(const std::chrono::duration<Rep, Period>& duration) noexcept {
@@ -58,12 +53,11 @@ Ticks ticks_of(const std::chrono::duration<Rep, Period>& duration) noexcept {
 }
 
 /// Never in the past, and never overflows.
-inline std::chrono::steady_clock::time_point deadline_after(Ticks timeout) noexcept {
-  const std::int64_t wait = timeout.whole;
-  return std::chrono::steady_clock::now() +
-         std::chrono::duration_cast<std::chrono::steady_clock::duration>(
-             std::chrono::nanoseconds(wait > 0 ? wait : 0));
-}
+std::chrono::steady_clock::time_point deadline_after(Ticks timeout) noexcept;
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "ticks.ipp"
+#endif

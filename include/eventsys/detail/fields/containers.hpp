@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <deque>
 #include <iterator>
-#include <string>
 #include <tuple>
 #include <type_traits>
 #include <utility>

@@ -10,7 +10,8 @@
 #include <memory>
 #include <type_traits>
 
-#include "../typed/arguments.hpp"
+#include "../identity/type_name.hpp"
+#include "../support/meta.hpp"
 #include "shape.hpp"
 
 namespace ev {

@@ -5,6 +5,7 @@
 #include <string>
 #include <tuple>
 
+#include "../typed/arguments.hpp"
 #include "containers.hpp"
 
 // A macro of its own, so that a macro among the fields is expanded first.

@@ -6,8 +6,6 @@
 #include <cstring>
 #include <string>
 
-#include "../support/hash.hpp"
-#include "../support/scope.hpp"
 #include "../support/spin_lock.hpp"
 #include "type_name.hpp"
 
@@ -69,44 +67,8 @@ inline TypeName type_name_of(const EventType& type) noexcept {
   return TypeName(text, text + std::strlen(text));
 }
 
-EVENTSYS_COLD inline void compute_identity(EventType& type) noexcept {
-  ModuleEvents& events = type.module();
-  const TypeName name(type.name());
-  std::uint64_t name_id = name.hash();
-  bool local = (type.is_function_local != nullptr && type.is_function_local()) || name.is_local();
-
-  events.lock.lock();
-  const auto unlock = finally([&events] { events.lock.unlock(); });
-  if (type.fingerprint.load(std::memory_order_relaxed) != unidentified) return;
-  // Two types of one name in one module are local ones whose spelling did not show it.
-  for (EventType* other = events.newest; other != nullptr; other = other->older) {
-    local = local || other->name_id == name_id;
-  }
-  if (local) name_id = mix(name_id, reinterpret_cast<std::uintptr_t>(&type));
-  type.name_id = name_id;
-  type.id = mix(name_id + TypeName(type.signature()).hash(), type.layout);
-  type.older = events.newest;
-  events.newest = &type;
-
-  std::uint64_t all = type.id;
-  for (const std::uint64_t* each = type.referents; each != nullptr && *each != 0; ++each) {
-    all = mix(all, *each);
-  }
-  const std::uint64_t name_bits = (1ULL << 24) - 1;
-  const std::uint64_t fingerprint = (name_id & name_bits) | (all & ~name_bits) | (1ULL << 63);
-  type.posting_fingerprint.store(events.is_detachable ? unidentified : fingerprint,
-                                 std::memory_order_relaxed);
-  type.fingerprint.store(fingerprint, std::memory_order_release);
-}
-
-EVENTSYS_COLD inline bool make_detachable(ModuleEvents& events) noexcept {
-  events.lock.lock();
-  const auto unlock = finally([&events] { events.lock.unlock(); });
-  for (EventType* type = events.newest; type != nullptr; type = type->older) {
-    type->posting_fingerprint.store(unidentified, std::memory_order_relaxed);
-  }
-  return events.is_detachable = true;
-}
+void compute_identity(EventType& type) noexcept;
+bool make_detachable(ModuleEvents& events) noexcept;
 
 /// Whether an identified event is of a detachable module.
 EVENTSYS_INLINE bool is_detachable(const EventType& type) noexcept {
@@ -119,9 +81,11 @@ inline std::uint64_t identify(EventType& type) noexcept {
   return type.id;
 }
 
-EVENTSYS_COLD inline std::string name_of(const EventType& type) {
-  return type_name_of(type).text();
-}
+std::string name_of(const EventType& type);
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "event_type.ipp"
+#endif

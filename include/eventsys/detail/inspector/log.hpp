@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cctype>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -41,32 +40,14 @@ struct LogEntry {
 
 class LogFilter {
  public:
-  void set(const std::string& part_of_name, EventKey key) {
-    part_ = part_of_name;
-    key_ = key;
-    verdicts_.clear();
-  }
+  void set(const std::string& part_of_name, EventKey key);
 
   bool is_set() const noexcept { return !part_.empty() || key_.has_value(); }
 
-  bool passes(const EventInfo& event, EventKey key, const CatalogState& catalog) {
-    if (key_.has_value() && key != key_) return false;
-    if (part_.empty()) return true;
-    if (catalog_version_ != catalog.version()) set(part_, key_);
-    catalog_version_ = catalog.version();
-    if (const bool* known = verdicts_.find(event.id)) return *known;
-    const CatalogEntry* const entry = catalog.find(event.id);
-    const bool verdict = holds_part(event.name) || (entry != nullptr && holds_part(entry->name));
-    return verdicts_.insert(event.id) = verdict;
-  }
+  bool passes(const EventInfo& event, EventKey key, const CatalogState& catalog);
 
  private:
-  bool holds_part(const std::string& name) const {
-    const auto same = [](unsigned char a, unsigned char b) {
-      return std::tolower(a) == std::tolower(b);
-    };
-    return std::search(name.begin(), name.end(), part_.begin(), part_.end(), same) != name.end();
-  }
+  bool holds_part(const std::string& name) const;
 
   std::string part_;
   EventKey key_;
@@ -80,8 +61,7 @@ class Log : NonCopyable {
  public:
   enum : std::size_t { capacity = 4096 };
 
-  Log(const CatalogState& catalog, trace::Collector& collector)
-      : catalog_(catalog), collector_(collector), entries_(capacity) {}
+  Log(const CatalogState& catalog, trace::Collector& collector);
 
   /// The numbers of the oldest entry, and of the one to come.
   std::uint64_t first() const noexcept {
@@ -90,53 +70,23 @@ class Log : NonCopyable {
   std::uint64_t end() const noexcept { return next_; }
   void clear() noexcept { cleared_ = next_; }
 
-  const LogEntry& operator[](std::uint64_t number) const noexcept {
-    return entries_[static_cast<std::size_t>(number % capacity)];
-  }
+  const LogEntry& operator[](std::uint64_t number) const noexcept;
 
   bool passes(const LogEntry& entry) {
     return filter.passes({entry.step().event->id, entry.step().event->name.c_str()},
                          entry.step().key, catalog_);
   }
 
-  void on_raise_begin(const RaiseInfo& raise, int frame) {
-    const std::size_t depth = collector_.depth();
-    if (open_.size() < depth) open_.resize(depth);
-    open_[depth - 1] = 0;
-    if (is_frozen || !filter.passes(raise.event, raise.key, catalog_)) return;
-    LogEntry& entry = entries_[static_cast<std::size_t>(next_ % capacity)];
-    entry.cause = collector_.cause_of_raise();
-    entry.number = open_[depth - 1] = next_++;
-    entry.frame = frame;
-    entry.ending = trace::Ending::unfinished;
-    entry.call_count = 0;
-    entry.calls.clear();
-    if (!completes([&] { catalog_.read_briefly(raise, entry.fields); }))
-      entry.fields.entry = Shared<CatalogEntry>();
-  }
-
-  void on_handler_end() {
-    LogEntry* const entry = open_at(collector_.depth() - 1);
-    if (entry == nullptr) return;
-    const trace::Slice& call = collector_.ring().newest();
-    if (++entry->call_count > LogEntry::most_calls) entry->calls.pop_back();
-    entry->calls.push_back(HandlerCall{call.handler, call.end - call.start, call.ending});
-  }
-
-  void on_raise_end() noexcept {
-    if (LogEntry* const entry = open_at(collector_.depth()))
-      entry->ending = collector_.ring().newest().ending;
-  }
+  void on_raise_begin(const RaiseInfo& raise, int frame);
+  void on_handler_end();
+  void on_raise_end() noexcept;
 
   LogFilter filter;
   bool is_frozen = false;
 
  private:
   /// Null if that raise was not logged, or has been pushed out by those within it.
-  LogEntry* open_at(std::size_t depth) noexcept {
-    LogEntry& entry = entries_[static_cast<std::size_t>(open_[depth] % capacity)];
-    return open_[depth] != 0 && entry.number == open_[depth] ? &entry : nullptr;
-  }
+  LogEntry* open_at(std::size_t depth) noexcept;
 
   const CatalogState& catalog_;
   trace::Collector& collector_;
@@ -149,3 +99,7 @@ class Log : NonCopyable {
 }  // namespace inspector
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "log.ipp"
+#endif

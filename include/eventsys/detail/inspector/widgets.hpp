@@ -5,7 +5,6 @@
 #include <imgui.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <string>
 
 #include "../support/scope.hpp"
@@ -14,30 +13,13 @@ namespace ev {
 namespace detail {
 namespace inspector {
 
-inline void text(const std::string& shown) {
-  ImGui::TextUnformatted(shown.data(), shown.data() + shown.size());
-}
-
-inline void text(const std::string& shown, const ImVec4& colour) {
-  ImGui::PushStyleColor(ImGuiCol_Text, colour);
-  text(shown);
-  ImGui::PopStyleColor();
-}
-
-inline void wrapped(const std::string& shown, const ImVec4& colour) {
-  ImGui::PushTextWrapPos(0);
-  text(shown, colour);
-  ImGui::PopTextWrapPos();
-}
-
-inline ImVec4 plain_colour() { return ImGui::GetStyleColorVec4(ImGuiCol_Text); }
+void text(const std::string& shown);
+void text(const std::string& shown, const ImVec4& colour);
+void wrapped(const std::string& shown, const ImVec4& colour);
+ImVec4 plain_colour();
 
 /// Fainter than text, but unlike disabled text still easy to read.
-inline ImVec4 faint_colour() {
-  ImVec4 colour = plain_colour();
-  colour.w *= 0.65F;
-  return colour;
-}
+ImVec4 faint_colour();
 
 inline ImVec4 warning_colour() {
   const bool is_dark_style = plain_colour().y > 0.5F;
@@ -45,41 +27,14 @@ inline ImVec4 warning_colour() {
 }
 
 /// Starts the next cell of a table with text that may be too long for it, and so has a tooltip.
-inline void cell(const std::string& shown, const ImVec4& colour = plain_colour()) {
-  ImGui::TableNextColumn();
-  const float room = ImGui::GetContentRegionAvail().x;
-  text(shown, colour);
-  if (ImGui::GetItemRectSize().x <= room || !ImGui::IsItemHovered()) return;
-  ImGui::BeginTooltip();
-  ImGui::PushTextWrapPos(40 * ImGui::GetFontSize());
-  text(shown);
-  ImGui::PopTextWrapPos();
-  ImGui::EndTooltip();
-}
+void cell(const std::string& shown, const ImVec4& colour = plain_colour());
 
-inline void number_cell(const std::string& digits, const ImVec4& colour = plain_colour()) {
-  ImGui::TableNextColumn();
-  const float spare = ImGui::GetContentRegionAvail().x - ImGui::CalcTextSize(digits.c_str()).x;
-  if (spare > 0) ImGui::SetCursorPosX(ImGui::GetCursorPosX() + spare);
-  text(digits, colour);
-}
+void number_cell(const std::string& digits, const ImVec4& colour = plain_colour());
 
 /// Starts a row that can be selected, with its first cell. It acts on the press, since a live row
 /// may have moved by the release.
-inline bool selectable_row(const std::string& shown, bool is_selected,
-                           const ImVec4& colour = plain_colour()) {
-  ImGui::TableNextRow();
-  ImGui::TableNextColumn();
-  const float start = ImGui::GetCursorPosX();
-  const bool is_activated =
-      ImGui::Selectable("##row", is_selected, ImGuiSelectableFlags_SpanAllColumns);
-  const bool is_picked =
-      ImGui::IsItemClicked() || (is_activated && !ImGui::IsMouseReleased(ImGuiMouseButton_Left));
-  ImGui::SameLine();
-  ImGui::SetCursorPosX(start);
-  text(shown, colour);
-  return is_picked;
-}
+bool selectable_row(const std::string& shown, bool is_selected,
+                    const ImVec4& colour = plain_colour());
 
 struct Column {
   const char* title;
@@ -111,9 +66,7 @@ class ScrollingTable : NonCopyable {
     ImGui::TableSetupScrollFreeze(0, 1);
     ImGui::TableHeadersRow();
   }
-  ~ScrollingTable() {
-    if (is_shown_) ImGui::EndTable();
-  }
+  ~ScrollingTable();
 
   bool is_shown() const noexcept { return is_shown_; }
 
@@ -136,17 +89,12 @@ class ScrollingTable : NonCopyable {
 };
 
 /// Edits a string of any length.
-inline bool input_text(const char* id, const char* hint, std::string& value) {
-  const auto resize = [](ImGuiInputTextCallbackData* edit) {
-    std::string& own = *static_cast<std::string*>(edit->UserData);
-    own.resize(static_cast<std::size_t>(edit->BufTextLen));
-    edit->Buf = &own[0];
-    return 0;
-  };
-  return ImGui::InputTextWithHint(id, hint, &value[0], value.capacity() + 1,
-                                  ImGuiInputTextFlags_CallbackResize, resize, &value);
-}
+bool input_text(const char* id, const char* hint, std::string& value);
 
 }  // namespace inspector
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "widgets.ipp"
+#endif

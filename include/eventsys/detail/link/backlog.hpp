@@ -8,10 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "../../error.hpp"
 #include "../../peer.hpp"
-#include "../fields/wire_name.hpp"
-#include "../support/memory.hpp"
 
 namespace ev {
 namespace detail {
@@ -45,11 +42,7 @@ struct Arrival {
     std::size_t text_sizes[3];
   };
 
-  static Arrival of(ArrivalKind kind, PeerId peer, Text bytes) noexcept {
-    return Arrival{kind,       LeaveReason::closed, static_cast<std::uint64_t>(peer),
-                   bytes,      bytes.size,          Text{"", 0},
-                   Text{"", 0}};
-  }
+  static Arrival of(ArrivalKind kind, PeerId peer, Text bytes) noexcept;
 
   PeerId peer() const noexcept { return static_cast<PeerId>(id); }
   bool ends_peer() const noexcept {
@@ -61,10 +54,7 @@ struct Arrival {
   }
 };
 
-EVENTSYS_COLD inline std::string inbox_was_full(std::size_t room) {
-  return "the inbox of " + decimal(room) +
-         " bytes was full. Poll more often, or raise LinkOptions::inbox_bytes";
-}
+std::string inbox_was_full(std::size_t room);
 
 class Backlog {
  public:
@@ -72,40 +62,10 @@ class Backlog {
   std::size_t count() const noexcept { return count_; }
 
   /// False if that would take more than `room` bytes in all, or more memory than there is.
-  bool push(Arrival arrival, std::size_t largest, std::size_t room) noexcept {
-    // Enough to name the event and answer the call.
-    const std::size_t envelope = longest_wire_name + 32;
-    if (arrival.size > largest && arrival.size > envelope) arrival.bytes.size = envelope;
-    const std::size_t end = written_ + arrival.footprint();
-    if (end > room) return false;
-    if (end > memory_.size()) if_memory_allows([&] { grow(end < room / 2 ? end * 2 : room); });
-    if (end > memory_.size()) return false;
-    const Arrival::Head head = {arrival.kind,
-                                arrival.reason,
-                                arrival.id,
-                                arrival.size,
-                                {arrival.bytes.size, arrival.address.size, arrival.reply_to.size}};
-    put(&head, sizeof head);
-    put(arrival.bytes.data, arrival.bytes.size);
-    put(arrival.address.data, arrival.address.size);
-    put(arrival.reply_to.data, arrival.reply_to.size);
-    ++count_;
-    return true;
-  }
+  bool push(Arrival arrival, std::size_t largest, std::size_t room) noexcept;
 
   /// The oldest. Its texts are valid until `take_from`.
-  Arrival pop() noexcept {
-    Arrival::Head head = {};
-    std::memcpy(&head, get(sizeof head).data, sizeof head);
-    --count_;
-    return Arrival{head.kind,
-                   head.reason,
-                   head.id,
-                   get(head.text_sizes[0]),
-                   head.size,
-                   get(head.text_sizes[1]),
-                   get(head.text_sizes[2])};
-  }
+  Arrival pop() noexcept;
 
   /// Trades this one's memory, which must be spent, for all that `other` holds.
   void take_from(Backlog& other) noexcept {
@@ -114,10 +74,7 @@ class Backlog {
   }
 
  private:
-  void grow(std::size_t size) {
-    memory_.reserve(size);
-    memory_.resize(size);
-  }
+  void grow(std::size_t size);
   void put(const void* data, std::size_t size) noexcept {
     if (size != 0) std::memcpy(memory_.data() + written_, data, size);
     written_ += size;
@@ -162,20 +119,7 @@ class Drops {
   std::uint64_t total() const noexcept { return total_; }
   bool unreported() const noexcept { return total_ != reported_; }
 
-  std::string take_report() {
-    std::uint64_t left = total_ - reported_;
-    std::string report =
-        "a link dropped " + decimal(left) + (left == 1 ? " message." : " messages.");
-    for (const Cause& cause : causes_) {
-      report += " " + decimal(cause.count) + " because " + cause.reason + ".";
-      left -= cause.count;
-    }
-    if (left != 0) report += " " + decimal(left) + " for other reasons.";
-    causes_.clear();
-    unseen = false;
-    reported_ = total_;
-    return report;
-  }
+  std::string take_report();
 
  private:
   struct Cause {
@@ -190,3 +134,7 @@ class Drops {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "backlog.ipp"
+#endif

@@ -1,16 +1,12 @@
 // What a link knows of each event, and what it checks before raising one that came in.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 
 #include "../../audience.hpp"
 #include "../../transport.hpp"
-#include "../extension/core_access.hpp"
-#include "backlog.hpp"
 #include "format.hpp"
 
 namespace ev {
@@ -44,32 +40,14 @@ struct LinkUse {
 using LinkEntry = NamedEvents<LinkUse>::Entry;
 
 /// What kind of message this is. One that cannot be read counts as an event until it is handled.
-inline Head head_of(const Arrival& arrival, Reader& reader) {
-  Head head;
-  if (arrival.kind == ArrivalKind::unserved) {
-    head.type = MessageType::failure;
-    head.call = arrival.id;
-  }
-  if (arrival.kind != ArrivalKind::message) return head;
-  try {
-    reader.load_message(arrival.bytes, arrival.size);
-    head.read(reader);
-    return head;
-  } catch (const WireFault&) {
-    return Head();
-  }
-}
+Head head_of(const Arrival& arrival, Reader& reader);
 
 /// A transport may grant rights by address, so a message must not pose as another.
-inline void check_address(Text address, const Head& head, const LinkEntry* event) {
-  const bool fits =
-      address.size == 0 ||
-      (head.is_answer() ? address.is("reply")
-                        : event != nullptr &&
-                              address.is(head.type == MessageType::call ? event->calls.address
-                                                                        : event->events.address));
-  if (!fits) throw WireFault("it was sent to the address " + show_name(address));
-}
+void check_address(Text address, const Head& head, const LinkEntry* event);
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "events.ipp"
+#endif

@@ -1,7 +1,6 @@
 // The envelopes of a link's messages, as docs/formats.md defines them.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 
@@ -10,46 +9,18 @@
 namespace ev {
 namespace detail {
 
-constexpr std::uint64_t link_version = 1;
-
 enum class MessageType { event = 0, call = 1, reply = 2, failure = 3 };
 enum class Failure { nobody_serving = 0, exception = 1, dropped = 2 };
 
-constexpr std::size_t longest_failure_text = 1024;
-
-inline std::size_t length_of(MessageType type) noexcept {
-  return type == MessageType::call ? 6 : 5;
-}
-
 /// Starts a message. All types but events carry the id of a call.
-inline void write_head(Writer& writer, MessageType type, std::uint64_t call) {
-  writer.start();
-  writer.open(length_of(type));
-  writer.number(link_version);
-  writer.number(static_cast<std::uint64_t>(type));
-  if (type != MessageType::event) writer.number(call);
-}
+void write_head(Writer& writer, MessageType type, std::uint64_t call);
 
 /// Starts an event or a call, up to its arguments.
-inline void write_head(Writer& writer, MessageType type, std::uint64_t call,
-                       const std::string& name, EventKey key) {
-  write_head(writer, type, call);
-  writer.utf8(text_of(name));
-  writer.key(key);
-}
+void write_head(Writer& writer, MessageType type, std::uint64_t call, const std::string& name,
+                EventKey key);
 
-inline Text failure_text(Text text) noexcept {
-  if (text.size <= longest_failure_text) return text;
-  text.size = longest_failure_text;
-  while (text.size != 0 && (text.data[text.size] & 0xC0) == 0x80) --text.size;
-  return text;
-}
-
-inline void write_failure(Writer& writer, std::uint64_t call, Failure failure, Text text) {
-  write_head(writer, MessageType::failure, call);
-  writer.number(static_cast<std::uint64_t>(failure));
-  writer.text(failure_text(text));
-}
+Text failure_text(Text text) noexcept;
+void write_failure(Writer& writer, std::uint64_t call, Failure failure, Text text);
 
 /// What has been read of a message. After a fault it tells how far that got.
 struct Head {
@@ -62,42 +33,16 @@ struct Head {
     return type == MessageType::reply || type == MessageType::failure;
   }
 
-  EVENTSYS_FLATTEN void read(Reader& reader) {
-    const std::size_t length = reader.open();
-    if (length < 2) reader.mismatch("a message");
-    if (reader.natural() != link_version) reader.mismatch("version " + decimal(link_version));
-    type = static_cast<MessageType>(
-        reader.integer(0, static_cast<std::uint64_t>(MessageType::failure)));
-    if (length < length_of(type)) reader.fail_at(0, "its envelope is too short");
-    if (type != MessageType::event) {
-      call = reader.natural();
-      if (call == 0) reader.mismatch("a call's id");
-    }
-    if (is_answer()) return;
-    name = reader.text();
-    key = reader.key();
-  }
-
-  std::string describe() const {
-    if (name.size == 0) return is_answer() ? "a reply" : "a message";
-    return (type == MessageType::call ? "a call of " : "") + show_name(name);
-  }
+  void read(Reader& reader);
+  std::string describe() const;
 };
 
 /// Reads what follows the id in a failure.
-inline CallStatus read_failure(Reader& reader, std::string& why) {
-  const auto failure =
-      static_cast<Failure>(reader.integer(0, static_cast<std::uint64_t>(Failure::dropped)));
-  const std::string text = quote(reader.take_nil() ? text_of("") : failure_text(reader.text()));
-  if (failure == Failure::nobody_serving) {
-    why = "nobody serves it";
-    return CallStatus::nobody_serving;
-  }
-  why = (failure == Failure::exception ? "a handler on the serving bus threw "
-                                       : "the serving link dropped it: ") +
-        text;
-  return failure == Failure::exception ? CallStatus::remote_exception : CallStatus::dropped;
-}
+CallStatus read_failure(Reader& reader, std::string& why);
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "format.ipp"
+#endif

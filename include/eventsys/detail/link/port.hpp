@@ -5,13 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
 #include "../../peer_transport.hpp"
 #include "../extension/weak_bus.hpp"
-#include "../wire/handling.hpp"
 
 namespace ev {
 namespace detail {
@@ -19,27 +17,8 @@ namespace detail {
 class Port : NonCopyable {
  public:
   Port(Bus& target, Transport& transport, std::size_t largest, std::size_t room,
-       const PeerLimits& limits)
-      : bus(target), inbox_(transport.inbox_) {
-    if (inbox_->has_link_) {
-      inbox_.reset(new Inbox);
-      bus.report("this transport already had a Link. Give each link a transport of its own.");
-      return;
-    }
-    OpenLinks& open_links = open_state<OpenLinks>(*bus.core());
-    open_state<Handling>(*bus.core());  // Now, so that no message is lost for want of it.
-    {
-      const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-      inbox_->room_ = room;
-      inbox_->largest_ = largest;
-      inbox_->quotas_.set_limits(limits);
-    }
-    if (has_peers()) static_cast<PeerTransport&>(transport).start(limits);
-    inbox_->has_link_ = true;
-    ++open_links.count;
-    closed_ = false;
-  }
-  ~Port() { close(); }
+       const PeerLimits& limits);
+  ~Port();
 
   const WeakBus bus;
 
@@ -56,15 +35,7 @@ class Port : NonCopyable {
   void end_arrivals(const std::string& why) const noexcept { inbox_->close(why); }
 
   /// False if it was closed already.
-  bool close() noexcept {
-    if (closed_) return false;
-    closed_ = true;
-    if (bus.is_open()) --find_state<OpenLinks>(*bus.core())->count;
-    inbox_->change(
-        [this] { inbox_->end(bus.is_open() ? "it was closed" : "its bus is gone", false); });
-    if (inbox_->transport_ != nullptr) inbox_->transport_->close();
-    return true;
-  }
+  bool close() noexcept;
 
   void listen(MessageKind kind, const std::string& address) const {
     if (Transport* open = transport()) open->listen(kind, address.c_str());
@@ -87,9 +58,7 @@ class Port : NonCopyable {
     if (PeerTransport* open = peer_transport()) open->admit(peer);
   }
 
-  void forget(PeerId peer) const noexcept {
-    inbox_->change([&] { inbox_->quotas_.forget(peer); });
-  }
+  void forget(PeerId peer) const noexcept;
 
   void disconnect(PeerId peer, LeaveReason reason, const std::string& why) const noexcept {
     forget(peer);
@@ -97,29 +66,17 @@ class Port : NonCopyable {
   }
 
   /// False if that takes the peer past its rate.
-  bool charge_bytes(PeerId peer, std::size_t bytes) const {
-    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-    return inbox_->quotas_.charge_bytes(peer, bytes);
-  }
+  bool charge_bytes(PeerId peer, std::size_t bytes) const;
 
   std::size_t send_backlog(PeerId peer) const noexcept {
     const PeerTransport* open = peer_transport();
     return open != nullptr ? open->send_backlog(peer) : 0;
   }
 
-  bool has_news() const {
-    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-    return inbox_->has_news();
-  }
+  bool has_news() const;
 
   /// Moves what has arrived to `batch`, which must be spent. True if no more will arrive.
-  bool take_arrivals(Backlog& batch) const {
-    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-    batch.take_from(inbox_->waiting_);
-    inbox_->quotas_.renew();
-    inbox_->drops_.unseen = false;
-    return inbox_->closed_;
-  }
+  bool take_arrivals(Backlog& batch) const;
 
   std::size_t room() const noexcept { return inbox_->room_; }
 
@@ -127,28 +84,15 @@ class Port : NonCopyable {
   void drop(const std::string& reason) const noexcept { inbox_->drop(1, reason); }
 
   /// Counts one that a client caused. An error for it would let any client end a server's loop.
-  void drop_unreported() const noexcept {
-    inbox_->change([this] { inbox_->drops_.add_unreported(); });
-  }
+  void drop_unreported() const noexcept;
 
-  std::uint64_t dropped() const noexcept {
-    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-    return inbox_->drops_.total();
-  }
+  std::uint64_t dropped() const noexcept;
 
   /// The error for the messages that were dropped since the last call, or nothing.
-  std::string take_drops() const {
-    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-    return inbox_->drops_.unreported() ? inbox_->drops_.take_report() : std::string();
-  }
+  std::string take_drops() const;
 
   /// The error for a transport that has failed, the first time; otherwise nothing.
-  std::string take_failure() const {
-    const std::lock_guard<std::mutex> lock(inbox_->mutex_);
-    if (!closed_ || !inbox_->has_failure_to_report_) return std::string();
-    inbox_->has_failure_to_report_ = false;
-    return "a link has closed for good: " + inbox_->why_closed_ + ".";
-  }
+  std::string take_failure() const;
 
  private:
   Transport* transport() const noexcept { return is_open() ? inbox_->transport_ : nullptr; }
@@ -162,3 +106,7 @@ class Port : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "port.ipp"
+#endif

@@ -3,9 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <exception>
-#include <memory>
-#include <string>
 
 #include "events.hpp"
 #include "roster.hpp"
@@ -58,30 +55,8 @@ class Receipt : NonCopyable {
   KeyedBus bus() const noexcept { return port_.bus.at(key_); }
 
  private:
-  bool charge_growth(std::size_t size) const {
-    if (size <= reader.size()) return true;
-    const PeerLimits& limits = roster_.limits();
-    if (size > limits.message_bytes) {
-      throw WireFault(
-          past_peer_limit("with its missing fields, it", "message_bytes", limits.message_bytes));
-    }
-    if (port_.charge_bytes(peer_, size - reader.size())) return true;
-    roster_.blame(peer_, LeaveReason::flooding,
-                  past_peer_limit("its rate", "bytes_per_second", limits.bytes_per_second));
-    return false;
-  }
-
-  bool ask_guard(const void* values) const {
-    const std::shared_ptr<const Guard> guard = reception_.guard;
-    try {
-      return (*guard)(peer_, key_, values) && port_.is_open() && roster_.has(peer_);
-    } catch (const std::exception& error) {
-      if (!port_.is_server()) throw;
-      roster_.blame(peer_, LeaveReason::bad_message,
-                    "the guard of " + event_.name + " threw: " + error.what());
-      return false;
-    }
-  }
+  bool charge_growth(std::size_t size) const;
+  bool ask_guard(const void* values) const;
 
   const Port& port_;
   Roster& roster_;
@@ -94,3 +69,7 @@ class Receipt : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "receipt.ipp"
+#endif

@@ -13,7 +13,7 @@ namespace detail {
 /// them for its reply, and sets them aside.
 class Unhandled {
  public:
-  explicit Unhandled(std::size_t room) noexcept : room_(room) {}
+  explicit Unhandled(std::size_t room) noexcept;
 
   Backlog batch;
 
@@ -22,29 +22,11 @@ class Unhandled {
 
   /// False if there is no room. Like the inbox and its batch together, there is twice `room`. Word
   /// of a peer's coming or going always has room.
-  bool set_aside(const Arrival& arrival, bool is_call) noexcept {
-    const std::size_t size = arrival.footprint();
-    if (arrival.kind == ArrivalKind::message && (bytes_aside_ + size) / 2 > room_) return false;
-    std::list<Backlog> one;
-    if_memory_allows([&] { one.emplace_back(); });
-    if (one.empty() || !one.back().push(arrival, arrival.size, size)) return false;
-    std::list<Backlog>& aside = is_call ? calls_ : others_;
-    aside.splice(aside.end(), one);
-    bytes_aside_ += size;
-    return true;
-  }
+  bool set_aside(const Arrival& arrival, bool is_call) noexcept;
 
   /// The oldest call that was set aside, or else the oldest message. Its texts are valid until the
   /// next `pop`, or the batch's `take_from`.
-  Arrival pop() noexcept {
-    std::list<Backlog>& aside = has_call_aside() ? calls_ : others_;
-    if (aside.empty()) return batch.pop();
-    popped_.take_from(aside.front());
-    aside.pop_front();
-    const Arrival arrival = popped_.pop();
-    bytes_aside_ -= arrival.footprint();
-    return arrival;
-  }
+  Arrival pop() noexcept;
 
  private:
   std::size_t room_;
@@ -56,3 +38,7 @@ class Unhandled {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "unhandled.ipp"
+#endif

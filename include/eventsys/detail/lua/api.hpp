@@ -11,5 +11,5 @@
 #endif
 
 #if LUA_VERSION_NUM != 501 && LUA_VERSION_NUM < 504
-#error "eventsys: lua.hpp needs Lua 5.4 or later, or LuaJIT"
+#error "eventsys: lua.hpp needs Lua 5.4, Lua 5.5 or LuaJIT"
 #endif

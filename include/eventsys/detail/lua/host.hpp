@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <utility>
 
 #include "../catalog/state.hpp"
 #include "api.hpp"
@@ -28,9 +27,7 @@ struct Bridge {
   void* context;
 };
 
-inline Bridge& bridge_of_running_function(lua_State* state) {
-  return *static_cast<Bridge*>(lua_touserdata(state, lua_upvalueindex(1)));
-}
+Bridge& bridge_of_running_function(lua_State* state);
 
 inline int run_job(lua_State* state) {
   const Bridge& bridge = bridge_of_running_function(state);
@@ -54,20 +51,8 @@ EVENTSYS_INLINE bool make_room(lua_State* state) noexcept {
 
 class Host : NonCopyable {
  public:
-  Host(Shared<CatalogState> events, lua_State* lua) noexcept
-      : catalog(std::move(events)), state(lua) {}
-  ~Host() {
-    if (bridge == nullptr) return;
-    bridge->host = nullptr;
-    tidy(
-        [](lua_State* lua, void* self) {
-          // The finalizer's code may be in a plugin that is about to be unloaded.
-          lua_pushnil(lua);
-          lua_setmetatable(lua, lua_upvalueindex(1));
-          return luaL_unref(lua, LUA_REGISTRYINDEX, static_cast<Host*>(self)->runner), 0;
-        },
-        this);
-  }
+  Host(Shared<CatalogState> events, lua_State* lua) noexcept;
+  ~Host();
 
   /// Runs a job with the top `arguments` of `thread`, which has room for two more. If it fails, its
   /// error is on the stack in place of the results. Nothing that comes before the job allocates.
@@ -87,10 +72,7 @@ class Host : NonCopyable {
   }
 
   /// For a job whose failure leaves no more than garbage.
-  void tidy(Job job, void* context) const noexcept {
-    if (bridge == nullptr || !make_room(state)) return;
-    if (!protect(state, job, context, 0, 0)) lua_pop(state, 1);
-  }
+  void tidy(Job job, void* context) const noexcept;
 
   /// Ends its subscriptions and declarations.
   void close() noexcept {
@@ -112,19 +94,13 @@ class Host : NonCopyable {
 };
 
 /// The value at the top, for an error message.
-inline std::string error_at_top(lua_State* state) {
-  std::size_t size = 0;
-  if (lua_type(state, -1) != LUA_TSTRING)
-    return std::string("its error is a ") + luaL_typename(state, -1);
-  const char* const text = lua_tolstring(state, -1, &size);
-  return std::string(text, size);
-}
+std::string error_at_top(lua_State* state);
 
 /// Puts the stack back as it was.
 class StackScope : NonCopyable {
  public:
   StackScope(lua_State* state, int top) noexcept : state_(state), top_(top) {}
-  ~StackScope() { lua_settop(state_, top_); }
+  ~StackScope();
 
  private:
   lua_State* const state_;
@@ -134,3 +110,7 @@ class StackScope : NonCopyable {
 }  // namespace lua
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "host.ipp"
+#endif

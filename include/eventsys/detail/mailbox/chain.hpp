@@ -1,11 +1,10 @@
 // Stored events that one thread writes and another reads, in a chain of chunks.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
+#include "../storage/stored_event.hpp"
 #include "spare_chunks.hpp"
 
 namespace ev {
@@ -43,11 +42,7 @@ class EventChain : NonCopyable {
   enum : std::size_t { smallest_chunk = 256, usual_chunk = std::size_t{8} << 10 };
 
   /// With a `fixed_room`, it makes two chunks of that size now, and then needs no more.
-  explicit EventChain(std::size_t fixed_room)
-      : largest_shared_(fixed_room != 0 ? fixed_room : std::size_t{usual_chunk}) {
-    read = write = ChainPlace{&start_.chunk, start_.chunk.data(), 0};
-    for (int count = 0; fixed_room != 0 && count < 2; ++count) spares.put(spares.make(fixed_room));
-  }
+  explicit EventChain(std::size_t fixed_room);
   ~EventChain() {
     read.chunk = nullptr;
     write.chunk->next = nullptr;
@@ -69,18 +64,7 @@ class EventChain : NonCopyable {
   }
 
   /// Takes `size` bytes, in a new chunk if need be.
-  char* grow_and_extend(std::size_t size) {
-    if (size <= room_in_chunk()) return extend(size);
-    if (size <= largest_shared_) return move_to(shared_chunk(size)), extend(size);
-    MailChunk& after = shared_chunk(0);
-    auto undo = finally([&] { spares.put(after); });
-    MailChunk* const spare = spares.take(size, 2 * size);
-    move_to(spare != nullptr ? *spare : spares.make(round_up(size, usual_chunk)));
-    undo.dismiss();
-    char* const at = extend(size);
-    move_to(after);
-    return at;
-  }
+  char* grow_and_extend(std::size_t size);
 
   /// Takes back the newest stored event, which the reader cannot see yet.
   void retract(StoredEvent& stored) noexcept {
@@ -92,15 +76,7 @@ class EventChain : NonCopyable {
   // The reader's side.
 
   /// Makes spares of the chunks that have been read. None of their stored events may be in use.
-  void recycle_passed() noexcept {
-    const bool is_past_large = read.chunk != nullptr && read.chunk->capacity > largest_shared_ &&
-                               read.at != read.chunk->data();
-    if (is_past_large) read.enter(*read.chunk->next);
-    for (MailChunk* chunk = oldest_; chunk != read.chunk; chunk = oldest_) {
-      oldest_ = chunk->next;
-      if (chunk != &start_.chunk) spares.put(*chunk);
-    }
-  }
+  void recycle_passed() noexcept;
 
   ChainPlace write = {};
   CacheGap after_write;
@@ -110,24 +86,9 @@ class EventChain : NonCopyable {
 
  private:
   /// Chunks double up to the usual, so that a sender of a few posts takes little.
-  MailChunk& shared_chunk(std::size_t size) {
-    if (MailChunk* const spare = spares.take(size, largest_shared_)) {
-      // The reader's cache has these lines. Taking them all at once spares each post's fence a
-      // wait.
-      std::memset(spare->data(), 0, (std::min<std::size_t>)(spare->capacity, usual_chunk));
-      return *spare;
-    }
-    std::size_t capacity = smallest_chunk;
-    while (capacity < largest_shared_ && (capacity < size || capacity <= spares.held()))
-      capacity *= 2;
-    return spares.make(capacity < largest_shared_ ? capacity : largest_shared_);
-  }
+  MailChunk& shared_chunk(std::size_t size);
 
-  void move_to(MailChunk& next) noexcept {
-    ::new (write.at) StoredEvent{nullptr, 0, 0};
-    write.chunk->next = &next;
-    write.enter(next);
-  }
+  void move_to(MailChunk& next) noexcept;
 
   /// An empty chunk, so that a sender which never posts needs none.
   struct {
@@ -140,3 +101,7 @@ class EventChain : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "chain.ipp"
+#endif

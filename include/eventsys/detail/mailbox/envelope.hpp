@@ -6,7 +6,8 @@
 #include <cstdint>
 #include <new>
 
-#include "../extension/core_access.hpp"
+#include "../identity/event_type.hpp"
+#include "../storage/stored_event.hpp"
 
 namespace ev {
 namespace detail {
@@ -56,23 +57,10 @@ class EndedMail {
   bool empty() const noexcept { return newest_ == nullptr; }
 
   /// Makes a gap of the stored event. It runs no user's code.
-  void add(StoredEvent& stored) noexcept {
-    if (stored.has_disposal()) {
-      envelope_of(stored).ended = Envelope::Ended{stored.payload(), newest_};
-      newest_ = &stored;
-    }
-    stored.discard();
-  }
+  void add(StoredEvent& stored) noexcept;
 
   /// A destructor may add more, and may call this too.
-  void destroy(bool has_payload_blocks) noexcept {
-    while (StoredEvent* const stored = newest_) {
-      const Envelope::Ended ended = envelope_of(*stored).ended;
-      newest_ = ended.next;
-      if (const Destroy destructor = stored->destructor()) destructor(ended.payload);
-      if (has_payload_blocks) ::operator delete(payload_block_of(*stored).memory);
-    }
-  }
+  void destroy(bool has_payload_blocks) noexcept;
 
  private:
   StoredEvent* newest_ = nullptr;
@@ -80,3 +68,7 @@ class EndedMail {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "envelope.ipp"
+#endif

@@ -3,10 +3,8 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <thread>
 #include <utility>
 
 #include "chain.hpp"
@@ -34,10 +32,7 @@ struct MailboxShare : NonCopyable {
 /// How a thread waits for a lane's lock.
 struct YieldThenSleep {
   /// Only sleeping lets a holder of lower priority run.
-  EVENTSYS_NOINLINE static void after(unsigned tries) noexcept {
-    tries < 64 ? std::this_thread::yield()
-               : std::this_thread::sleep_for(std::chrono::microseconds(50));
-  }
+  static void after(unsigned tries) noexcept;
 };
 
 using LaneLock = SpinLock<YieldThenSleep>;
@@ -95,3 +90,7 @@ class LaneState : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "lane.ipp"
+#endif

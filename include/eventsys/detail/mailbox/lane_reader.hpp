@@ -1,11 +1,10 @@
 // The mailbox's side of a lane: delivering and discarding.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 
+#include "../extension/core_access.hpp"
 #include "lane.hpp"
 
 namespace ev {
@@ -17,37 +16,10 @@ class LaneReader : public LaneState {
   bool is_finished() noexcept { return abandoned_.load(std::memory_order_acquire) && !has_mail(); }
 
   /// Fixes what the next `deliver_marked` covers. Returns the bytes that those posts have needed.
-  std::size_t mark() noexcept {
-    const bool has_leftovers = has_marked_mail();
-    marked_ = look();
-    if (!has_marked_mail()) return 0;
-    // A handler that posts must not be refused for the very posts that are being drained.
-    if (!options_.waits && !has_leftovers) released_.store(marked_);
-    const std::size_t one_chunk =
-        (std::min<std::size_t>)(chain_.spares.held(), EventChain::usual_chunk);
-    return static_cast<std::size_t>(marked_ - popped()) + one_chunk;
-  }
+  std::size_t mark() noexcept;
 
   /// The caller holds the core. `sender` is as in PostInfo.
-  std::size_t deliver_marked(Core& core, std::uint32_t sender) {
-    std::size_t delivered = 0;
-    const auto goes_on = [&] { return has_marked_mail() && is_open(core) && !is_closed_; };
-    while (goes_on()) {
-      // Room is given back in steps, so that a waiting sender refills while this empties.
-      const std::uint64_t step_end = popped() + (std::min<std::size_t>)(room() / 4, longest_step);
-      const auto give_back = finally([this] { release_room(); });
-      do {
-        StoredEvent& stored = chain_.read.stored();
-        EventType* const type = static_cast<EventType*>(stored.event);
-        if (EVENTSYS_LIKELY(type != nullptr)) prepare_delivery(core, *type, stored);
-        pass(chain_.read);
-        if (EVENTSYS_UNLIKELY(type == nullptr)) continue;
-        deliver_one(core, *type, stored, sender);
-        ++delivered;
-      } while (popped() < step_end && goes_on());
-    }
-    return delivered;
-  }
+  std::size_t deliver_marked(Core& core, std::uint32_t sender);
 
   /// Discards the pending posts that `keys` covers and whose stored event `matches`, and returns
   /// how many. Their payloads are left for `destroy_ended`.
@@ -65,28 +37,13 @@ class LaneReader : public LaneState {
   }
 
   /// Returns whether there were any.
-  bool destroy_ended() noexcept {
-    if (ended_.empty()) return false;
-    ++destroying_;
-    ended_.destroy(options_.is_locked);
-    --destroying_;
-    return true;
-  }
+  bool destroy_ended() noexcept;
 
   /// Fixes what it will ever hold, once the mailbox is closed. A sender destroys any later post.
-  void close() noexcept {
-    if (is_closed_) return;
-    const std::lock_guard<LaneLock> lock(mutex_);
-    end_ = written_.exchange(closed);
-    is_closed_ = true;
-  }
+  void close() noexcept;
 
   /// Gives back the room of the discarded posts at the front. Not during a drain.
-  void pop_gaps() noexcept {
-    const std::uint64_t before = popped();
-    while (popped() != end_ && chain_.read.stored().event == nullptr) pass(chain_.read);
-    if (popped() != before || is_closed_) release_room();
-  }
+  void pop_gaps() noexcept;
 
   /// The bytes that `shrink_to_fit` may free.
   std::size_t surplus() const noexcept {
@@ -103,14 +60,7 @@ class LaneReader : public LaneState {
 
   using Place = ChainPlace;
   EVENTSYS_INLINE std::uint64_t popped() const noexcept { return chain_.read.passed; }
-  StoredEvent* next(Place& place, std::uint64_t end) const noexcept {
-    if (place.passed <= popped()) place = chain_.read;
-    while (place.passed < end) {
-      StoredEvent& stored = pass(place);
-      if (stored.event != nullptr) return &stored;
-    }
-    return nullptr;
-  }
+  StoredEvent* next(Place& place, std::uint64_t end) const noexcept;
 
  protected:
   using LaneState::LaneState;
@@ -121,19 +71,9 @@ class LaneReader : public LaneState {
   EVENTSYS_INLINE bool has_marked_mail() const noexcept { return popped() < marked_; }
 
   /// Returns how far the writer has come.
-  std::uint64_t look() noexcept {
-    if (is_closed_) return end_;
-    // The writer of a locked lane makes no fence. Its lock orders it with one who asks to be woken.
-    std::unique_lock<LaneLock> lock(mutex_, std::defer_lock);
-    if (options_.is_locked && shared_->wakeups.is_wanted()) lock.lock();
-    return end_ = written_.load();
-  }
+  std::uint64_t look() noexcept;
 
-  void release_room() noexcept {
-    if (ended_.empty() && destroying_ == 0) chain_.recycle_passed();
-    if (popped() > released_.load(std::memory_order_relaxed)) released_.store(popped());
-    if (waiting_.load()) shared_->wakeups.wake_sleepers();
-  }
+  void release_room() noexcept;
 
   /// Delivers a stored event, and destroys its payload.
   EVENTSYS_INLINE void deliver_one(Core& core, EventType& type, StoredEvent& stored,
@@ -166,3 +106,7 @@ class LaneReader : public LaneState {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "lane_reader.ipp"
+#endif

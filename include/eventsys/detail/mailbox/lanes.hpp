@@ -1,16 +1,13 @@
 // The state of a Mailbox: its senders' lanes, and the drain over them.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <list>
 #include <mutex>
-#include <utility>
 
-#include "../extension/loop_points.hpp"
 #include "../extension/ticks.hpp"
 #include "lane_writer.hpp"
 
@@ -19,19 +16,12 @@ namespace detail {
 
 class Lanes final : public PartHook {
  public:
-  explicit Lanes(Core& core) : PartHook(Route::mailbox), core_(&core), shared_(new MailboxShare) {
-    is_open(core) ? add_hook(core, *this) : close();
-  }
-  ~Lanes() { const Shared<Lane> last(common_.load()); }
+  explicit Lanes(Core& core);
+  ~Lanes();
 
   // Any thread may call `open`, `common` and `set_limit`.
 
-  Shared<Lane> open(const LaneOptions& options) {
-    Shared<Lane> lane(new Lane(shared_, options));
-    const std::lock_guard<std::mutex> lock(joining_mutex_);
-    add_lane(lane);
-    return lane;
-  }
+  Shared<Lane> open(const LaneOptions& options);
 
   /// The lane of the posts that have no Sender. It is made at the first.
   EVENTSYS_INLINE Lane& common() {
@@ -39,107 +29,21 @@ class Lanes final : public PartHook {
     return EVENTSYS_LIKELY(lane != nullptr) ? *lane : open_common();
   }
 
-  void set_limit(std::size_t bytes) noexcept {
-    shared_->limit.store(bytes);
-    shared_->note_change();
-    shared_->wakeups.wake_sleepers();
-  }
+  void set_limit(std::size_t bytes) noexcept;
 
   /// The caller holds a share of this.
-  std::size_t drain() {
-    Core* const core = core_;
-    if (core == nullptr) return 0;
-    EVENTSYS_CHECK_THREAD(*core, 0);
-    const Hold hold(*core);
-    std::size_t delivered = announce_point(*core, loop_point::mailbox_drain);
-    // A nested or failed drain has used up a wake-up and leaves mail behind.
-    if (is_draining()) {
-      owes_wake_ = true;
-      return 0;
-    }
-    shared_->wakeups.arm_hook();
-    if (!may_deliver(*core, "drain")) return 0;
+  std::size_t drain();
 
-    shared_->draining_thread.store(thread_token(), std::memory_order_relaxed);
-    bool threw = true;
-    std::size_t used = 0;
-    const auto finish = finally([&] { end_drain(threw, used); });
-    admit_joining();
-    for (const Numbered& each : lanes_) used += each.lane->mark();
-    announce_drain(*core, Route::mailbox);
-    for (std::size_t left = lanes_.size(); left != 0; --left) {
-      // A sender goes to the back before it is served, so that its exceptions starve nobody.
-      lanes_.splice(lanes_.end(), lanes_, lanes_.begin());
-      const Numbered& next = lanes_.back();
-      delivered += next.lane->deliver_marked(*core, static_cast<std::uint32_t>(next.number));
-    }
-    threw = false;
-    return delivered;
-  }
-
-  bool wait_for(Ticks timeout) {
-    if (!timeout.is_finite()) {
-      report_message(core_, not_finite("Mailbox::wait_for"));
-      return false;
-    }
-    tidy();
-    if (shared_->wakeups.await_mail(deadline_after(timeout), [this] { return any_mail(); }))
-      return true;
-    note_use(0);
-    return false;
-  }
+  bool wait_for(Ticks timeout);
 
   /// `origin` is an address in the module that sets it.
-  void set_hook(std::function<void()> hook, const void* origin) {
-    hook_origin_ = hook ? origin : nullptr;
-    shared_->wakeups.set_hook(std::move(hook));
-    ring_if_mail();
-  }
+  void set_hook(std::function<void()> hook, const void* origin);
 
-  std::size_t end_at(KeyFilter keys) noexcept override {
-    return end_where(keys, [](const StoredEvent&) { return true; });
-  }
-
-  std::size_t end_from(InModule holds) noexcept override {
-    has_ended_hook_ = holds(hook_origin_);
-    return end_where(every_key(),
-                     [holds](const StoredEvent& stored) { return holds(stored.event); }) +
-           (has_ended_hook_ ? 1 : 0);
-  }
-
-  void destroy_ended() noexcept override {
-    const Shared<Lanes> held = Shared<Lanes>::again(this);
-    ++destroying_;
-    if (has_ended_hook_) {
-      has_ended_hook_ = false;
-      set_hook(nullptr, nullptr);
-    }
-    // A destructor that drains may reorder the lanes, so this goes round until none has any left.
-    for (bool found = true; found;) {
-      found = has_ended_ = false;
-      for (const Numbered& each : lanes_) found = each.lane->destroy_ended() || found;
-    }
-    --destroying_;
-    tidy();
-  }
-
-  void close() noexcept override {
-    const Shared<Lanes> held = Shared<Lanes>::again(this);
-    leave();
-    core_ = nullptr;
-    shared_->wakeups.close();
-    shared_->note_change();
-    admit_joining();
-    for (const Numbered& each : lanes_) each.lane->close();
-    end_at(every_key());
-    has_ended_hook_ = true;
-    destroy_ended();
-  }
-
-  void shrink_to_fit() noexcept override {
-    admit_joining();
-    for (const Numbered& each : lanes_) each.lane->shrink_to_fit();
-  }
+  std::size_t end_at(KeyFilter keys) noexcept override;
+  std::size_t end_from(InModule holds) noexcept override;
+  void destroy_ended() noexcept override;
+  void close() noexcept override;
+  void shrink_to_fit() noexcept override;
 
   void set_observed(bool is_observed) noexcept override {
     shared_->is_observed.store(is_observed);
@@ -157,40 +61,16 @@ class Lanes final : public PartHook {
   };
 
   /// Needs `joining_mutex_`.
-  void add_lane(const Shared<Lane>& lane) {
-    // Senders may come and go for ever while the mailbox's thread sleeps.
-    if (joining_.size() >= sweep_joining_at_) {
-      drop_finished(joining_);
-      sweep_joining_at_ = 2 * joining_.size() + 1;
-    }
-    joining_.push_back(Numbered{lane, senders_ + 1});
-    ++senders_;
-  }
+  void add_lane(const Shared<Lane>& lane);
 
-  EVENTSYS_COLD Lane& open_common() {
-    const std::lock_guard<std::mutex> lock(joining_mutex_);
-    if (common_.load() == nullptr) {
-      const Shared<Lane> lane(new Lane(shared_, LaneOptions{0, false, true}));
-      add_lane(lane);
-      ++lane->holders;
-      common_.store(lane.get());
-    }
-    return *common_.load();
-  }
-
-  static void drop_finished(std::list<Numbered>& lanes) noexcept {
-    lanes.remove_if([](const Numbered& each) { return each.lane->is_finished(); });
-  }
+  Lane& open_common();
+  static void drop_finished(std::list<Numbered>& lanes) noexcept;
 
   bool is_draining() const noexcept {
     return shared_->draining_thread.load(std::memory_order_relaxed) != 0;
   }
 
-  void admit_joining() noexcept {
-    const std::lock_guard<std::mutex> lock(joining_mutex_);
-    lanes_.splice(lanes_.end(), joining_);
-    sweep_joining_at_ = 0;
-  }
+  void admit_joining() noexcept;
 
   template <class Matches>
   std::size_t end_where(KeyFilter keys, Matches matches) noexcept {
@@ -201,12 +81,7 @@ class Lanes final : public PartHook {
     return count;
   }
 
-  bool any_mail() noexcept {
-    admit_joining();
-    bool found = false;
-    for (const Numbered& each : lanes_) found = found || each.lane->has_mail();
-    return found;
-  }
+  bool any_mail() noexcept;
 
   void ring_if_mail() noexcept {
     shared_->wakeups.arm_hook();
@@ -215,32 +90,12 @@ class Lanes final : public PartHook {
 
   /// Drops discarded posts and lanes that are over, unless users' code is running on a stored
   /// event.
-  void tidy() noexcept {
-    if (is_draining() || has_ended_ || destroying_ != 0) return;
-    for (const Numbered& each : lanes_) each.lane->pop_gaps();
-    drop_finished(lanes_);
-    if (core_ != nullptr) return;
-    shrink_to_fit();
-    lanes_.clear();
-  }
+  void tidy() noexcept;
 
-  void end_drain(bool threw, std::size_t used) noexcept {
-    shared_->draining_thread.store(0, std::memory_order_relaxed);
-    tidy();
-    if (!threw && !std::is_sorted(lanes_.begin(), lanes_.end())) lanes_.sort();
-    note_use(used);
-    if (!threw && !owes_wake_) return;
-    owes_wake_ = false;
-    ring_if_mail();
-  }
+  void end_drain(bool threw, std::size_t used) noexcept;
 
   /// Frees the spare memory once it is far more than recent drains have needed.
-  void note_use(std::size_t used) noexcept {
-    recent_use_ = (std::max)(used, recent_use_ - recent_use_ / 64);
-    std::size_t surplus = 0;
-    for (const Numbered& each : lanes_) surplus += each.lane->surplus();
-    if (surplus / 4 > recent_use_ + 4 * EventChain::usual_chunk) shrink_to_fit();
-  }
+  void note_use(std::size_t used) noexcept;
 
   Core* core_;  // Null once it is closed, as it is with the bus.
   const Shared<MailboxShare> shared_;
@@ -263,3 +118,7 @@ class Lanes final : public PartHook {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "lanes.ipp"
+#endif

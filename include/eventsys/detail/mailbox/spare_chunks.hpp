@@ -3,9 +3,8 @@
 
 #include <atomic>
 #include <cstddef>
-#include <new>
 
-#include "../extension/core_access.hpp"
+#include "../support/scope.hpp"
 
 namespace ev {
 namespace detail {
@@ -26,58 +25,19 @@ class SpareChunks : NonCopyable {
   /// The capacity of all the chunks that it has made and not freed.
   std::size_t held() const noexcept { return held_.load(std::memory_order_relaxed); }
 
-  MailChunk& make(std::size_t capacity) {
-    void* const block = ::operator new(sizeof(MailChunk) + capacity + sizeof(StoredEvent));
-    held_.fetch_add(capacity, std::memory_order_relaxed);
-    return *::new (block) MailChunk{nullptr, capacity};
-  }
+  MailChunk& make(std::size_t capacity);
 
   /// A spare one with a capacity in this range, or null.
-  MailChunk* take(std::size_t least, std::size_t most) noexcept {
-    MailChunk* all = take_all();
-    MailChunk** link = &all;
-    while (*link != nullptr && ((*link)->capacity < least || (*link)->capacity > most)) {
-      link = &(*link)->next;
-    }
-    MailChunk* const found = *link;
-    if (found != nullptr) *link = found->next;
-    put_all(all);
-    return found;
-  }
+  MailChunk* take(std::size_t least, std::size_t most) noexcept;
 
-  void put(MailChunk& chunk) noexcept {
-    chunk.next = first_.load(std::memory_order_relaxed);
-    while (!first_.compare_exchange_weak(chunk.next, &chunk, std::memory_order_release,
-                                         std::memory_order_relaxed)) {
-    }
-  }
-
-  void free_all() noexcept {
-    for (MailChunk* next = take_all(); MailChunk* const chunk = next;) {
-      next = chunk->next;
-      held_.fetch_sub(chunk->capacity, std::memory_order_relaxed);
-      ::operator delete(chunk);
-    }
-  }
+  void put(MailChunk& chunk) noexcept;
+  void free_all() noexcept;
 
  private:
   MailChunk* take_all() noexcept { return first_.exchange(nullptr, std::memory_order_acquire); }
 
   /// The chain may be long, so it is not walked. What was put meanwhile goes in front of it.
-  void put_all(MailChunk* chain) noexcept {
-    while (chain != nullptr) {
-      MailChunk* none = nullptr;
-      if (first_.compare_exchange_strong(none, chain, std::memory_order_release,
-                                         std::memory_order_relaxed)) {
-        return;
-      }
-      MailChunk* newer = take_all();
-      MailChunk** end = &newer;
-      while (*end != nullptr) end = &(*end)->next;
-      *end = chain;
-      chain = newer;
-    }
-  }
+  void put_all(MailChunk* chain) noexcept;
 
   std::atomic<MailChunk*> first_{nullptr};
   std::atomic<std::size_t> held_{0};
@@ -85,3 +45,7 @@ class SpareChunks : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "spare_chunks.ipp"
+#endif

@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <functional>
 #include <mutex>
-#include <utility>
 
 #include "../extension/shared.hpp"
 #include "../support/scope.hpp"
@@ -51,27 +50,10 @@ class Wakeups : NonCopyable {
     changed_.wait(lock, [&] { return has_room() || is_closed(); });
   }
 
-  void wake_sleepers() noexcept {
-    // Whoever has decided to sleep holds the lock until it does.
-    {
-      const std::lock_guard<std::mutex> lock(mutex_);
-    }
-    changed_.notify_all();
-  }
+  void wake_sleepers() noexcept;
 
   /// When this returns, no other thread is inside the old hook.
-  void set_hook(std::function<void()> function) {
-    Shared<Hook> hook(function ? new Hook(std::move(function)) : nullptr);
-    std::unique_lock<std::mutex> lock(mutex_);
-    std::swap(hook, hook_);
-    changed_.wait(lock, [&] {
-      const Call* call = calls_;
-      while (call != nullptr && (call->hook != hook.get() || call->thread == thread_token())) {
-        call = call->next;
-      }
-      return call == nullptr;
-    });
-  }
+  void set_hook(std::function<void()> function);
 
   void close() noexcept {
     closed_.store(true);
@@ -82,7 +64,7 @@ class Wakeups : NonCopyable {
   enum : unsigned { by_hook = 1, by_sleeper = 2 };
 
   struct Hook {
-    explicit Hook(std::function<void()> wake) : function(std::move(wake)) {}
+    explicit Hook(std::function<void()> wake);
     std::function<void()> function;
     std::atomic<std::size_t> holders{1};
   };
@@ -94,27 +76,8 @@ class Wakeups : NonCopyable {
     Call* next;
   };
 
-  EVENTSYS_NOINLINE void ring_slowly() noexcept {
-    const unsigned wanted = wanted_.exchange(0);
-    if ((wanted & by_sleeper) != 0) wake_sleepers();
-    if ((wanted & by_hook) != 0) call_hook();
-  }
-
-  void call_hook() noexcept {
-    std::unique_lock<std::mutex> lock(mutex_);
-    Shared<Hook> hook = hook_;
-    if (hook.get() == nullptr) return;
-    Call call = {hook.get(), thread_token(), calls_};
-    calls_ = &call;
-    lock.unlock();
-    hook->function();
-    hook = Shared<Hook>();
-    lock.lock();
-    Call** link = &calls_;
-    while (*link != &call) link = &(*link)->next;
-    *link = call.next;
-    changed_.notify_all();
-  }
+  void ring_slowly() noexcept;
+  void call_hook() noexcept;
 
   std::atomic<unsigned> wanted_{0};
   std::atomic<bool> closed_{false};
@@ -126,3 +89,7 @@ class Wakeups : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "wakeups.ipp"
+#endif

@@ -16,70 +16,24 @@ class RecordingFile {
  public:
   using WriteArguments = void (*)(Writer&, const void* payload);
 
-  RecordingFile(std::ostream& out, RecordingFormat format, const WireLimits& limits)
-      : out_(out), format_(format), writer_(limits) {
-    const std::string header = recording_magic() + static_cast<char>(format);
-    put(text_of(header));
-  }
+  RecordingFile(std::ostream& out, RecordingFormat format, const WireLimits& limits);
 
   bool is_exact() const noexcept { return format_ == RecordingFormat::exact; }
   bool has_stopped() const noexcept { return stopped_; }
 
   /// Sets the moment of the events that follow.
-  void move_to(const Moment& moment) noexcept {
-    if (EVENTSYS_LIKELY(moment == moment_)) return;
-    moment_ = moment;
-    add([this] { write_moment(writer_, moment_); });
-  }
+  void move_to(const Moment& moment) noexcept;
 
   /// Call it within `attempt`.
-  void add_event(const EventHead& head, WriteArguments write_arguments, const void* payload) {
-    try {
-      writer_.start();
-      head.write(writer_, format_);
-      write_arguments(writer_, payload);
-      keep();
-    } catch (const WireFault& fault) {
-      if (left_out_++ != 0) return;
-      first_left_out_ = head.name.copy() + " in frame " + decimal(frames_) + ": " + fault.what();
-    }
-  }
+  void add_event(const EventHead& head, WriteArguments write_arguments, const void* payload);
 
-  void add_hash(std::uint64_t hash, const LoopCounts& counts) noexcept {
-    add([&] { write_numbers(writer_, RecordKind::hash, {hash, counts.drains, counts.advances}); });
-  }
-
-  void end_frame(const LoopCounts& counts) noexcept {
-    add([&] {
-      if (!is_exact()) return writer_.number(frames_);
-      write_numbers(writer_, RecordKind::frame_end,
-                    {counts.drains, counts.advances, counts.mailbox_drains, counts.polls});
-    });
-    moment_ = Moment();
-    ++frames_;
-  }
-
-  void end_recording() noexcept {
-    add([this] { writer_.null(); });
-  }
-
-  void flush() noexcept {
-    hand_over();
-    attempt([this] { return out_.flush().good(); });
-  }
+  void add_hash(std::uint64_t hash, const LoopCounts& counts) noexcept;
+  void end_frame(const LoopCounts& counts) noexcept;
+  void end_recording() noexcept;
+  void flush() noexcept;
 
   /// What went wrong since the last call, or nothing. A recording that stopped says so each time.
-  std::string take_fault() {
-    if (stopped_) {
-      return "writing the recording failed, so it stops by frame " + decimal(stopped_in_) +
-             ". Check that its file is open, and that there is room on the disk and in memory.";
-    }
-    if (left_out_ == 0) return std::string();
-    std::string fault = "the recording lacks " + first_left_out_;
-    if (left_out_ > 1) fault += "; and " + decimal(left_out_ - 1) + " more";
-    left_out_ = 0;
-    return fault + ". Raise less data, or record and replay with higher limits.";
-  }
+  std::string take_fault();
 
   /// Stops the recording if `step` returns false or throws: what followed a gap would mislead.
   template <class Step>
@@ -110,22 +64,8 @@ class RecordingFile {
     if (writer_.bytes().size >= piece_bytes) hand_over();
   }
 
-  EVENTSYS_NOINLINE void hand_over() noexcept {
-    writer_.start();
-    const Text records = writer_.bytes();
-    if (is_exact() && records.size != 0) {
-      char head[PieceHead::encoded_size];
-      pieces_.add(records).write(head);
-      put(Text{head, sizeof head});
-    }
-    put(records);
-    writer_.clear();
-  }
-
-  void put(Text bytes) noexcept {
-    attempt(
-        [&] { return out_.write(bytes.data, static_cast<std::streamsize>(bytes.size)).good(); });
-  }
+  void hand_over() noexcept;
+  void put(Text bytes) noexcept;
 
   std::ostream& out_;
   const RecordingFormat format_;
@@ -141,3 +81,7 @@ class RecordingFile {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "file.ipp"
+#endif

@@ -17,10 +17,7 @@ namespace detail {
 enum class RecordingFormat { plain = 1, exact = 2 };
 
 /// How the header of every version begins: an array of two, and the string in it.
-inline std::string recording_magic() {
-  return "\x92\xb2"
-         "eventsys-recording";
-}
+std::string recording_magic();
 
 /// The first element of a record in an exact recording. The first four are events.
 enum class RecordKind {
@@ -41,45 +38,27 @@ struct EventHead {
   Text name;
   EventKey key;
 
-  void write(Writer& writer, RecordingFormat format) const {
-    writer.open(format == RecordingFormat::exact ? 5 : 3);
-    if (format == RecordingFormat::exact) {
-      writer.number(static_cast<std::uint64_t>(kind));
-      has_peer ? writer.number(static_cast<std::uint64_t>(peer)) : writer.null();
-    }
-    writer.utf8(name);
-    writer.key(key);
-  }
+  void write(Writer& writer, RecordingFormat format) const;
 };
 
 /// Writes a record that is no event.
-inline void write_numbers(Writer& writer, RecordKind kind,
-                          std::initializer_list<std::uint64_t> numbers) {
-  writer.open(1 + numbers.size());
-  writer.number(static_cast<std::uint64_t>(kind));
-  for (const std::uint64_t number : numbers) writer.number(number);
-}
+void write_numbers(Writer& writer, RecordKind kind, std::initializer_list<std::uint64_t> numbers);
 
-inline void write_moment(Writer& writer, const Moment& moment) {
-  write_numbers(writer, RecordKind::moment,
-                {moment.drains, moment.advances, static_cast<std::uint64_t>(moment.source),
-                 moment.progress, moment.depth});
-}
+void write_moment(Writer& writer, const Moment& moment);
 
 /// Reads what follows the kind.
-inline Moment read_moment(Reader& reader) {
-  return Moment{
-      reader.natural(), reader.natural(),
-      static_cast<InputSource>(reader.integer(0, static_cast<std::uint64_t>(InputSource::link))),
-      reader.natural(), reader.natural()};
-}
+Moment read_moment(Reader& reader);
 
 /// How many elements a record has at least.
 inline std::size_t length_of(RecordKind kind) noexcept {
   return kind == RecordKind::moment ? 6 : kind == RecordKind::hash ? 4 : 5;
 }
 
-inline std::string show_hash(std::uint64_t hash) { return "0x" + hex(hash, 16); }
+std::string show_hash(std::uint64_t hash);
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "format.ipp"
+#endif

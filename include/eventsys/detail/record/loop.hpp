@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../extension/loop_points.hpp"
+#include "../extension/core_access.hpp"
 
 namespace ev {
 namespace detail {
@@ -55,20 +55,8 @@ struct LoopPosition {
     if (route == Route::queue) ++counts.drains;
   }
 
-  void on_point(LoopPoint point) noexcept {
-    if (point == loop_point::mailbox_drain) ++counts.mailbox_drains;
-    if (point == loop_point::link_poll) ++counts.polls;
-    if (point != loop_point::advancing) return;
-    ++counts.advances;
-    firings = 0;
-  }
-
-  std::uint64_t progress_of(InputSource source) const noexcept {
-    return source == InputSource::timer     ? firings
-           : source == InputSource::mailbox ? counts.mailbox_drains
-           : source == InputSource::link    ? counts.polls
-                                            : 0;
-  }
+  void on_point(LoopPoint point) noexcept;
+  std::uint64_t progress_of(InputSource source) const noexcept;
 
   Moment moment(InputSource source, std::size_t depth) const noexcept {
     return Moment{counts.drains, counts.advances, source, progress_of(source), depth};
@@ -77,3 +65,7 @@ struct LoopPosition {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "loop.ipp"
+#endif

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
 #include "../wire/basics.hpp"
 #include "checksum.hpp"
@@ -24,21 +23,10 @@ struct PieceHead {
   std::uint32_t checksum;  // Of the records of this piece and all before it.
 
   /// Writes `encoded_size` bytes.
-  void write(char* bytes) const noexcept {
-    bytes[0] = '\x94';
-    put(bytes + 1, number);
-    put(bytes + 10, size);
-    put(bytes + 19, checksum);
-    put(bytes + 24, crc32_of(Text{bytes, 24}));
-  }
+  void write(char* bytes) const noexcept;
 
   /// Reads `encoded_size` bytes. False if they are damaged.
-  bool read(const char* bytes) noexcept {
-    number = get<std::uint64_t>(bytes + 1);
-    size = get<std::uint64_t>(bytes + 10);
-    checksum = get<std::uint32_t>(bytes + 19);
-    return bytes[24] == '\xce' && get<std::uint32_t>(bytes + 24) == crc32_of(Text{bytes, 24});
-  }
+  bool read(const char* bytes) noexcept;
 
  private:
   template <class Number>
@@ -69,28 +57,13 @@ class PieceChain {
   }
 
   /// The next piece's head. Throws a WireFault unless it is that.
-  PieceHead read_head(const char* bytes, const WireLimits& limits) const {
-    PieceHead head = {};
-    if (!head.read(bytes)) throw damage();
-    if (head.number != count_) {
-      throw WireFault(head.number < count_ ? "piece " + decimal(head.number) + " is repeated"
-                                           : "piece " + decimal(count_) + " is missing");
-    }
-    if (head.size > piece_bytes && head.size - piece_bytes > limits.bytes) {
-      throw WireFault(past_limit("bytes", limits.bytes));
-    }
-    return head;
-  }
+  PieceHead read_head(const char* bytes, const WireLimits& limits) const;
 
   /// Throws a WireFault unless these are the records that `head` was written for.
-  void read_records(const PieceHead& head, Text records) {
-    PieceChain longer = *this;
-    if (longer.add(records).checksum != head.checksum) throw damage();
-    *this = longer;
-  }
+  void read_records(const PieceHead& head, Text records);
 
  private:
-  WireFault damage() const { return WireFault("piece " + decimal(count_) + " fails its checksum"); }
+  WireFault damage() const;
 
   std::uint64_t count_ = 0;
   std::uint32_t checksum_ = 0;
@@ -98,3 +71,7 @@ class PieceChain {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "pieces.ipp"
+#endif

@@ -19,12 +19,7 @@ class PostSet {
     (word != nullptr ? *word : words_.insert(post / 64)) |= bit_of(post);
   }
 
-  void remove(std::uint64_t post) noexcept {
-    std::uint64_t* const word = words_.find(post / 64);
-    if (word == nullptr) return;
-    *word &= ~bit_of(post);
-    if (*word == 0) words_.erase(post / 64);
-  }
+  void remove(std::uint64_t post) noexcept;
 
  private:
   static std::uint64_t bit_of(std::uint64_t post) noexcept { return std::uint64_t{1} << post % 64; }
@@ -34,3 +29,7 @@ class PostSet {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "post_set.ipp"
+#endif

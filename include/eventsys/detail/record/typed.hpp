@@ -1,8 +1,6 @@
 // The part of a replayer that is made for each event type.
 #pragma once
 
-#include <cstddef>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 

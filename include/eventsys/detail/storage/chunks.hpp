@@ -104,24 +104,9 @@ class ChunkQueue : NonCopyable {
 
   /// The next stored event that is neither popped nor discarded, or null if `end` have been passed.
   /// Its `event` is null if it is being built.
-  EVENTSYS_NOINLINE StoredEvent* next(Place& place, std::uint64_t end) const noexcept {
-    if (place.passed <= popped_) place = Place{head_, read_, popped_};
-    while (place.passed < end) {
-      StoredEvent* const stored = reinterpret_cast<StoredEvent*>(place.at);
-      place.at =
-          stored->size != 0 ? place.at + stored->size : (place.chunk = place.chunk->next)->data();
-      if (stored->size != 0) ++place.passed;
-      if (stored->size != 0 && !stored->is_discarded()) return stored;
-    }
-    return nullptr;
-  }
+  StoredEvent* next(Place& place, std::uint64_t end) const noexcept;
 
-  bool contains(const void* event) const noexcept {
-    Place place = {};
-    const StoredEvent* stored = next(place, pushed_);
-    while (stored != nullptr && stored->event != event) stored = next(place, pushed_);
-    return stored != nullptr;
-  }
+  bool contains(const void* event) const noexcept;
 
   void discard(StoredEvent& stored) noexcept {
     ++discarded_;
@@ -130,34 +115,14 @@ class ChunkQueue : NonCopyable {
   }
 
   /// Pops the discarded stored events at the front. No stored event may be in use.
-  void trim() noexcept {
-    while (discarded_ != 0 && !skip_gaps()) {
-    }
-    rewind_if_empty();
-  }
+  void trim() noexcept;
 
   /// Starts again at the front, which is still in the cache, and returns whether it did. No stored
   /// event may be in use.
-  bool rewind_if_empty() noexcept {
-    if (pushed_ != popped_ || head_ == nullptr) return false;
-    while (EVENTSYS_UNLIKELY(head_ != tail_)) recycle_head();
-    read_ = write_ = unchecked_end_ = head_->data();
-    return true;
-  }
+  bool rewind_if_empty() noexcept;
 
   /// No stored event may be in use.
-  EVENTSYS_NOINLINE void shrink_to_fit() noexcept {
-    if (pushed_ == popped_) {
-      while (head_ != tail_) recycle_head();
-      if (head_ != nullptr) keep_spare(head_);
-      head_ = tail_ = nullptr;
-      read_ = write_ = unchecked_end_ = nullptr;
-    }
-    while (Chunk* const chunk = spare_) {
-      spare_ = chunk->next;
-      deallocate(memory_, chunk, block_size(chunk->capacity));
-    }
-  }
+  void shrink_to_fit() noexcept;
 
   /// While this is not 0, no chunk is reused. Another fiber may pop a discarded stored event while
   /// its payload's destructor runs.
@@ -181,56 +146,15 @@ class ChunkQueue : NonCopyable {
                             : static_cast<std::size_t>(tail_->data() + tail_->capacity - write_);
   }
 
-  EVENTSYS_COLD void add_chunk(std::size_t size) {
-    Chunk** link = &spare_;
-    while (*link != nullptr && ((*link)->capacity < size || discarding != 0)) link = &(*link)->next;
-    Chunk* chunk = *link;
-    if (chunk != nullptr) {
-      *link = chunk->next;
-      chunk->next = nullptr;
-    } else {
-      const std::size_t capacity = round_up(size, usual_capacity);
-      chunk = ::new (allocate(memory_, block_size(capacity))) Chunk{nullptr, capacity, 0};
-    }
-    if (tail_ == nullptr) {
-      head_ = chunk;
-      read_ = chunk->data();
-    } else {
-      ::new (write_) StoredEvent{nullptr, 0, 0};
-      tail_->used = static_cast<std::size_t>(write_ - tail_->data());
-      sealed_bytes_ += tail_->used;
-      tail_->next = chunk;
-    }
-    tail_ = chunk;
-    write_ = chunk->data();
-  }
+  void add_chunk(std::size_t size);
 
   /// See `Reader::seek`.
-  EVENTSYS_NOINLINE bool skip_gaps() noexcept {
-    for (;;) {
-      const StoredEvent& front = *reinterpret_cast<StoredEvent*>(read_);
-      if (front.event != nullptr) return true;
-      if (front.size != 0) return pop_gap(front), false;
-      recycle_head();
-    }
-  }
+  bool skip_gaps() noexcept;
 
   /// Only a bus that is closing pops a stored event that is being built.
-  void pop_gap(const StoredEvent& gap) noexcept {
-    read_ += gap.size;
-    ++popped_;
-    if (!gap.is_discarded()) return;
-    --discarded_;
-    discarded_bytes_ -= gap.size;
-  }
+  void pop_gap(const StoredEvent& gap) noexcept;
 
-  void recycle_head() noexcept {
-    Chunk* const chunk = head_;
-    head_ = chunk->next;
-    read_ = head_->data();
-    sealed_bytes_ -= chunk->used;
-    keep_spare(chunk);
-  }
+  void recycle_head() noexcept;
 
   void keep_spare(Chunk* chunk) noexcept {
     chunk->next = spare_;
@@ -253,3 +177,7 @@ class ChunkQueue : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "chunks.ipp"
+#endif

@@ -22,18 +22,10 @@ class CurrentKeys : NonCopyable {
   enum : std::uint32_t { own_places = 32 };
 
   /// The key of the raise at `depth`, which counts from 1.
-  EventKey at(std::uint32_t depth) const noexcept {
-    if (depth == 0) return EventKey();
-    const Place& place = places_[index_of(depth)];
-    const bool is_set =
-        place.kind != KeyKind::no_key && (depth <= own_places || place.depth == depth);
-    return is_set ? make_key(place.number, place.kind) : EventKey();
-  }
+  EventKey at(std::uint32_t depth) const noexcept;
 
   /// If fibers end raises out of order, a Scope may put back the key of one that is over.
-  void clear() noexcept {
-    for (Place& place : places_) place.kind = KeyKind::no_key;
-  }
+  void clear() noexcept;
 
   /// Sets the key of a raise that has a place of its own, and no key yet.
   class ShallowScope : NonCopyable {
@@ -74,3 +66,7 @@ class CurrentKeys : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "current_keys.ipp"
+#endif

@@ -35,23 +35,15 @@ class Dependent : public ListItem<Dependent> {
 class Dependents : public IntrusiveList<Dependent> {
  public:
   /// Moves all that do not have the role `staying` to `ending`.
-  EVENTSYS_NOINLINE void mark_ending_all_but(Dependent::Role staying,
-                                             Dependents& ending) const noexcept {
-    for_each([&](Dependent& each) {
-      if (each.role == staying) return;
-      each.is_ending = true;
-      ending.add(each);
-    });
-  }
+  void mark_ending_all_but(Dependent::Role staying, Dependents& ending) const noexcept;
 
   /// The list must outlive the users' code that this runs.
-  EVENTSYS_NOINLINE void end_all() noexcept {
-    while (Dependent* const each = first()) {
-      each->leave();
-      each->end();
-    }
-  }
+  void end_all() noexcept;
 };
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "dependents.ipp"
+#endif

@@ -27,7 +27,7 @@ struct alignas(8) LatestPost {
 
 class LatestPosts : NonCopyable {
  public:
-  explicit LatestPosts(Memory* memory) noexcept : events_(memory), memory_(memory) {}
+  explicit LatestPosts(Memory* memory) noexcept;
 
   LatestPost* oldest() const noexcept { return oldest_; }
   std::size_t size() const noexcept { return size_; }
@@ -57,91 +57,26 @@ class LatestPosts : NonCopyable {
   }
 
   /// A block for a stored event of `size` bytes, for which `link` will succeed.
-  LatestPost& take_block(std::uint32_t channel, std::size_t size) {
-    while (events_.size() <= channel) events_.push_back(nullptr);
-    if (events_[channel] == nullptr) {
-      events_[channel] = ::new (allocate(memory_, sizeof(OfEvent))) OfEvent(memory_);
-    }
-    OfEvent& event = *events_[channel];
-    event.keyed.reserve(event.taken + 1);
-    if (event.spare != nullptr && event.spare->capacity < size) free_spares(event);
-    LatestPost* block = event.spare;
-    if (block != nullptr) {
-      event.spare = block->next;
-    } else {
-      block = ::new (allocate(memory_, sizeof(LatestPost) + size))
-          LatestPost{nullptr, nullptr, nullptr, 0, 0, channel, static_cast<std::uint32_t>(size)};
-    }
-    ++event.taken;
-    return *block;
-  }
+  LatestPost& take_block(std::uint32_t channel, std::size_t size);
 
-  void give_back(LatestPost& block) noexcept {
-    OfEvent& event = *events_[block.channel];
-    block.next = event.spare;
-    event.spare = &block;
-    --event.taken;
-  }
+  void give_back(LatestPost& block) noexcept;
 
   /// No post of that event and key may be `replaceable`.
-  void link(LatestPost& post, std::uint64_t queued_before) noexcept {
-    OfEvent& event = *events_[post.channel];
-    const EventKey key = post.stored().key();
-    LatestPost*& first = key.has_value() ? event.keyed.insert(number_of(key)) : event.unkeyed;
-    (first != nullptr ? first->later : first) = &post;
-    post.later = nullptr;
-    post.queued_before = queued_before;
-    post.serial = next_serial_++;
-    post.previous = newest_;
-    post.next = nullptr;
-    (newest_ != nullptr ? newest_->next : oldest_) = &post;
-    newest_ = &post;
-    ++size_;
-    bytes_ += post.stored().size;
-  }
+  void link(LatestPost& post, std::uint64_t queued_before) noexcept;
 
-  void unlink(LatestPost& post) noexcept {
-    OfEvent& event = *events_[post.channel];
-    const EventKey key = post.stored().key();
-    LatestPost*& first = key.has_value() ? *event.keyed.find(number_of(key)) : event.unkeyed;
-    (first != &post ? first->later : first) = post.later;
-    if (first == nullptr && key.has_value()) event.keyed.erase(number_of(key));
-    (post.previous != nullptr ? post.previous->next : oldest_) = post.next;
-    (post.next != nullptr ? post.next->previous : newest_) = post.previous;
-    --size_;
-    bytes_ -= post.stored().size;
-  }
-
-  EVENTSYS_NOINLINE void shrink_to_fit() noexcept {
-    bool any_left = false;
-    for (OfEvent*& event : events_) {
-      if (event == nullptr) continue;
-      free_spares(*event);
-      event->keyed.shrink_to(event->taken);
-      any_left = any_left || event->taken != 0;
-      if (event->taken != 0) continue;
-      event->~OfEvent();
-      deallocate(memory_, event, sizeof(OfEvent));
-      event = nullptr;
-    }
-    if (!any_left) events_.clear();
-  }
+  void unlink(LatestPost& post) noexcept;
+  void shrink_to_fit() noexcept;
 
  private:
   struct OfEvent {
-    explicit OfEvent(Memory* memory) noexcept : keyed(memory) {}
+    explicit OfEvent(Memory* memory) noexcept;
     Table<LatestPost*> keyed;
     LatestPost* unkeyed = nullptr;
     LatestPost* spare = nullptr;
     std::size_t taken = 0;
   };
 
-  void free_spares(OfEvent& event) noexcept {
-    while (LatestPost* const block = event.spare) {
-      event.spare = block->next;
-      deallocate(memory_, block, sizeof(LatestPost) + block->capacity);
-    }
-  }
+  void free_spares(OfEvent& event) noexcept;
 
   LatestPost* oldest_ = nullptr;
   LatestPost* newest_ = nullptr;
@@ -155,3 +90,7 @@ class LatestPosts : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "latest.ipp"
+#endif

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "registry.hpp"
 
@@ -28,11 +27,7 @@ class Nesting : NonCopyable {
   };
 
   std::uint32_t limit() const noexcept { return limit_; }
-  void set_limit(std::size_t raises) noexcept {
-    limit_ =
-        raises < highest_limit ? static_cast<std::uint32_t>(raises) : std::uint32_t{highest_limit};
-    std::memset(static_cast<void*>(trail_), 0, sizeof trail_);
-  }
+  void set_limit(std::size_t raises) noexcept;
 
   /// A raise that finds this many under way must ask `refuses`, and call `note`.
   std::uint32_t watched_from() const noexcept {
@@ -42,51 +37,18 @@ class Nesting : NonCopyable {
 
   /// Notes the event of a raise that finds `depth` under way, which is at most the limit. At the
   /// limit `channel` may be null, for a call that is no raise.
-  void note(std::uint32_t depth, Channel* channel) noexcept {
-    EVENTSYS_ASSERT(depth <= limit_);
-    if (depth <= limit_ / 2) ++descent_;
-    if (depth >= limit_ / 4 && limit_ - depth <= longest_trail) trail_[limit_ - depth] = channel;
-  }
+  void note(std::uint32_t depth, Channel* channel) noexcept;
 
   Channel* noted(std::uint32_t step) const noexcept { return trail_[step]; }
 
   /// The innermost cycle among the noted raises, or else the last few of them.
-  Stretch find_cycle() const noexcept {
-    std::uint32_t last = 0;
-    while (last < longest_trail && trail_[last + 1] != nullptr) ++last;
-    for (std::uint32_t inner = 0; inner < last; ++inner) {
-      for (std::uint32_t outer = inner + 1; outer <= last; ++outer) {
-        if (trail_[outer] == trail_[inner]) return Stretch{inner, outer, true};
-      }
-    }
-    return Stretch{0, last < 8 ? last : 8, false};
-  }
+  Stretch find_cycle() const noexcept;
 
   /// Whether a raise is to do nothing. An error has told of its cycle already.
-  bool refuses(Channel& channel) noexcept {
-    if (!refusing_) return false;
-    const CycleMarks& marks = marks_of(channel);
-    const bool runs_away = !marks.is_in_cycle && marks.overflows >= most_overflows;
-    overflows_ += runs_away;
-    return marks.is_in_cycle || runs_away;
-  }
+  bool refuses(Channel& channel) noexcept;
 
   /// Takes note of the call at the limit. Returns whether that is news, which needs an error.
-  bool overflow(const Stretch& trail) noexcept {
-    refusing_ = true;
-    overflows_ += !trail.is_cycle || trail.inner != 0;
-    if (trail.is_cycle) {
-      for (std::uint32_t step = trail.inner; step < trail.outer; ++step) {
-        marks_of(*trail_[step]).is_in_cycle = true;
-      }
-      return true;
-    }
-    if (trail_[0] == nullptr) return true;
-    CycleMarks& marks = marks_of(*trail_[0]);
-    const bool is_news = marks.reported_in != descent_;
-    marks.reported_in = descent_;
-    return is_news;
-  }
+  bool overflow(const Stretch& trail) noexcept;
 
   /// Spans a raise, and counts it against its event if it led to the limit.
   class Watch : NonCopyable {
@@ -127,3 +89,7 @@ class Nesting : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "nesting.ipp"
+#endif

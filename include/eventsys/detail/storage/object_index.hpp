@@ -3,9 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
-#include "../support/hash.hpp"
 #include "pool.hpp"
 
 namespace ev {
@@ -28,36 +26,16 @@ enum class IndexedBy : std::uint32_t { nothing_yet, object, object_and_list };
 class alignas(8) ObjectIndex : NonCopyable {
  public:
   /// Puts one that has room for all the pool's ids at the front of a chain.
-  EVENTSYS_NOINLINE static void add_to(ObjectIndex*& first, SubscriptionPool& pool) {
-    const std::uint32_t capacity = pool.id_limit() + pool.id_limit() / 4;
-    first = ::new (allocate(pool.memory(), bytes_for(capacity))) ObjectIndex(capacity, first);
-  }
+  static void add_to(ObjectIndex*& first, SubscriptionPool& pool);
 
-  static void drop_all(ObjectIndex*& first, Memory* memory) noexcept {
-    while (ObjectIndex* index = first) {
-      first = index->other;
-      deallocate(memory, index, bytes_for(index->capacity_));
-    }
-  }
-
-  EVENTSYS_NOINLINE static void erase(ObjectIndex* first, PoolId id) noexcept {
-    for (ObjectIndex* index = first; index != nullptr; index = index->other) {
-      if (index->by_ == IndexedBy::nothing_yet) continue;
-      const std::uint32_t before = index->previous()[id];
-      const std::uint32_t after = index->next()[id];
-      index->next()[before] = after;
-      index->previous()[after] = before;
-    }
-  }
+  static void drop_all(ObjectIndex*& first, Memory* memory) noexcept;
+  static void erase(ObjectIndex* first, PoolId id) noexcept;
 
   IndexedBy by() const noexcept { return by_; }
   bool has_room_for(PoolId id) const noexcept { return id < capacity_; }
 
   /// Empties it.
-  void reset(IndexedBy wanted) noexcept {
-    by_ = wanted;
-    std::memset(next() + capacity_, 0, capacity_ * sizeof(std::uint32_t));
-  }
+  void reset(IndexedBy wanted) noexcept;
 
   EVENTSYS_INLINE void insert(PoolId id, const void* object, const ListAddress& in) noexcept {
     const std::uint32_t head = bucket(object, in);
@@ -106,3 +84,7 @@ class alignas(8) ObjectIndex : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "object_index.ipp"
+#endif

@@ -3,9 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
-#include "priority_sort.hpp"
+#include "pool.hpp"
 
 namespace ev {
 namespace detail {
@@ -76,41 +75,14 @@ class alignas(8) SlotArray : NonCopyable {
   /// Whether a smaller array would give back enough to pay for the move.
   bool is_sparse() const noexcept { return capacity_ > 64 && live_ < capacity_ >> sparse_shift_; }
   /// After there was no memory for that: waits until half as many are left.
-  void put_off_shrinking() noexcept {
-    while (is_sparse()) ++sparse_shift_;
-  }
+  void put_off_shrinking() noexcept;
 
   /// Copies all but the blanks to `to`, which is empty or is this array.
-  EVENTSYS_NOINLINE void compact_into(SlotArray& to, SubscriptionPool& pool) noexcept {
-    const Slot* const from = begin();
-    std::uint32_t unmoved = live_ == size_ ? live_ : 0;
-    while (unmoved < live_ && !from[unmoved].is_blank()) ++unmoved;
-    if (&to != this) std::memcpy(to.begin(), from, unmoved * sizeof(Slot));
-    std::uint32_t sorted = sorted_;
-    // Blanks fall at random, so this loop has no branch on them.
-    for (std::uint32_t at = unmoved, kept = unmoved; kept < live_; ++at) {
-      const bool is_blank = from[at].is_blank();
-      to.begin()[kept] = from[at];
-      kept += !is_blank;
-      sorted -= is_blank && at < sorted_;
-    }
-    for (std::uint32_t at = unmoved; at < live_; ++at) pool[to.begin()[at].id()].position = at;
-    to.size_ = to.live_ = live_;
-    to.wrapped = wrapped;
-    to.lowest_ = lowest_;
-    to.sorted_ = sorted < live_ ? sorted : std::uint32_t{all};
-    to.is_untidy_ = sorted < live_;
-  }
+  void compact_into(SlotArray& to, SubscriptionPool& pool) noexcept;
 
   /// For when its list lets it go. Walkers go on through the subscriptions, and the last one frees
   /// it.
-  EVENTSYS_NOINLINE void abandon(SubscriptionPool& pool) noexcept {
-    if (walkers_ == 0) return deallocate(pool.memory(), this, bytes_for(capacity_));
-    is_abandoned_ = true;
-    abandoned_at_ = pool.last_serial();
-    if (live_ == 0) return;
-    for (Slot& slot : *this) slot.tag |= Slot::lookup_bit;
-  }
+  void abandon(SubscriptionPool& pool) noexcept;
 
   bool is_abandoned() const noexcept { return is_abandoned_; }
   /// If an id here has a later serial by now, it is a newcomer's.
@@ -139,13 +111,7 @@ class alignas(8) SlotArray : NonCopyable {
  private:
   enum : std::uint32_t { shortest_run = 8, all = 0xFFFFFFFF };
 
-  EVENTSYS_NOINLINE void tidy(SubscriptionPool& pool) noexcept {
-    compact_into(*this, pool);
-    if (sorted_ != all) sort_by_priority(pool, begin(), size_, sorted_, lowest_);
-    lowest_ = pool[end()[-1].id()].priority;
-    sorted_ = all;
-    is_untidy_ = false;
-  }
+  void tidy(SubscriptionPool& pool) noexcept;
 
   const std::uint32_t capacity_;
   Serial abandoned_at_ = Serial::none;
@@ -162,3 +128,7 @@ class alignas(8) SlotArray : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "slot_array.ipp"
+#endif

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../../event.hpp"
+#include "../../event_key.hpp"
 #include "../support/memory.hpp"
 
 namespace ev {

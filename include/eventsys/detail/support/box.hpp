@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "memory.hpp"
 
@@ -26,10 +25,7 @@ struct BoxOf : Box {
 };
 
 /// Searching a box for a pointer must not find one that its memory held before.
-EVENTSYS_NOINLINE inline void* allocate_zeroed(Memory* memory, std::size_t size,
-                                               std::size_t alignment) {
-  return std::memset(allocate(memory, size, alignment), 0, size);
-}
+void* allocate_zeroed(Memory* memory, std::size_t size, std::size_t alignment);
 
 /// `T` derives from Box.
 template <class T, class... Args>
@@ -65,3 +61,7 @@ class BoxHold : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "box.ipp"
+#endif

@@ -42,6 +42,16 @@
 #define EVENTSYS_HAS_RTTI 0
 #endif
 
+// Some compilers have coroutines before their standard library does.
+#if defined(__cpp_impl_coroutine)
+#if __has_include(<coroutine>)
+#define EVENTSYS_HAS_COROUTINES 1
+#endif
+#endif
+#if !defined(EVENTSYS_HAS_COROUTINES)
+#define EVENTSYS_HAS_COROUTINES 0
+#endif
+
 // For the library's own invariants. A user's mistake gets an Error instead.
 #define EVENTSYS_ASSERT(condition) assert(condition)
 

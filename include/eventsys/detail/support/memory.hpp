@@ -3,8 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <new>
 
 #include "scope.hpp"
 
@@ -46,36 +44,11 @@ struct Memory {
 /// Enough for all of the library's own structures.
 constexpr std::size_t usual_alignment = 8;
 
-EVENTSYS_NOINLINE inline void* allocate(Memory* memory, std::size_t size,
-                                        std::size_t alignment = usual_alignment) {
-  char* block = nullptr;
-  if (memory != nullptr && memory->resource.object != nullptr) {
-    block = static_cast<char*>(memory->resource.allocate(memory->resource.object, size, alignment));
-  } else if (alignment <= usual_alignment) {
-    block = static_cast<char*>(::operator new(size));
-  } else {  // C++11 has no aligned `new`, so the true start is noted before the block.
-    void* start = ::operator new(size + alignment);
-    block = align_up(static_cast<char*>(start) + sizeof start, alignment);
-    std::memcpy(block - sizeof start, static_cast<void*>(&start), sizeof start);
-  }
-  if (memory != nullptr && memory->counts) memory->used += size;
-  return block;
-}
+void* allocate(Memory* memory, std::size_t size, std::size_t alignment = usual_alignment);
 
 /// `block` may be null, and `memory` may lie inside it.
-EVENTSYS_NOINLINE inline void deallocate(Memory* memory, void* block, std::size_t size,
-                                         std::size_t alignment = usual_alignment) noexcept {
-  if (block == nullptr) return;
-  if (memory != nullptr && memory->counts) memory->used -= size;
-  if (memory != nullptr && memory->resource.object != nullptr) {
-    return memory->resource.deallocate(memory->resource.object, block, size, alignment);
-  }
-  void* start = block;
-  if (alignment > usual_alignment) {
-    std::memcpy(static_cast<void*>(&start), static_cast<char*>(block) - sizeof start, sizeof start);
-  }
-  ::operator delete(start);
-}
+void deallocate(Memory* memory, void* block, std::size_t size,
+                std::size_t alignment = usual_alignment) noexcept;
 
 /// For work that may be skipped when there is no memory for it. A resource may throw anything.
 template <class Action>
@@ -84,11 +57,11 @@ void if_memory_allows(Action action) noexcept {
 }
 
 /// Null if there is no memory.
-EVENTSYS_NOINLINE inline void* try_allocate(Memory* memory, std::size_t size) noexcept {
-  void* block = nullptr;
-  if_memory_allows([&] { block = allocate(memory, size); });
-  return block;
-}
+void* try_allocate(Memory* memory, std::size_t size) noexcept;
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "memory.ipp"
+#endif

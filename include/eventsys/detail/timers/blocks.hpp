@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "../extension/core_access.hpp"
 #include "../extension/ticks.hpp"
+#include "../storage/stored_event.hpp"
 #include "../support/array.hpp"
 #include "../support/table.hpp"
 
@@ -44,8 +44,8 @@ struct TimerId {
 
 class TimerPool : NonCopyable {
  public:
-  explicit TimerPool(Memory* memory) noexcept : blocks_(memory), memory_(memory) {}
-  ~TimerPool() { shrink_to_fit(); }
+  explicit TimerPool(Memory* memory) noexcept;
+  ~TimerPool();
 
   /// Null unless the timer is pending.
   TimerBlock* find(TimerId timer) const noexcept {
@@ -63,32 +63,14 @@ class TimerPool : NonCopyable {
     }
   }
 
-  TimerBlock* take(std::size_t stored_size) {
-    std::uint8_t size_class = 0;
-    while ((smallest << size_class) < stored_size) ++size_class;
-    TimerBlock* const spare = spare_[size_class];
-    if (spare == nullptr) return add_block(size_class);
-    spare_[size_class] = spare->next;
-    return spare;
-  }
+  TimerBlock* take(std::size_t stored_size);
 
   void give_back(TimerBlock* block) noexcept {
     block->next = spare_[block->size_class];
     spare_[block->size_class] = block;
   }
 
-  void shrink_to_fit() noexcept {
-    for (TimerBlock*& first : spare_) {
-      while (TimerBlock* const block = first) {
-        first = block->next;
-        blocks_[block->id] = nullptr;
-        deallocate(memory_, block, bytes_for(block->size_class));
-      }
-    }
-    while (!blocks_.empty() && blocks_.end()[-1] == nullptr) blocks_.truncate(blocks_.size() - 1);
-    blocks_.shrink_to_fit();
-    first_gap_ = 0;
-  }
+  void shrink_to_fit() noexcept;
 
  private:
   enum : std::size_t { smallest = 64 };
@@ -97,14 +79,7 @@ class TimerPool : NonCopyable {
     return sizeof(TimerBlock) + (smallest << size_class);
   }
 
-  TimerBlock* add_block(std::uint8_t size_class) {
-    while (first_gap_ < blocks_.size() && blocks_[first_gap_] != nullptr) ++first_gap_;
-    if (first_gap_ == blocks_.size()) blocks_.push_back(nullptr);
-    TimerBlock* const block = ::new (allocate(memory_, bytes_for(size_class))) TimerBlock();
-    block->id = first_gap_;
-    block->size_class = size_class;
-    return blocks_[first_gap_] = block;
-  }
+  TimerBlock* add_block(std::uint8_t size_class);
 
   Array<TimerBlock*> blocks_;    // By id. Null once one is freed.
   std::uint32_t first_gap_ = 0;  // No block before it is null.
@@ -116,7 +91,7 @@ class TimerPool : NonCopyable {
 /// pay for it.
 class TimersByKey : NonCopyable {
  public:
-  explicit TimersByKey(Memory* memory) noexcept : first_(memory) {}
+  explicit TimersByKey(Memory* memory) noexcept;
 
   bool is_on() const noexcept { return is_on_; }
   void turn_on() noexcept { is_on_ = true; }
@@ -130,30 +105,9 @@ class TimersByKey : NonCopyable {
   TimerBlock* first_at(std::uint64_t key) const noexcept { return first_.get(key); }
 
   /// If there is no memory, this turns the index off.
-  void insert(TimerBlock& block) noexcept {
-    if (!is_on_ || !block.stored().has_key()) return;
-    const std::uint64_t key = number_of(block.stored().key());
-    TimerBlock** first = first_.find(key);
-    if (first == nullptr) if_memory_allows([&] { first = &first_.insert(key); });
-    if (first == nullptr) return turn_off();
-    block.previous = nullptr;
-    block.next = *first;
-    if (block.next != nullptr) block.next->previous = &block;
-    *first = &block;
-  }
+  void insert(TimerBlock& block) noexcept;
 
-  void erase(TimerBlock& block) noexcept {
-    if (!is_on_ || !block.stored().has_key()) return;
-    const std::uint64_t key = number_of(block.stored().key());
-    if (block.next != nullptr) block.next->previous = block.previous;
-    if (block.previous != nullptr) {
-      block.previous->next = block.next;
-    } else if (block.next != nullptr) {
-      *first_.find(key) = block.next;
-    } else {
-      first_.erase(key);
-    }
-  }
+  void erase(TimerBlock& block) noexcept;
 
  private:
   Table<TimerBlock*> first_;
@@ -162,3 +116,7 @@ class TimersByKey : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "blocks.ipp"
+#endif

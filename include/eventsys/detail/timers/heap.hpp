@@ -1,7 +1,6 @@
 // The order in which timers are due.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -14,7 +13,7 @@ namespace detail {
 /// `settle` corrects the entries that reach the top.
 class TimerHeap : NonCopyable {
  public:
-  explicit TimerHeap(Memory* memory) noexcept : entries_(memory) {}
+  explicit TimerHeap(Memory* memory) noexcept;
 
   std::int64_t next_due() const noexcept {
     return entries_.empty() ? end_of_time : entries_[0].due;
@@ -24,12 +23,7 @@ class TimerHeap : NonCopyable {
   /// Makes sure that `push` will succeed, for a new timer and for each that is parked.
   void reserve() { entries_.reserve_more(parked_ + 1); }
 
-  void push(TimerBlock& block) noexcept {
-    parked_ -= block.state == TimerBlock::State::parked;
-    block.state = TimerBlock::State::running;
-    entries_.push_back(Entry{block.due.rounded(), block.serial, &block});
-    std::push_heap(entries_.begin(), entries_.end());
-  }
+  void push(TimerBlock& block) noexcept;
 
   /// For a timer that ends.
   void forget(const TimerBlock& block) noexcept {
@@ -37,21 +31,7 @@ class TimerHeap : NonCopyable {
   }
 
   /// Must follow any change to a timer. `pending` counts those that have not ended.
-  void settle(std::size_t pending) noexcept {
-    if (entries_.size() > 2 * pending + 8) drop_ended();
-    while (!entries_.empty() && !entries_[0].is_current()) {
-      std::pop_heap(entries_.begin(), entries_.end());
-      const Entry outdated = entries_.end()[-1];
-      entries_.truncate(entries_.size() - 1);
-      if (outdated.has_ended()) continue;
-      if (outdated.block->state == TimerBlock::State::running) {
-        push(*outdated.block);
-      } else {
-        outdated.block->state = TimerBlock::State::parked;
-        ++parked_;
-      }
-    }
-  }
+  void settle(std::size_t pending) noexcept;
 
   /// Afterwards no entry points at a spare block.
   void shrink_to_fit() noexcept {
@@ -76,12 +56,7 @@ class TimerHeap : NonCopyable {
     }
   };
 
-  void drop_ended() noexcept {
-    const Entry* const end = std::remove_if(entries_.begin(), entries_.end(),
-                                            [](const Entry& entry) { return entry.has_ended(); });
-    entries_.truncate(static_cast<std::size_t>(end - entries_.begin()));
-    std::make_heap(entries_.begin(), entries_.end());
-  }
+  void drop_ended() noexcept;
 
   Array<Entry> entries_;
   std::size_t parked_ = 0;
@@ -89,3 +64,7 @@ class TimerHeap : NonCopyable {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "heap.ipp"
+#endif

@@ -3,9 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string>
 
-#include "../extension/loop_points.hpp"
+#include "../extension/core_access.hpp"
 #include "../extension/shared.hpp"
 #include "heap.hpp"
 
@@ -20,8 +19,8 @@ class TimerOwner final : public Dependent {
   TimerOwner(Schedule& schedule, TimerBlock& block) noexcept
       : Dependent(Role::movable), next(block.owners), schedule_(schedule), block_(block) {}
 
-  inline void end() noexcept override;
-  inline void set_paused(bool paused) noexcept override;
+  void end() noexcept override;
+  void set_paused(bool paused) noexcept override;
 
   TimerOwner* const next;
 
@@ -34,13 +33,7 @@ class TimerOwner final : public Dependent {
 class Schedule final : public PartHook {
  public:
   /// It lies in the bus's memory, as do its timers.
-  static Shared<Schedule> make(Core& core) {
-    const WeakCore bus(core);
-    Schedule* const schedule = ::new (allocate(bus.memory(), sizeof(Schedule))) Schedule(bus);
-    schedule->closed_ = !is_open(core);
-    if (is_open(core)) add_hook(core, *schedule);
-    return Shared<Schedule>(schedule);
-  }
+  static Shared<Schedule> make(Core& core);
   friend void delete_shared(Schedule* schedule) noexcept {
     const WeakCore bus = schedule->bus_;
     schedule->~Schedule();
@@ -62,191 +55,38 @@ class Schedule final : public PartHook {
 
   /// Null if the timer was refused.
   TimerBlock* add(const EventBuilder& event, EventKey key, Ticks wait, bool repeats,
-                  WithCopy with_copy, const void* caller) {
-    Core* const bus = core();
-    if (bus == nullptr || !is_open(*bus)) return nullptr;
-    EVENTSYS_CHECK_THREAD(*bus, nullptr);
-    if (!wait.is_finite() || (repeats && (wait.is_negative() || wait.is_zero()))) {
-      const std::string timer = "a timer for " + name_of(*event.type);
-      report_message(
-          bus, wait.is_finite() ? timer + " needs a period of more than zero." : not_finite(timer));
-      return nullptr;
-    }
-    Channel* channel = open_channel_to_store(*bus, event);
-    if (channel == nullptr) return nullptr;
+                  WithCopy with_copy, const void* caller);
 
-    const Hold hold(*bus);
-    const std::size_t size = StoredEvent::size_for(event.payload, StoredEvent::with_both);
-    TimerBlock* block = pool_.take(size);
-    StoredEvent* stored = &StoredEvent::start(block + 1, size, event.payload,
-                                              StoredEvent::parts_for(key.has_value(), true), key);
-    stored->event = channel;
-    pin(*channel);
-    stored->disposal().destroy = nullptr;  // Until there is a payload.
-    auto undo = finally([this, block] { recycle(block); });
-    event.build(stored->payload(), event.arguments);
-    stored->disposal().destroy = event.payload.destroy;
-    stored->tag_with_module(*event.type);
-    if (core() == nullptr) return nullptr;
-    heap_.reserve();
-    undo.dismiss();
-
-    block->due = wait.is_negative() ? now_ : now_ + wait;
-    block->period = repeats ? wait : Ticks{0, 0};
-    block->with_copy = with_copy;
-    block->serial = ++last_serial_;
-    block->state = TimerBlock::State::running;
-    heap_.push(*block);
-    ++pending_;
-    by_key_.insert(*block);
-    stored->disposal().post =
-        announce_post(*bus, *channel, PostInfo{0, {}, key, Route::timer, caller, 0, 0});
-    return block;
-  }
-
-  void cancel(TimerBlock& block) noexcept {
-    end(block);
-    heap_.settle(pending_);
-    if (&block != firing_) recycle(&block);
-  }
-
-  void set_paused(TimerBlock& block, bool paused) noexcept {
-    if (paused == (block.state != TimerBlock::State::running)) return;
-    block.due = paused ? block.due - now_ : block.due + now_;
-    if (block.state == TimerBlock::State::parked) {
-      heap_.push(block);
-    } else {
-      block.state = paused ? TimerBlock::State::paused : TimerBlock::State::running;
-    }
-    heap_.settle(pending_);
-  }
+  void cancel(TimerBlock& block) noexcept;
+  void set_paused(TimerBlock& block, bool paused) noexcept;
 
   /// If there is no memory for that, the timer is cancelled.
-  void hand_over(TimerBlock& block, HandleSet& owner) {
-    auto undo = finally([&] { cancel(block); });
-    block.owners = ::new (allocate(bus_.memory(), sizeof(TimerOwner))) TimerOwner(*this, block);
-    undo.dismiss();
-    owner.add(*block.owners);
-  }
+  void hand_over(TimerBlock& block, HandleSet& owner);
 
-  std::size_t clear(KeyFilter keys) noexcept {
-    const std::size_t count = end_at(keys);
-    destroy_ended();
-    return count;
-  }
-
-  std::size_t advance(Ticks step) {
-    Core* const bus = core();
-    if (bus == nullptr) return 0;
-    EVENTSYS_CHECK_THREAD(*bus, 0);
-    if (!step.is_finite() || step.is_negative() || (now_ + step).rounded() >= end_of_time) {
-      report_message(bus,
-                     !step.is_finite() ? "Timers::advance was given a step that is NaN or infinite."
-                     : step.is_negative() ? "Timers::advance was given a negative step."
-                                          : "Timers::advance would take game time past 146 years.");
-      return 0;
-    }
-    if (firing_ == nullptr && !may_deliver(*bus, "advance")) return 0;
-    const Hold hold(*bus);
-    if (firing_ == nullptr) announce_point(*bus, loop_point::before_advance);
-    now_ = now_ + step;
-    if (firing_ != nullptr) return 0;
-
-    // Timers made from here on are due no earlier than `until`, so they sort behind all that fire.
-    const std::int64_t until = now();
-    const std::uint64_t newest = last_serial_;
-    announce_point(*bus, loop_point::advancing);
-    std::size_t fired = 0;
-    for (;; ++fired) {
-      fired += announce_point(*bus, loop_point::before_timer);
-      // Another fiber may have begun to fire at that point.
-      if (core() == nullptr || firing_ != nullptr) break;
-      if (heap_.next_due() > until || heap_.top().serial > newest) break;
-      fire_next(*bus);
-    }
-    if (closed_) shrink_to_fit();  // The block of a timer whose handler closed it is still there.
-    announce_point(*bus, LoopPoint::after_phase);
-    return fired;
-  }
+  std::size_t clear(KeyFilter keys) noexcept;
+  std::size_t advance(Ticks step);
 
   /// At one key, it does not look at the timers of other keys.
-  std::size_t end_at(KeyFilter keys) noexcept override {
-    const auto is_covered = [keys](StoredEvent& stored) { return keys.covers(stored.key()); };
-    if (keys.key.has_value() && pending_ != 0 && !by_key_.is_on()) {
-      by_key_.turn_on();
-      pool_.for_each_pending(pending_, [this](TimerBlock& block) { by_key_.insert(block); });
-    }
-    if (!keys.key.has_value() || !by_key_.is_on()) return end_where(is_covered);
-    const std::size_t before = pending_;
-    for (TimerBlock* next = by_key_.first_at(number_of(keys.key));
-         TimerBlock* const block = next;) {
-      next = block->next;
-      if (is_covered(block->stored())) set_aside(*block);
-    }
-    if (pending_ != before) heap_.settle(pending_);
-    return before - pending_;
-  }
+  std::size_t end_at(KeyFilter keys) noexcept override;
 
-  std::size_t end_from(InModule holds) noexcept override {
-    return end_where([holds](StoredEvent& stored) { return holds(stored.origin()); });
-  }
-
-  void destroy_ended() noexcept override {
-    const Shared<Schedule> held = Shared<Schedule>::again(this);
-    while (TimerBlock* const block = ended_) {
-      ended_ = block->next;
-      recycle(block);
-    }
-  }
-
-  void close() noexcept override {
-    const Shared<Schedule> held = Shared<Schedule>::again(this);
-    leave();
-    closed_ = true;
-    by_key_.turn_off();
-    clear(every_key());
-    shrink_to_fit();
-  }
-
-  void shrink_to_fit() noexcept override {
-    heap_.shrink_to_fit();
-    pool_.shrink_to_fit();
-    by_key_.shrink_to_fit();
-  }
+  std::size_t end_from(InModule holds) noexcept override;
+  void destroy_ended() noexcept override;
+  void close() noexcept override;
+  void shrink_to_fit() noexcept override;
 
   std::size_t holders = 1;
 
  private:
-  explicit Schedule(const WeakCore& bus) noexcept
-      : PartHook(Route::timer),
-        bus_(bus),
-        pool_(bus.memory()),
-        heap_(bus.memory()),
-        by_key_(bus.memory()) {}
+  explicit Schedule(const WeakCore& bus) noexcept;
 
   std::int64_t time_until(std::int64_t due) const noexcept {
     return due >= end_of_time ? end_of_time : due > now() ? due - now() : 0;
   }
 
-  void end(TimerBlock& block) noexcept {
-    block.serial = 0;
-    --pending_;
-    heap_.forget(block);
-    by_key_.erase(block);
-    while (TimerOwner* const owner = block.owners) {
-      block.owners = owner->next;
-      owner->~TimerOwner();
-      deallocate(bus_.memory(), owner, sizeof(TimerOwner));
-    }
-  }
+  void end(TimerBlock& block) noexcept;
 
   /// Ends a timer, and leaves its payload for `destroy_ended`, since a destructor may advance.
-  void set_aside(TimerBlock& block) noexcept {
-    end(block);
-    if (&block == firing_) return;
-    block.next = ended_;
-    ended_ = &block;
-  }
+  void set_aside(TimerBlock& block) noexcept;
 
   template <class Matches>
   std::size_t end_where(Matches matches) noexcept {
@@ -258,36 +98,8 @@ class Schedule final : public PartHook {
     return before - pending_;
   }
 
-  void fire_next(Core& bus) {
-    TimerBlock* const block = &heap_.top();
-    prepare_delivery(channel_of(block->stored()), block->stored());
-    if (block->period.is_zero()) {
-      end(*block);
-    } else {
-      block->due = block->due + block->period;
-    }
-    heap_.settle(pending_);
-
-    firing_ = block;
-    const auto fired = finally([this, block] {
-      if (block->serial == 0) recycle(block);
-      firing_ = nullptr;
-    });
-    use_payload(block->with_copy, block->stored().payload(), [&](const void* payload) {
-      const bool was_cancelled =
-          block->with_copy != nullptr && block->serial == 0;  // While copying.
-      if (!was_cancelled) deliver_stored(bus, block->stored(), payload, Route::timer);
-    });
-  }
-
-  void recycle(TimerBlock* block) noexcept {
-    if (Core* const bus = bus_.get()) {
-      unpin(channel_of(block->stored()));
-      if (const std::uint64_t post = block->stored().post()) announce_post_end(*bus, post);
-    }
-    block->stored().destroy_payload();
-    pool_.give_back(block);
-  }
+  void fire_next(Core& bus);
+  void recycle(TimerBlock* block) noexcept;
 
   WeakCore bus_;
   TimerPool pool_;
@@ -301,8 +113,9 @@ class Schedule final : public PartHook {
   bool closed_ = false;
 };
 
-void TimerOwner::end() noexcept { Shared<Schedule>::again(&schedule_)->cancel(block_); }
-void TimerOwner::set_paused(bool paused) noexcept { schedule_.set_paused(block_, paused); }
-
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "schedule.ipp"
+#endif

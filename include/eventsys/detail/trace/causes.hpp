@@ -13,14 +13,7 @@ namespace detail {
 namespace trace {
 
 /// `call` is the code outside any handler, or null if that is not known.
-inline std::string sentence(const Step& step, const CodePlace* call, Paths paths = Paths::whole) {
-  std::string text = step.event->name;
-  if (step.key.has_value()) text += " at key " + key_text(step.key);
-  text += std::string(": ") + verb_for(step.route);
-  if (step.by != nullptr) return text + " by " + step.by->description(paths);
-  if (step.sender != 0) text += " by mailbox sender " + decimal(step.sender);
-  return text + " from " + (call != nullptr ? call->text(paths) : "an unknown place");
-}
+std::string sentence(const Step& step, const CodePlace* call, Paths paths = Paths::whole);
 
 /// A copy of an object is a new one, with a count of its own.
 struct Holders {
@@ -50,19 +43,7 @@ struct Cause {
 };
 
 /// A copy of the `kept` newest links of a longer chain, joined to its first.
-inline Shared<Cause> shortened(const Cause& link, std::size_t kept) {
-  if (kept > 1) {
-    return Shared<Cause>(
-        new Cause(link.step, shortened(*link.cause.get(), kept - 1), link.left_out));
-  }
-  std::uint64_t left_out = link.left_out;
-  const Cause* second = &link;
-  while (second->length > 2) {
-    second = second->cause.get();
-    left_out += 1 + second->left_out;
-  }
-  return Shared<Cause>(new Cause(link.step, second->cause, left_out));
-}
+Shared<Cause> shortened(const Cause& link, std::size_t kept);
 
 /// Bounds a chain that is about to grow. Halving it makes the cost per link constant.
 inline void make_room_in(Shared<Cause>& chain) {
@@ -70,15 +51,12 @@ inline void make_room_in(Shared<Cause>& chain) {
   if (chain->length >= 2 * kept) chain = shortened(*chain.get(), kept);
 }
 
-inline std::string lines_for(const Cause* link) {
-  std::string text;
-  for (; link != nullptr; link = link->cause.get()) {
-    text += "  " + sentence(link->step, link->call.get()) + "\n";
-    if (link->left_out != 0) text += "  (" + counted(link->left_out, "step") + " left out)\n";
-  }
-  return text;
-}
+std::string lines_for(const Cause* link);
 
 }  // namespace trace
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "causes.ipp"
+#endif

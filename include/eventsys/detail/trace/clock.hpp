@@ -6,7 +6,6 @@
 #include <chrono>
 #include <cstdint>
 
-#include "../support/config.hpp"
 #include "text.hpp"
 
 namespace ev {

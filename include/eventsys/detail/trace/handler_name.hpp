@@ -1,7 +1,6 @@
 // A handler's class and method, from the compiler's spelling and from the symboliser.
 #pragma once
 
-#include <cstddef>
 #include <string>
 
 #include "../extension/core_access.hpp"
@@ -13,41 +12,17 @@ namespace trace {
 
 class HandlerName {
  public:
-  HandlerName(const HandlerClues& clues, CodePlaces& places) {
-    if (clues.spelled != nullptr) class_ = TypeName(clues.spelled).text();
-    if (clues.spelled != nullptr && clues.is_fixed_method) split_binding();
-    class_ = printable(class_);
-    if (method_.empty()) code_ = places.of_function(clues.code);
-  }
+  HandlerName(const HandlerClues& clues, CodePlaces& places);
 
   /// Empty if nothing is known, as of a lambda.
-  std::string text() const {
-    std::string function = code_.get() != nullptr ? code_->function : method_;
-    if (class_.empty()) return function;
-    const std::string method = last_name(function);
-    return method.empty() ? class_ : class_ + "::" + method;
-  }
+  std::string text() const;
 
  private:
   /// What follows the last scope, unless that is more than a name.
-  static std::string last_name(const std::string& function) {
-    const std::string name = function.substr(function.rfind(':') + 1);
-    return name.find_first_of(" ,()<>{}&") == std::string::npos ? name : "";
-  }
+  static std::string last_name(const std::string& function);
 
   /// From `FixedMethodBinding<Mob, void (Mob::*)(), &Mob::hit>`.
-  void split_binding() {
-    const std::string binding = class_;
-    std::size_t start = binding.find('<') + 1;
-    if (binding.compare(start, 6, "const ") == 0) start += 6;
-    std::size_t end = start;
-    for (int depth = 0; end < binding.size() && (depth != 0 || binding[end] != ','); ++end) {
-      if (binding[end] == '<' || binding[end] == '(') ++depth;
-      if (binding[end] == '>' || binding[end] == ')') --depth;
-    }
-    class_ = TypeName(binding.data() + start, binding.data() + end).text();
-    method_ = printable(last_name(binding.substr(0, binding.size() - 1)));
-  }
+  void split_binding();
 
   std::string class_;
   std::string method_;
@@ -57,3 +32,7 @@ class HandlerName {
 }  // namespace trace
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "handler_name.ipp"
+#endif

@@ -5,13 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
 #include <string>
 #include <vector>
 
 #include "../extension/shared.hpp"
 #include "../extension/system.hpp"
-#include "../support/hash.hpp"
 #include "../support/scope.hpp"
 #include "text.hpp"
 
@@ -21,12 +19,7 @@ namespace trace {
 
 /// An address, in terms that outlast its module. All but `module` is printable.
 struct CodePlace {
-  std::string text(Paths paths) const {
-    const std::string where =
-        !line.empty() ? line : printable(module) + (module.empty() ? "0x" : "+0x") + hex(offset, 1);
-    return where.substr(hidden_part(where, paths)) +
-           (function.empty() ? "" : " (" + function + ")");
-  }
+  std::string text(Paths paths) const;
 
   std::string module;
   std::uint64_t version = 0;  // Of the module's file.
@@ -38,123 +31,37 @@ struct CodePlace {
 };
 
 /// `Mob::hit` for `(anonymous namespace)::Mob::hit(Damage const&) const`.
-inline std::string without_parameters(std::string function) {
-  const std::string anonymous = "(anonymous namespace)::";
-  for (std::size_t at = 0; (at = function.find(anonymous)) != std::string::npos;)
-    function.erase(at, anonymous.size());
-  int depth = 0;
-  for (std::size_t at = function.rfind(')') + 1; at-- != 0;) {
-    depth += function[at] == ')' ? 1 : function[at] == '(' ? -1 : 0;
-    if (depth == 0) return function.substr(0, at);
-  }
-  return function;
-}
+std::string without_parameters(std::string function);
 
 #if EVENTSYS_HAS_SYMBOLISER
 
 /// Changes when the file is replaced, where the system can tell. 0 if it cannot be read.
-inline std::uint64_t version_of(const std::string& path) noexcept {
-  using Status = os::FileStatus;
-  if (&os::file_status == nullptr) return 1;
-  Status file = {};
-  if (os::file_status(Status::from_working_directory, path.c_str(), 0, Status::with_inode_and_time,
-                      &file) != 0)
-    return 0;
-  return mix(mix(file.inode, file.modified_seconds), file.modified_nanoseconds) | 1;
-}
+std::uint64_t version_of(const std::string& path) noexcept;
 
 class Symboliser : NonCopyable {
  public:
-  ~Symboliser() {
-    if (output_ != nullptr) ::pclose(output_);
-  }
-
-  void add(const Shared<CodePlace>& place) { waiting_.push_back(place); }
+  ~Symboliser();
+  void add(const Shared<CodePlace>& place);
 
   /// Fills in what it can of the places that were added. Unless `waits`, it takes only the answers
   /// that are ready.
-  void work(bool waits) {
-    while (output_ != nullptr || !waiting_.empty()) {
-      if (output_ == nullptr) ask();
-      if (output_ == nullptr) continue;
-      os::PolledFile ready = {::fileno(output_), os::PolledFile::readable, 0};
-      if (!waits && os::poll_files(&ready, 1, 0) != 1) return;
-      take_answers();
-    }
-  }
+  void work(bool waits);
 
  private:
-  static std::string shell_word(const std::string& text) {
-    std::string word = "'";
-    for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
-    return word + "'";
-  }
+  static std::string shell_word(const std::string& text);
 
   /// Starts the program on the waiting places of one module.
-  void ask() {
-    const Shared<CodePlace> first = waiting_.front();
-    std::vector<Shared<CodePlace>> others;
-    std::string offsets;
-    asked_.clear();
-    for (const Shared<CodePlace>& place : waiting_) {
-      const bool joins = place->module == first->module && place->version == first->version &&
-                         asked_.size() < 4096;
-      (joins ? asked_ : others).push_back(place);
-      if (joins) offsets += " 0x" + hex(place->offset, 1);
-    }
-    waiting_.swap(others);
-    const char* const chosen = std::getenv("EVENTSYS_ADDR2LINE");
-    const std::string program = chosen != nullptr ? chosen : "addr2line";
-    if (program.empty() || first->version == 0 || version_of(first->module) != first->version)
-      return;
-    // The shell holds the answers back until they are whole, so reading them never blocks a frame.
-    const std::string command =
-        "exec </dev/null 2>/dev/null; printf '%s\\n' \"$(DEBUGINFOD_URLS= " + shell_word(program) +
-        " -a -f -i -C -e " + shell_word(first->module) + offsets + ")\"";
-    output_ = ::popen(command.c_str(), "re");
-  }
+  void ask();
 
-  bool read_line(std::string& line) {
-    line.clear();
-    int c = 0;
-    while ((c = std::fgetc(output_)) != EOF && c != '\n') line += static_cast<char>(c);
-    return c != EOF;
-  }
+  bool read_line(std::string& line);
 
   /// Each address is followed by a function and a line for each level of inlining, innermost first.
-  void take_answers() {
-    const auto close = finally([this] {
-      ::pclose(output_);
-      output_ = nullptr;
-    });
-    std::size_t answered = 0;
-    for (std::string function, line; read_line(function);) {
-      if (function.compare(0, 2, "0x") == 0) {
-        ++answered;
-      } else if (read_line(line) && answered != 0 && answered <= asked_.size()) {
-        note(*asked_[answered - 1], function, line.substr(0, line.find(" (discriminator")));
-      }
-    }
-  }
+  void take_answers();
 
   /// A raise is inlined, so the user's line is the first that is not in these headers.
-  static bool is_ours(const std::string& file) {
-    const std::size_t name = file.rfind('/') + 1;
-    return file.find("eventsys/detail/") != std::string::npos ||
-           file.substr(name) == "eventsys.h" ||
-           (name >= 9 && file.compare(name - 9, 9, "eventsys/") == 0 &&
-            file.rfind(".hpp") == file.size() - 4);
-  }
+  static bool is_ours(const std::string& file);
 
-  static void note(CodePlace& place, const std::string& function, const std::string& line) {
-    const std::size_t colon = line.rfind(':');
-    const bool has_line =
-        colon != std::string::npos && line[colon + 1] >= '1' && line[colon + 1] <= '9';
-    if (place.is_call && (!place.line.empty() || !has_line || is_ours(line.substr(0, colon))))
-      return;
-    if (function != "??") place.function = printable(without_parameters(function));
-    if (place.is_call) place.line = printable(line);
-  }
+  static void note(CodePlace& place, const std::string& function, const std::string& line);
 
   std::vector<Shared<CodePlace>> waiting_;
   std::vector<Shared<CodePlace>> asked_;
@@ -175,3 +82,7 @@ struct Symboliser {
 }  // namespace trace
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "symboliser.ipp"
+#endif

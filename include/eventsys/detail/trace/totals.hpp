@@ -4,15 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
-#include <tuple>
-#include <utility>
 #include <vector>
 
-#include "../../observer.hpp"
-#include "../extension/owning_table.hpp"
-#include "../support/hash.hpp"
 #include "handler_name.hpp"
 
 namespace ev {
@@ -48,10 +42,8 @@ struct Step {
 };
 
 struct EventTotals {
-  explicit EventTotals(const EventInfo& event) : id(event.id), name(printable(event.name)) {}
-  bool operator<(const EventTotals& other) const {
-    return std::tie(name, id) < std::tie(other.name, other.id);
-  }
+  explicit EventTotals(const EventInfo& event);
+  bool operator<(const EventTotals& other) const;
 
   std::uint64_t id;
   std::string name;
@@ -64,31 +56,15 @@ struct EventTotals {
 /// All subscriptions of one method or other handler to one event from one line.
 struct HandlerTotals {
   HandlerTotals(std::uint64_t handler_id, const EventTotals& heard, std::string path, int number,
-                HandlerName named)
-      : id(handler_id),
-        event(&heard),
-        file(std::move(path)),
-        line(number),
-        name(std::move(named)) {}
-  bool operator<(const HandlerTotals& other) const {
-    return std::tie(*event, file, line, id) <
-           std::tie(*other.event, other.file, other.line, other.id);
-  }
+                HandlerName named);
+  bool operator<(const HandlerTotals& other) const;
 
   /// `file:line`, without the first `skipped` bytes.
-  std::string place(std::size_t skipped = 0) const {
-    if (file.empty()) return "an unknown line";
-    return file.substr(skipped) + ":" + decimal(static_cast<std::uint64_t>(line));
-  }
-  std::string place(Paths paths) const { return place(hidden_part(file, paths)); }
+  std::string place(std::size_t skipped = 0) const;
+  std::string place(Paths paths) const;
   /// What follows its place, if anything more is known.
-  std::string aside() const {
-    const std::string text = name.text();
-    return text.empty() ? text : " (" + text + ")";
-  }
-  std::string description(Paths paths = Paths::whole) const {
-    return "the handler of " + event->name + " at " + place(paths) + aside();
-  }
+  std::string aside() const;
+  std::string description(Paths paths = Paths::whole) const;
 
   std::uint64_t id;
   const EventTotals* event;
@@ -106,10 +82,7 @@ struct HandlerTotals {
 struct Edge {
   Edge(const HandlerTotals* source, EventTotals& target, Route by)
       : from(source), to(&target), route(by) {}
-  bool operator<(const Edge& other) const {
-    if (from == other.from) return std::tie(*to, route) < std::tie(*other.to, other.route);
-    return from == nullptr || (other.from != nullptr && *from < *other.from);
-  }
+  bool operator<(const Edge& other) const;
 
   const HandlerTotals* from;
   EventTotals* to;
@@ -118,30 +91,12 @@ struct Edge {
 };
 
 /// What the outputs call the act that starts an event on its route.
-inline const char* verb_for(Route route) noexcept {
-  switch (route) {
-    case Route::queue:
-      return "post";
-    case Route::timer:
-      return "timer";
-    case Route::mailbox:
-      return "send";
-    case Route::retained:
-      return "catch_up";
-    case Route::direct:
-      break;
-  }
-  return "raise";
-}
+const char* verb_for(Route route) noexcept;
 
 class Totals {
  public:
-  explicit Totals(CodePlaces& places) noexcept : places_(places) {}
-
-  EventTotals& event(const EventInfo& info) {
-    EventTotals* known = events_.find(info.id);
-    return known != nullptr ? *known : events_.add(info.id, info);
-  }
+  explicit Totals(CodePlaces& places) noexcept;
+  EventTotals& event(const EventInfo& info);
 
   /// Counts an edge, and returns its event.
   EVENTSYS_INLINE EventTotals& count_edge(const HandlerTotals* from, const EventInfo& to,
@@ -169,9 +124,9 @@ class Totals {
   /// Null for an event that has not been seen.
   const EventTotals* find_event(std::uint64_t id) const noexcept { return events_.find(id); }
 
-  std::vector<const EventTotals*> events() const { return events_.sorted(); }
-  std::vector<const HandlerTotals*> handlers() const { return handlers_.sorted(); }
-  std::vector<const Edge*> edges() const { return edges_.sorted(); }
+  std::vector<const EventTotals*> events() const;
+  std::vector<const HandlerTotals*> handlers() const;
+  std::vector<const Edge*> edges() const;
 
  private:
   struct Live {
@@ -179,33 +134,8 @@ class Totals {
     HandlerTotals* handler;
   };
 
-  EVENTSYS_COLD Edge& add_edge(std::uint64_t id, const HandlerTotals* from, const EventInfo& to,
-                               Route route) {
-    return edges_.add(id, from, event(to), route);
-  }
-
-  // The file counts by its text: after a plugin is reloaded, its address means nothing. Code
-  // counts by its place in a page, which stays the same.
-  EVENTSYS_NOINLINE HandlerTotals& add_subscription(const SubscriptionInfo& subscription) {
-    const char* file = subscription.where.file != nullptr ? subscription.where.file : "";
-    const int line = subscription.where.line;
-    std::uint64_t id = mix(subscription.event.id, static_cast<std::uint64_t>(line));
-    const HandlerClues clues = clues_to(listener_of(subscription));
-    for (const char* text : {file, clues.spelled != nullptr ? clues.spelled : ""}) {
-      id = hash_bytes(text, std::strlen(text), id);
-    }
-    id = mix(id, reinterpret_cast<std::uintptr_t>(clues.code) % 4096);
-    HandlerTotals* known = handlers_.find(id);
-    if (known == nullptr) {
-      known = &handlers_.add(id, id, event(subscription.event), printable(file), line,
-                             HandlerName(clues, places_));
-    }
-    const PoolId place = listener_of(subscription).place;
-    if (place >= live_.size()) live_.resize(std::size_t{place} + 1);
-    live_[place] = Live{subscription.id, known};
-    ++known->subscriptions;
-    return *known;
-  }
+  Edge& add_edge(std::uint64_t id, const HandlerTotals* from, const EventInfo& to, Route route);
+  HandlerTotals& add_subscription(const SubscriptionInfo& subscription);
 
   CodePlaces& places_;
   OwningTable<EventTotals> events_;
@@ -217,31 +147,13 @@ class Totals {
 /// Handlers' places, each with no more directories than it takes to tell its file from the others.
 class ShortPlaces {
  public:
-  explicit ShortPlaces(const std::vector<const HandlerTotals*>& handlers) {
-    for (const HandlerTotals* handler : handlers) {
-      const std::string& file = handler->file;
-      std::size_t needed_from = file.size();
-      for (const HandlerTotals* other : handlers) {
-        const std::size_t apart = where_apart(file, other->file);
-        if (apart < needed_from && other->file != file) needed_from = apart;
-      }
-      // In a path with slashes, a backslash may be part of a name.
-      const char separator = file.find('/') != std::string::npos ? '/' : '\\';
-      const std::size_t start = needed_from != 0 ? file.rfind(separator, needed_from - 1) + 1 : 0;
-      places_.add(handler->id, handler->place(start));
-    }
-  }
+  explicit ShortPlaces(const std::vector<const HandlerTotals*>& handlers);
 
   const std::string& of(const HandlerTotals& handler) const { return *places_.find(handler.id); }
 
  private:
   /// Where the tail begins that `path` shares with `other`; one sooner if that is all of `other`.
-  static std::size_t where_apart(const std::string& path, const std::string& other) noexcept {
-    std::size_t at = path.size();
-    std::size_t other_at = other.size();
-    for (; at != 0 && other_at != 0 && path[at - 1] == other[other_at - 1]; --at) --other_at;
-    return other_at == 0 && at != 0 ? at - 1 : at;
-  }
+  static std::size_t where_apart(const std::string& path, const std::string& other) noexcept;
 
   OwningTable<std::string> places_;
 };
@@ -249,3 +161,7 @@ class ShortPlaces {
 }  // namespace trace
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "totals.ipp"
+#endif

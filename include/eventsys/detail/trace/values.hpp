@@ -3,12 +3,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "../support/finite.hpp"
 #include "collector.hpp"
 
 namespace ev {

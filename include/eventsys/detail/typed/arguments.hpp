@@ -21,7 +21,6 @@
 #include "../identity/class_id.hpp"
 #include "../identity/event_type.hpp"
 #include "../storage/stored_event.hpp"
-#include "../support/meta.hpp"
 #include "checks.hpp"
 #include "storing.hpp"
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "../engine/catch_up.hpp"
+#include "../engine/deliver.hpp"
 #include "../engine/post.hpp"
 #include "arguments.hpp"
 #include "callbacks.hpp"
@@ -73,32 +74,11 @@ struct AnyView {
 };
 
 /// `core` is null for a signal.
-EVENTSYS_COLD inline bool report_sliced_raise(Core* core, const EventType& type) {
-  report(core, {"a const ", name_of(type).c_str(),
-                " is raised as a copy, since handlers may write to it. This one is of a derived "
-                "class, which the copy would slice."});
-  return false;
-}
+bool report_sliced_raise(Core* core, const EventType& type);
 
 /// For an object of a derived class that is raised as its base. `own_class` is the name of its
 /// `std::type_info`. True after reporting that this would miss all who listen for it.
-EVENTSYS_NOINLINE inline bool misses_own_listeners(Core& core, EventType& base, EventKey key,
-                                                   const char* own_class) {
-  EVENTSYS_CHECK_THREAD(core, true);
-  const Channel* const known = core.events.find(base).channel;
-  if (known != nullptr && (known->has_listeners() || known->retention != nullptr)) return false;
-  const std::uint64_t class_id = class_id_of(own_class);
-  for (Channel* const own : core.events.channels()) {
-    if (own->class_id != class_id) continue;
-    const bool has_keyed = key.has_value() && own->list_at(key) != nullptr;
-    if (!has_keyed && own->unkeyed.empty() && own->before_keys.empty()) continue;
-    report(&core, {"a ", own->name, " was raised as its base ", name_of(base).c_str(),
-                   ", so its listeners would not hear it. Raise it as a ", own->name,
-                   ", for instance from a virtual function."});
-    return true;
-  }
-  return false;
-}
+bool misses_own_listeners(Core& core, EventType& base, EventKey key, const char* own_class);
 
 #if EVENTSYS_HAS_RTTI
 template <class E>
@@ -277,3 +257,7 @@ Retention::Type retention_type(std::false_type);
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "calls.ipp"
+#endif

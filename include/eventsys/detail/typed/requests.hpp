@@ -5,7 +5,6 @@
 #include <type_traits>
 
 #include "../../listener.hpp"
-#include "../engine/access.hpp"
 #include "thunks.hpp"
 
 EVENTSYS_BEGIN_CONVERSIONS

@@ -102,12 +102,7 @@ struct CallableWords {
 };
 
 /// Keeps what a call has changed in its copy of a callable, if that is still subscribed.
-EVENTSYS_COLD inline void write_back(EventSource& source, PoolId id, Serial start,
-                                     CallableWords changed) noexcept {
-  const Subscription* const subscription = source.pool.find_until(id, start);
-  if (subscription != nullptr)
-    subscription->handler_in(slot_of(source, *subscription)).store(changed);
-}
+void write_back(EventSource& source, PoolId id, Serial start, CallableWords changed) noexcept;
 
 /// For a callable that lies in its slot. A copy is called, in which only a `mutable` member can
 /// change. Where the compiler sees that none does, the comparison goes, and the call is a jump.
@@ -345,3 +340,7 @@ void call_run(const Slot& first, const void* payload, Cursor& cursor) {
 }  // namespace ev
 
 EVENTSYS_END_CONVERSIONS
+
+#if !defined(EVENTSYS_COMPILED)
+#include "thunks.ipp"
+#endif

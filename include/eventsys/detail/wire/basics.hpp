@@ -1,40 +1,15 @@
-// What writing and reading share: msgpack-cxx, the limits, and the fault that ends either.
+// What writing and reading share: the limits, and the fault that ends either.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <stdexcept>
 #include <string>
 
-#include "../../error.hpp"
+#include "../support/config.hpp"
 
 #if !EVENTSYS_HAS_EXCEPTIONS
 #error "eventsys: wire.hpp, record.hpp, link.hpp and nats.hpp need exceptions, as msgpack-cxx does"
 #endif
-
-#if defined(__has_include) && !defined(MSGPACK_NO_BOOST)
-#if !__has_include(<boost/predef/other/endian.h>)
-#define MSGPACK_NO_BOOST
-#endif
-#endif
-
-// msgpack-cxx cannot live with the macros of windows.h, Objective-C and Unreal, and would undefine
-// some for good.
-#pragma push_macro("min")
-#pragma push_macro("max")
-#pragma push_macro("nil")
-#pragma push_macro("check")
-#undef min
-#undef max
-#undef nil
-#undef check
-#include <msgpack/null_visitor.hpp>
-#include <msgpack/pack.hpp>
-#include <msgpack/unpack.hpp>
-#pragma pop_macro("check")
-#pragma pop_macro("nil")
-#pragma pop_macro("max")
-#pragma pop_macro("min")
 
 namespace ev {
 
@@ -56,9 +31,7 @@ struct WireFault : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-EVENTSYS_COLD inline std::string past_limit(const char* limit, std::size_t value) {
-  return std::string("it exceeds WireLimits::") + limit + ", which is " + decimal(value);
-}
+std::string past_limit(const char* limit, std::size_t value);
 
 /// Counts what one message's strings and containers take once read.
 class MemoryBudget {
@@ -69,13 +42,9 @@ class MemoryBudget {
   void reset() noexcept { left_ = limit_; }
 
   /// False if that passes the limit.
-  bool take(std::size_t count, std::size_t each) noexcept {
-    if (count > left_ / each) return false;
-    left_ -= count * each;
-    return true;
-  }
+  bool take(std::size_t count, std::size_t each) noexcept;
 
-  std::string excess() const { return past_limit("memory", limit_); }
+  std::string excess() const;
 
  private:
   static std::size_t default_for(std::size_t bytes) noexcept {
@@ -91,18 +60,11 @@ class MemoryBudget {
 class Budget {
  public:
   /// Enters an array. False if that passes a limit.
-  bool open(std::size_t count, const WireLimits& limits) noexcept {
-    if (++depth_ > limits.depth || count > limits.elements - elements_) return false;
-    elements_ += count;
-    return true;
-  }
+  bool open(std::size_t count, const WireLimits& limits) noexcept;
   void close() noexcept { --depth_; }
 
   /// Why `open` failed.
-  std::string excess(const WireLimits& limits) const {
-    return depth_ > limits.depth ? past_limit("depth", limits.depth)
-                                 : past_limit("elements", limits.elements);
-  }
+  std::string excess(const WireLimits& limits) const;
 
  private:
   std::size_t depth_ = 0;
@@ -111,3 +73,7 @@ class Budget {
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "basics.ipp"
+#endif

@@ -1,7 +1,6 @@
 // An event on the wire: its arguments, and the events that one recorder or link knows.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -10,6 +9,7 @@
 
 #include "../extension/weak_bus.hpp"
 #include "../fields/event.hpp"
+#include "../fields/wire_name.hpp"
 #include "codec.hpp"
 
 namespace ev {

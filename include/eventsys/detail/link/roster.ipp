@@ -1,0 +1,132 @@
+// The bodies for roster.hpp.
+#pragma once
+
+#include <algorithm>
+#include <exception>
+#include <utility>
+
+#include "format.hpp"
+#include "roster.hpp"
+
+namespace ev {
+namespace detail {
+
+EVENTSYS_IMPL std::string printable(Text text) {
+  const std::string quoted = quote(failure_text(text));
+  return quoted.find("\\x") != std::string::npos ? quoted : failure_text(text).copy();
+}
+
+EVENTSYS_IMPL Roster::Roster(const Port& port, PendingCalls& calls, const PeerLimits& limits)
+    : port_(port), calls_(calls), limits_(limits) {
+  if (!port.is_server()) add(port.has_peers() ? PeerId::server : PeerId::none);
+}
+
+EVENTSYS_IMPL bool Roster::expel(PeerId peer, LeaveReason reason, const std::string& why) {
+  if (!port_.has_peers() || !remove(peer, reason, text_of(why))) return false;
+  port_.disconnect(peer, reason, failure_text(text_of(why)).copy());
+  return true;
+}
+
+EVENTSYS_IMPL void Roster::blame(PeerId peer, LeaveReason reason, const std::string& why) {
+  if (!port_.is_server()) return port_.drop(why);
+  port_.drop_unreported();
+  expel(peer, reason, why);
+}
+
+EVENTSYS_IMPL void Roster::expel_stalled() {
+  for (std::size_t at = present_.size(); at-- != 0;) {
+    if (port_.send_backlog(present_[at]) <= limits_.send_backlog_bytes) continue;
+    expel(present_[at], LeaveReason::stalled,
+          past_peer_limit("what it has yet to confirm", "send_backlog_bytes",
+                          limits_.send_backlog_bytes));
+  }
+}
+
+EVENTSYS_IMPL bool Roster::note(const Arrival& arrival) {
+  if (arrival.kind == ArrivalKind::joined) return join(arrival);
+  if (arrival.kind == ArrivalKind::refused) {
+    return raise(PeerId::none,
+                 PeerRefused{arrival.address.copy(), arrival.reason, printable(arrival.bytes)});
+  }
+  if (arrival.kind == ArrivalKind::expelled) {
+    expel(arrival.peer(), arrival.reason, arrival.bytes.copy());
+  } else {
+    port_.forget(arrival.peer());
+    remove(arrival.peer(), arrival.reason, arrival.bytes);
+  }
+  return false;
+}
+
+EVENTSYS_IMPL std::size_t Roster::announce_departures() {
+  std::size_t handled = 0;
+  for (; has_departures() && port_.is_open(); ++handled) {
+    Departure& next = departures_.front();
+    if (const PendingCalls::Owned call = calls_.take_next_to(next.left.peer, next.last_call)) {
+      fail_call(*call, CallStatus::link_closed, peer_has_left(next.left.detail));
+      continue;
+    }
+    const PeerLeft left = std::move(next.left);
+    departures_.pop_front();
+    raise(left.peer, left);
+  }
+  return handled;
+}
+
+EVENTSYS_IMPL void Roster::add(PeerId peer) {
+  index_.reserve(present_.size() + 1);
+  present_.push_back(peer);
+  index_.insert(static_cast<std::uint64_t>(peer)) = true;
+}
+
+EVENTSYS_IMPL bool Roster::remove(PeerId peer, LeaveReason reason, Text why) {
+  if (!has(peer)) return false;
+  departures_.push_back(Departure{PeerLeft{peer, reason, printable(why)}, 0});
+  index_.erase(static_cast<std::uint64_t>(peer));
+  present_.erase(std::find(present_.begin(), present_.end(), peer));
+  if (!port_.is_server())
+    port_.end_arrivals("its server is gone: " + departures_.back().left.detail);
+  return true;
+}
+
+EVENTSYS_IMPL bool Roster::join(const Arrival& arrival) {
+  const PeerJoined joined = {arrival.peer(), arrival.address.copy(), arrival.bytes.copy()};
+  if (!port_.is_server()) return has(joined.peer) && raise(joined.peer, joined);
+
+  if (arrival.size > limits_.message_bytes) {
+    return refuse(joined, LeaveReason::bad_message,
+                  past_peer_limit("its offer", "message_bytes", limits_.message_bytes));
+  }
+  if (present_.size() >= limits_.peers) {
+    return refuse(joined, LeaveReason::server_full,
+                  "the server is full, with " + decimal(limits_.peers) + " peers");
+  }
+  auto undo = finally([&] { port_.disconnect(joined.peer, LeaveReason::refused, std::string()); });
+  const Admission admission = ask_hook(joined);
+  if (admission && port_.is_open()) {
+    port_.admit(joined.peer);
+    add(joined.peer);
+  }
+  undo.dismiss();
+  return admission ? raise(joined.peer, joined)
+                   : refuse(joined, LeaveReason::refused, admission.why_);
+}
+
+EVENTSYS_IMPL Admission Roster::ask_hook(const PeerJoined& joined) {
+  const std::shared_ptr<const AdmissionHook> held = hook;
+  is_asking_hook_ = true;
+  const auto asked = finally([this] { is_asking_hook_ = false; });
+  try {
+    return held ? (*held)(joined) : Admission(true);
+  } catch (const std::exception& error) {
+    return Admission::refuse(std::string("the admission hook threw: ") + error.what());
+  }
+}
+
+EVENTSYS_IMPL bool Roster::refuse(const PeerJoined& joined, LeaveReason reason,
+                                  const std::string& why) const {
+  port_.disconnect(joined.peer, reason, failure_text(text_of(why)).copy());
+  return raise(PeerId::none, PeerRefused{joined.address, reason, printable(text_of(why))});
+}
+
+}  // namespace detail
+}  // namespace ev

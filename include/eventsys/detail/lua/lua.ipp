@@ -1,0 +1,19 @@
+// The bodies for lua.hpp.
+#pragma once
+
+#include <string>
+
+#include "../../lua.hpp"
+#include "setup.hpp"
+
+namespace ev {
+
+EVENTSYS_IMPL LuaHost::LuaHost(Catalog& catalog, lua_State* state)
+    : host_(new detail::lua::Host(detail::Access::state(catalog), state)) {
+  const std::string failure = detail::lua::set_up(*host_);
+  if (failure.empty()) return;
+  host_->close();
+  host_->catalog->bus.report("a LuaHost could not be set up: " + failure + ".");
+}
+
+}  // namespace ev

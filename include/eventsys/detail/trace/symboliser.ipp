@@ -1,0 +1,127 @@
+// The bodies for symboliser.hpp.
+#pragma once
+
+#include <cstdlib>
+
+#include "../extension/text.hpp"
+#include "symboliser.hpp"
+
+namespace ev {
+namespace detail {
+namespace trace {
+
+EVENTSYS_IMPL std::string CodePlace::text(Paths paths) const {
+  const std::string where =
+      !line.empty() ? line : printable(module) + (module.empty() ? "0x" : "+0x") + hex(offset, 1);
+  return where.substr(hidden_part(where, paths)) + (function.empty() ? "" : " (" + function + ")");
+}
+
+EVENTSYS_IMPL std::string without_parameters(std::string function) {
+  const std::string anonymous = "(anonymous namespace)::";
+  for (std::size_t at = 0; (at = function.find(anonymous)) != std::string::npos;)
+    function.erase(at, anonymous.size());
+  int depth = 0;
+  for (std::size_t at = function.rfind(')') + 1; at-- != 0;) {
+    depth += function[at] == ')' ? 1 : function[at] == '(' ? -1 : 0;
+    if (depth == 0) return function.substr(0, at);
+  }
+  return function;
+}
+
+#if EVENTSYS_HAS_SYMBOLISER
+EVENTSYS_IMPL std::uint64_t version_of(const std::string& path) noexcept {
+  if (&os::file_status == nullptr) return 1;
+  os::FileStatus file = {};
+  if (os::file_status(os::FileStatus::from_working_directory, path.c_str(), 0,
+                      os::FileStatus::with_inode_and_time, &file) != 0)
+    return 0;
+  return mix(mix(file.inode, file.modified_seconds), file.modified_nanoseconds) | 1;
+}
+
+EVENTSYS_IMPL Symboliser::~Symboliser() {
+  if (output_ != nullptr) ::pclose(output_);
+}
+
+EVENTSYS_IMPL void Symboliser::add(const Shared<CodePlace>& place) { waiting_.push_back(place); }
+
+EVENTSYS_IMPL void Symboliser::work(bool waits) {
+  while (output_ != nullptr || !waiting_.empty()) {
+    if (output_ == nullptr) ask();
+    if (output_ == nullptr) continue;
+    os::PolledFile ready = {::fileno(output_), os::PolledFile::readable, 0};
+    if (!waits && os::poll_files(&ready, 1, 0) != 1) return;
+    take_answers();
+  }
+}
+
+EVENTSYS_IMPL std::string Symboliser::shell_word(const std::string& text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+EVENTSYS_IMPL void Symboliser::ask() {
+  const Shared<CodePlace> first = waiting_.front();
+  std::vector<Shared<CodePlace>> others;
+  std::string offsets;
+  asked_.clear();
+  for (const Shared<CodePlace>& place : waiting_) {
+    const bool joins =
+        place->module == first->module && place->version == first->version && asked_.size() < 4096;
+    (joins ? asked_ : others).push_back(place);
+    if (joins) offsets += " 0x" + hex(place->offset, 1);
+  }
+  waiting_.swap(others);
+  const char* const chosen = std::getenv("EVENTSYS_ADDR2LINE");
+  const std::string program = chosen != nullptr ? chosen : "addr2line";
+  if (program.empty() || first->version == 0 || version_of(first->module) != first->version) return;
+  // The shell holds the answers back until they are whole, so reading them never blocks a frame.
+  const std::string command =
+      "exec </dev/null 2>/dev/null; printf '%s\\n' \"$(DEBUGINFOD_URLS= " + shell_word(program) +
+      " -a -f -i -C -e " + shell_word(first->module) + offsets + ")\"";
+  output_ = ::popen(command.c_str(), "re");
+}
+
+EVENTSYS_IMPL bool Symboliser::read_line(std::string& line) {
+  line.clear();
+  int c = 0;
+  while ((c = std::fgetc(output_)) != EOF && c != '\n') line += static_cast<char>(c);
+  return c != EOF;
+}
+
+EVENTSYS_IMPL void Symboliser::take_answers() {
+  const auto close = finally([this] {
+    ::pclose(output_);
+    output_ = nullptr;
+  });
+  std::size_t answered = 0;
+  for (std::string function, line; read_line(function);) {
+    if (function.compare(0, 2, "0x") == 0) {
+      ++answered;
+    } else if (read_line(line) && answered != 0 && answered <= asked_.size()) {
+      note(*asked_[answered - 1], function, line.substr(0, line.find(" (discriminator")));
+    }
+  }
+}
+
+EVENTSYS_IMPL bool Symboliser::is_ours(const std::string& file) {
+  const std::size_t name = file.rfind('/') + 1;
+  return file.find("eventsys/detail/") != std::string::npos || file.substr(name) == "eventsys.h" ||
+         (name >= 9 && file.compare(name - 9, 9, "eventsys/") == 0 &&
+          file.rfind(".hpp") == file.size() - 4);
+}
+
+EVENTSYS_IMPL void Symboliser::note(CodePlace& place, const std::string& function,
+                                    const std::string& line) {
+  const std::size_t colon = line.rfind(':');
+  const bool has_line =
+      colon != std::string::npos && line[colon + 1] >= '1' && line[colon + 1] <= '9';
+  if (place.is_call && (!place.line.empty() || !has_line || is_ours(line.substr(0, colon)))) return;
+  if (function != "??") place.function = printable(without_parameters(function));
+  if (place.is_call) place.line = printable(line);
+}
+#endif
+
+}  // namespace trace
+}  // namespace detail
+}  // namespace ev
