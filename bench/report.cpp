@@ -93,11 +93,33 @@ void add(std::vector<Row>& rows, const std::string& line) {
   row->ratios.push_back(ours / peers);
 }
 
+/// Takes out the rows of the header-only programs, and makes each the peer of its compiled twin.
+void compare_modes(std::vector<Row>& rows) {
+  const std::string mark = "header-only: ";
+  std::vector<Row> compared;
+  for (const Row& inlined : rows) {
+    for (const Row& row : rows) {
+      if (inlined.title != mark + row.title || inlined.peer != "EnTT" || row.peer != "EnTT")
+        continue;
+      Row& both = compared.emplace_back(row);
+      both.title.insert(0, "Compiled: ");
+      both.peer = "header-only";
+      both.peers = inlined.ours;
+      both.ratios = {median(both.ours) / median(both.peers)};
+      both.at_most = both.mean_at_most = 1.05;
+      if (!both.mean.empty()) both.mean.insert(0, "Compiled: ");
+    }
+  }
+  std::erase_if(rows, [&mark](const Row& row) { return row.title.starts_with(mark); });
+  rows.insert(rows.end(), compared.begin(), compared.end());
+}
+
 }  // namespace
 
 int main() {
   std::vector<Row> rows;
   for (std::string line; std::getline(std::cin, line);) add(rows, line);
+  compare_modes(rows);
   print("Work", "eventsys", "Peer", "Peer's", "Ratio", "Over the runs", "At most");
   std::printf("|---|--:|---|--:|--:|--:|---|\n");
   for (auto row = rows.begin(); row != rows.end(); ++row) {
