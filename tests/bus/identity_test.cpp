@@ -70,4 +70,13 @@ TEST_F(Identity, ConstDoesNotMakeAnotherEvent) {
   EXPECT_EQ(log, "a");
 }
 
+TEST(Spellings, OfAnyCompilerGiveOneName) {
+  for (const char* spelled :
+       {"const char* ev::detail::spell() [with T = game::Hit<int [2]>]",
+        "const char *ev::detail::spell() [T = game::Hit<int [2]>]",
+        "const char *__cdecl ev::detail::spell<struct game::Hit<int [2]> >(void) noexcept"}) {
+    EXPECT_EQ(ev::detail::TypeName(spelled).text(), "game::Hit<int [2]>");
+  }
+}
+
 }  // namespace

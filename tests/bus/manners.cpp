@@ -3,17 +3,7 @@
 #include "../support/foreign_macros.hpp"
 #endif
 // These must come second.
-#include <eventsys.h>
-
-#include <eventsys/catalog.hpp>
-#include <eventsys/mailbox.hpp>
-#include <eventsys/plugin.hpp>
-#include <eventsys/testing.hpp>
-#include <eventsys/timers.hpp>
-#include <eventsys/trace.hpp>
-#if defined(__cpp_impl_coroutine)
-#include <eventsys/coro.hpp>
-#endif
+#include "../headers/every_header.hpp"
 
 DECLARE_EVENT_TRAIT(Scaled, float, short);
 

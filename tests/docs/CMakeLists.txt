@@ -2,7 +2,21 @@ if(MSVC OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -Wall -Werror -Wno-unused ${user_flags})
+# The build's own flags let a platform choose how far the samples are optimised.
+separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS_DEBUG}")
+set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -Wall -Wextra -Werror -Wno-unused
+            -Wno-missing-field-initializers ${flags} ${user_flags} ${mode_flag})
+set(link -pthread)
+foreach(library IN LISTS EVENTSYS_LIBRARIES)
+  set_target_properties(${library} PROPERTIES EXCLUDE_FROM_ALL OFF)
+  if(library MATCHES "^eventsys(-wire)?$")  # No sample that is run needs another.
+    list(APPEND link $<TARGET_FILE:${library}>)
+  endif()
+endforeach()
+if(EVENTSYS_SANITIZE AND EVENTSYS_LIBRARIES)
+  list(APPEND link -fsanitize=${EVENTSYS_SANITIZERS})
+endif()
+
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/*.md ${PROJECT_SOURCE_DIR}/docs/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 foreach(page IN LISTS pages)
@@ -16,5 +30,5 @@ foreach(page IN LISTS pages)
   endif()
   cmake_path(GET page STEM name)
   add_test(NAME docs.${name} COMMAND ${CMAKE_COMMAND} -Dpage=${page} "-Dcompile=${compile}"
-                                     -P ${CMAKE_CURRENT_SOURCE_DIR}/samples.cmake)
+                                     "-Dlink=${link}" -P ${CMAKE_CURRENT_SOURCE_DIR}/samples.cmake)
 endforeach()

@@ -1,4 +1,5 @@
-# Compiles each ```cpp block of `page` with `compile`, and runs those that have a main.
+# Compiles each ```cpp block of `page` with `compile`, and runs those that have a main, which
+# it links with `link`.
 cmake_minimum_required(VERSION 3.21)
 file(READ ${page} text)
 cmake_path(GET page STEM name)
@@ -18,11 +19,10 @@ while(TRUE)
   file(WRITE ${name}/${number}.cpp "${sample}")
 
   set(must_pass WORKING_DIRECTORY ${name} COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${compile} -c ${number}.cpp ${must_pass})
   if(sample MATCHES "int main")
-    execute_process(COMMAND ${compile} ${number}.cpp -pthread -o ${number} ${must_pass})
+    execute_process(COMMAND ${compile} ${number}.o ${link} -o ${number} ${must_pass})
     execute_process(COMMAND ./${number} ${must_pass})
-  else()
-    execute_process(COMMAND ${compile} ${number}.cpp -fsyntax-only ${must_pass})
   endif()
 endwhile()
 

@@ -43,11 +43,6 @@ void use(ev::Link& link, ev::Recorder& recorder, ev::Replayer& replayer) {
   link.accept<Owning>();
 #elif defined(INHERITED_FIELDS)  // error: list a struct's fields with EVENTSYS_FIELDS
   link.accept<Derived>();
-#elif defined(POINTER_FIELD)     // error: a pointer or view cannot leave the process
-  struct Target {
-    Base* base;
-    EVENTSYS_FIELDS(base);
-  };
 #elif defined(ARGUMENT_COUNT)    // error: Incorrect arguments number
   static_cast<void>(link.call<Asked>(1, 2));
 #elif defined(GUARD)             // error: a guard takes an ev::PeerId

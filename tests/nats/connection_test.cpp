@@ -1,5 +1,7 @@
 // Connecting, losing a server, and closing. The times here are the stated limits, with room to
 // spare.
+#include <csignal>
+#include <eventsys/detail/nats/setup.hpp>
 #include <filesystem>
 
 #include "peer.hpp"

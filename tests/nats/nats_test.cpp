@@ -1,3 +1,4 @@
+#include <eventsys/detail/nats/setup.hpp>
 #include <numeric>
 
 #include "peer.hpp"

@@ -2,6 +2,7 @@
 #include <cfloat>
 #include <cmath>
 #include <deque>
+#include <eventsys/detail/wire/msgpack_cxx.hpp>
 #include <forward_list>
 #include <list>
 #include <random>
@@ -344,10 +345,6 @@ TEST(Names, ThatClashOrAreUnsafeAreErrorsAtSetUp) {
   probe.link.share<Spaced>();
   EXPECT_TRUE(probe.errors.one_with(R"(under the name "a b\x0d\x0aPUB")"));
   EXPECT_EQ(probe.bus.listener_count<Spaced>(), 0U);
-  for (const std::string& name :
-       {""s, "."s, "a."s, ".a"s, "a..b"s, "*"s, "a.>"s, std::string(129, 'a')}) {
-    EXPECT_FALSE(ev::detail::is_wire_name(ev::detail::text_of(name))) << name;
-  }
 }
 
 }  // namespace

@@ -1,0 +1,2 @@
+eventsys_join_test(catalog SOURCES text_test.cpp)
+eventsys_add_misuses(fields misuse.cpp)
