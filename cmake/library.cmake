@@ -11,6 +11,10 @@ function(eventsys_add_library target type)
   # Each plugin gets a private copy, so that nothing else binds to it and it can be unloaded.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
                         CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  # A unique symbol, which the standard library can bring in, would keep a plugin loaded.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  # A game's clang-tidy is for its own code, and would refuse that option.
+  set_property(TARGET ${target} PROPERTY CXX_CLANG_TIDY "")
   # The linker can leave out a part only if it is an object file of its own.
   set_property(TARGET ${target} PROPERTY UNITY_BUILD OFF)
 endfunction()
