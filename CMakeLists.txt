@@ -11,6 +11,11 @@ option(EVENTSYS_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(EVENTSYS_BUILD_BENCH "Build the benchmarks" OFF)
 option(EVENTSYS_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 
+# Without a build type, the library that is installed would be unoptimised.
+if(PROJECT_IS_TOP_LEVEL AND NOT (EVENTSYS_BUILD_TESTS OR CMAKE_BUILD_TYPE OR CMAKE_CONFIGURATION_TYPES))
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
 include(cmake/components.cmake)
 set_property(GLOBAL PROPERTY EVENTSYS_SOURCES ${PROJECT_SOURCE_DIR}/src)
 

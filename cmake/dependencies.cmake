@@ -73,50 +73,86 @@ EVENTSYS_NATS_LIBRARY to one installation.")
   set(${result} eventsys_NATS PARENT_SCOPE)
 endfunction()
 
-# Sets `result` to a target for Lua 5.4 (LUA) or LuaJIT (LUAJIT), or to nothing. CMake's FindLua
-# would set variables that the user's own search for Lua then takes as its answer.
+# Sets `result` to a target for Lua 5.4 or 5.5 (LUA) or LuaJIT (LUAJIT), or to nothing. CMake's
+# FindLua would set variables that the user's own search for Lua then takes as its answer.
 function(eventsys_find_lua flavour result)
   set(${result} "" PARENT_SCOPE)
   set(headers EVENTSYS_${flavour}_INCLUDE_DIR)
   if(flavour STREQUAL "LUAJIT")
     find_path(${headers} luajit.h PATH_SUFFIXES luajit-2.1 luajit)
-    set(names luajit-5.1 lua51)
-    set(version 501)
+    set(minors 1)
   else()
-    find_path(${headers} lua.hpp PATH_SUFFIXES lua5.4 lua54 lua-5.4 lua)
-    set(names lua5.4 lua54 lua-5.4 lua)
-    set(version "50[4-9]")
+    # A Lua that is built as C++ may come without lua.hpp.
+    find_path(${headers} lua.h PATH_SUFFIXES lua5.4 lua54 lua-5.4 lua5.5 lua55 lua-5.5 lua)
+    set(minors 45)  # As in conanfile.py.
   endif()
   if(NOT EXISTS "${${headers}}/lua.h")
     return()
   endif()
-  file(STRINGS ${${headers}}/lua.h fits REGEX "LUA_VERSION_(NUM[ \t]+${version}|MINOR_N)")
+  file(STRINGS ${${headers}}/lua.h version REGEX "define LUA_VERSION_(NUM|MINOR_N)")
+  if(NOT version MATCHES "(NUM[ \t]+50|MINOR_N[ \t]+)([${minors}])")
+    return()
+  endif()
+
+  set(names luajit-5.1 lua51)
+  if(flavour STREQUAL "LUA")
+    set(minor ${CMAKE_MATCH_2})
+    set(as_c lua5.${minor} lua5${minor} lua-5.${minor} lua)
+    set(as_cxx lua5.${minor}-c++ lua-c++)
+    set(names ${as_c} ${as_cxx})
+    if(EVENTSYS_LUA_AS_CXX)
+      set(names ${as_cxx} ${as_c})
+    endif()
+  endif()
   find_library(EVENTSYS_${flavour}_LIBRARY NAMES ${names} NAMES_PER_DIR
                HINTS ${${headers}}/../lib ${${headers}}/../../lib/${CMAKE_LIBRARY_ARCHITECTURE}
                      ${${headers}}/../../lib)
-  if(fits AND EVENTSYS_${flavour}_LIBRARY)
+  if(EVENTSYS_${flavour}_LIBRARY)
     eventsys_import(${flavour} ${CMAKE_DL_LIBS})
     set(${result} eventsys_${flavour} PARENT_SCOPE)
   endif()
 endfunction()
 
-# Sets `result` to a target for ENet (ENET) or Dear ImGui (IMGUI), or to nothing. Debian has no CMake
-# package for either.
-function(eventsys_find_plain name header result)
+# Sets `result` to a target for ENet, or to nothing. It has no CMake package.
+function(eventsys_find_enet result)
   set(${result} "" PARENT_SCOPE)
-  string(TOLOWER ${name} library)
-  find_path(EVENTSYS_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${library})
-  if(NOT EVENTSYS_${name}_INCLUDE_DIR)
+  find_path(EVENTSYS_ENET_INCLUDE_DIR enet/enet.h PATH_SUFFIXES enet)
+  if(NOT EVENTSYS_ENET_INCLUDE_DIR)
     return()
   endif()
-  find_library(EVENTSYS_${name}_LIBRARY ${library} HINTS ${EVENTSYS_${name}_INCLUDE_DIR}/../lib)
-  if(NOT EVENTSYS_${name}_LIBRARY)
+  # ENet 1.3.18 installs its archive in lib/static.
+  find_library(EVENTSYS_ENET_LIBRARY enet HINTS ${EVENTSYS_ENET_INCLUDE_DIR}/../lib
+               PATH_SUFFIXES static)
+  if(EVENTSYS_ENET_LIBRARY)
+    eventsys_import(ENET)
+    set(${result} eventsys_ENET PARENT_SCOPE)
+  endif()
+endfunction()
+
+# Sets `result` to a target for Dear ImGui, or to nothing. Debian has no CMake package for it.
+function(eventsys_find_imgui result)
+  set(${result} "" PARENT_SCOPE)
+  find_path(EVENTSYS_IMGUI_INCLUDE_DIR imgui.h PATH_SUFFIXES imgui)
+  if(NOT EVENTSYS_IMGUI_INCLUDE_DIR)
     return()
   endif()
+  if(NOT EVENTSYS_IMGUI_LIBRARY)
+    # vcpkg's debug build is debug/lib/imguid. Either build, if it lies beside the headers, fits
+    # them better than one from elsewhere.
+    string(REGEX REPLACE "/include/imgui/?$" "/include" headers ${EVENTSYS_IMGUI_INCLUDE_DIR})
+    get_filename_component(prefix ${headers}/.. ABSOLUTE)
+    set(beside PATHS ${prefix} PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib lib64 debug/lib
+               NO_DEFAULT_PATH)
+    find_library(EVENTSYS_IMGUI_LIBRARY_DEBUG imguid ${beside})
+    find_library(EVENTSYS_IMGUI_LIBRARY NAMES imgui imguid ${beside})
+    find_library(EVENTSYS_IMGUI_LIBRARY NAMES imgui imguid)
+  endif()
+  if(NOT EVENTSYS_IMGUI_LIBRARY)
+    return()
+  endif()
+
   set(needs "")
-  if(name STREQUAL "ENET" AND WIN32)
-    set(needs ws2_32 winmm)
-  elseif(name STREQUAL "IMGUI" AND EVENTSYS_IMGUI_LIBRARY MATCHES "\\.a$")
+  if(EVENTSYS_IMGUI_LIBRARY MATCHES "\\.a$")
     # Debian's archive leaves out its font rasteriser.
     find_library(EVENTSYS_IMGUI_NEEDS_stb stb)
     mark_as_advanced(EVENTSYS_IMGUI_NEEDS_stb)
@@ -124,6 +160,10 @@ function(eventsys_find_plain name header result)
       set(needs ${EVENTSYS_IMGUI_NEEDS_stb})
     endif()
   endif()
-  eventsys_import(${name} ${needs})
-  set(${result} eventsys_${name} PARENT_SCOPE)
+  if(EVENTSYS_IMGUI_LIBRARY_DEBUG)
+    set(EVENTSYS_IMGUI_LIBRARY debug ${EVENTSYS_IMGUI_LIBRARY_DEBUG}
+                               optimized ${EVENTSYS_IMGUI_LIBRARY})
+  endif()
+  eventsys_import(IMGUI ${needs})
+  set(${result} eventsys_IMGUI PARENT_SCOPE)
 endfunction()

@@ -1,6 +1,14 @@
 # find_package(eventsys [COMPONENTS wire nats enet lua inspector])
 include(${CMAKE_CURRENT_LIST_DIR}/targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/components.cmake)
+get_filename_component(eventsys_sources ${CMAKE_CURRENT_LIST_DIR}/@sources_from_package@ ABSOLUTE)
+set_property(GLOBAL PROPERTY EVENTSYS_SOURCES ${eventsys_sources})
+
+# The components are compiled in this directory, which may have had no use for C++ so far.
+get_target_property(eventsys_type eventsys::eventsys TYPE)
+if(eventsys_FIND_COMPONENTS AND eventsys_type STREQUAL "STATIC_LIBRARY" AND NOT CMAKE_CXX_COMPILER_LOADED)
+  enable_language(CXX)
+endif()
 
 set(eventsys_NOT_FOUND_MESSAGE "")
 foreach(eventsys_component IN LISTS eventsys_FIND_COMPONENTS)
@@ -19,3 +27,5 @@ foreach(eventsys_component IN LISTS eventsys_FIND_COMPONENTS)
 endforeach()
 unset(eventsys_component)
 unset(eventsys_reason)
+unset(eventsys_sources)
+unset(eventsys_type)
