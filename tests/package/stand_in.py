@@ -20,8 +20,8 @@ PACKAGES = {
 
 
 class StandIn(ConanFile):
-    options = {"use_boost": [True, False]}
-    default_options = {"use_boost": True}
+    options = {"use_boost": [True, False], "compile_as_cpp": [True, False]}
+    default_options = {"use_boost": True, "compile_as_cpp": False}
 
     def config_options(self):
         if self.name == "msgpack-cxx":
@@ -29,6 +29,8 @@ class StandIn(ConanFile):
         else:
             self.package_type = "static-library"
             del self.options.use_boost
+        if self.name != "lua":
+            del self.options.compile_as_cpp
 
     def requirements(self):
         if self.options.get_safe("use_boost"):
@@ -52,6 +54,9 @@ class StandIn(ConanFile):
                 self._copy(os.path.join(directory, name), "include", os.path.relpath(directory, headers))
         for library in self._libraries():
             self._copy(library, "lib")
+        if self.options.get_safe("compile_as_cpp"):
+            # As in ConanCenter's. Debian's other headers declare the linkage themselves.
+            os.remove(os.path.join(self.package_folder, "include", "lua.hpp"))
 
     def _copy(self, file, *folders):
         folder = os.path.join(self.package_folder, *folders)
