@@ -47,6 +47,23 @@ if(TARGET eventsys_IMGUI)
   list(APPEND user_flags -isystem${EVENTSYS_IMGUI_INCLUDE_DIR})
 endif()
 
+# eventsys_precompile(<result> <name> <compiler and flags>)
+# Sets `result` to flags that spare such a compiler the reading of the core. A header-only build
+# gets none, so that it meets the headers as a user does.
+function(eventsys_precompile result name)
+  set(${result} "" PARENT_SCOPE)
+  if(EVENTSYS_HEADER_ONLY)
+    return()
+  endif()
+  set(header ${CMAKE_CURRENT_BINARY_DIR}/${name}_core.hpp)
+  file(CONFIGURE OUTPUT ${header} CONTENT "#include <eventsys/bus.hpp>\n")
+  add_custom_command(OUTPUT ${header}.gch DEPFILE ${header}.d VERBATIM
+                     COMMAND ${ARGN} -xc++-header ${header} -MD -MF ${header}.d -MT ${header}.gch
+                             -o ${header}.gch)
+  add_custom_target(${name}_core ALL DEPENDS ${header}.gch)
+  set(${result} -include ${header} PARENT_SCOPE)
+endfunction()
+
 # eventsys_add_test(<name> [UNITY] [HEADER_ONLY | BOTH_MODES] SOURCES <files>
 #                   [LIBRARIES <targets>] [DEFINITIONS <macros>] [STANDARDS <list>]
 #                   [SANITIZERS <list for -fsanitize>])
@@ -116,12 +133,14 @@ function(eventsys_add_misuses name file)
   endif()
   eventsys_configure(${name}_misuses STANDARD ${standard})
   target_compile_options(${name}_misuses PRIVATE ${ARGN})
+  set(compile ${CMAKE_CXX_COMPILER} -std=c++11 -I${PROJECT_SOURCE_DIR}/include ${mode_flag} ${ARGN})
+  eventsys_precompile(core ${name}_misuses ${compile})
   file(STRINGS ${file} cases REGEX "// error: ")
   foreach(case IN LISTS cases)
     string(REGEX MATCH "defined\\(([A-Z_0-9]+)\\) +// error: (.*)" found "${case}")
     add_test(NAME misuse.${name}.${CMAKE_MATCH_1}
              COMMAND ${CMAKE_COMMAND} "-Dexpected=${CMAKE_MATCH_2}"
-                     "-Dcommand=${CMAKE_CXX_COMPILER};-std=c++11;-fsyntax-only;-I${PROJECT_SOURCE_DIR}/include;-D${CMAKE_MATCH_1};${mode_flag};${ARGN};${file}"
+                     "-Dcommand=${compile};${core};-fsyntax-only;-D${CMAKE_MATCH_1};${file}"
                      -P ${PROJECT_SOURCE_DIR}/tests/support/misuse.cmake)
   endforeach()
 endfunction()

@@ -8,7 +8,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 set_source_files_properties(identity_other.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-eventsys_add_test(bus UNITY BOTH_MODES SOURCES ${sources})
+set(standards ${EVENTSYS_TEST_STANDARDS})
+if(EVENTSYS_SANITIZE)  # Each takes most of a minute. The gcc-sanitized platform builds the newest.
+  set(standards ${oldest_standard})
+endif()
+eventsys_add_test(bus UNITY BOTH_MODES STANDARDS ${standards} SOURCES ${sources})
 eventsys_add_test(observer STANDARDS ${oldest_standard} SOURCES observer_test.cpp SANITIZERS address)
 
 set(mode "")

@@ -6,6 +6,8 @@ endif()
 separate_arguments(flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS_DEBUG}")
 set(compile ${CMAKE_CXX_COMPILER} -std=c++20 -Wall -Wextra -Werror -Wno-unused
             -Wno-missing-field-initializers ${flags} ${user_flags} ${mode_flag})
+eventsys_precompile(core docs ${compile})
+list(APPEND compile ${core})
 set(link -pthread)
 foreach(library IN LISTS EVENTSYS_LIBRARIES)
   set_target_properties(${library} PROPERTIES EXCLUDE_FROM_ALL OFF)

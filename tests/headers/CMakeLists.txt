@@ -29,7 +29,6 @@ foreach(component IN ITEMS wire nats enet lua inspector)
   endif()
 endforeach()
 
-# The tests that follow are header-only, so that they see the bodies too.
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/alone.cpp "#include HEADER\nint main() {}\n")
 foreach(header IN LISTS headers)
   set(standard 11)
@@ -37,9 +36,11 @@ foreach(header IN LISTS headers)
     set(standard 20)
   endif()
   add_test(NAME headers.alone.${header}
-           COMMAND ${compile} -std=c++${standard} -fsyntax-only "-DHEADER=<${header}>" alone.cpp)
+           COMMAND ${compile} -std=c++${standard} ${mode_flag} -fsyntax-only "-DHEADER=<${header}>"
+                   alone.cpp)
 endforeach()
 
+# The tests that follow are header-only, so that they see the bodies too.
 set(without_exceptions ${with})
 list(FILTER without_exceptions INCLUDE REGEX "LUA|INSPECTOR")
 add_test(NAME headers.need_no_exceptions
