@@ -6,7 +6,7 @@ set(ways install without_cmake subdirectory fetch without_testing without_fuzzer
          subdirectory_without_exceptions)
 set(ways_with_packages find_package cpack pkg_config single_header)
 # These compile much. They run only with `ctest -C slow`, and alone with `-L slow` too.
-set(slow "^(conan_.*|components|fetch_components|single_header|subdirectory_without_exceptions)$")
+set(slow "^(conan_.*|components|fetch_components|subdirectory_without_exceptions)$")
 if(TARGET eventsys::nats)
   list(APPEND ways_with_packages nats_choice)
 endif()
