@@ -6,6 +6,7 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <eventsys/detail/wire/msgpack_cxx.hpp>
 #include <eventsys/enet.hpp>
 #include <list>
 #include <string>

@@ -74,7 +74,7 @@ inline Body sized(void (*body)(benchmark::State&, std::size_t), std::size_t coun
 /// A number with thousands separators.
 inline std::string grouped(std::size_t number) {
   std::string text = std::to_string(number);
-  for (std::size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, ",");
+  for (std::size_t at = text.size(); at > 3; at -= 3) text.insert(at - 3, 1, ',');
   return text;
 }
 
