@@ -368,7 +368,7 @@ class Bus {
 
   /// Raises at most `count` of the pending posts, and returns how many. The rest stay queued, in
   /// order.
-  std::size_t drain_up_to(std::size_t count);
+  std::size_t drain_up_to(std::size_t count) { return detail::drain_up_to(core(), count); }
 
   /// Raises pending posts until `budget` has passed on `steady_clock`. The clock is read after each
   /// post, so the first is delivered however small the budget is. NaN and infinity are errors.

@@ -17,10 +17,6 @@ EVENTSYS_IMPL std::size_t Bus::discard_all() {
 
 EVENTSYS_IMPL std::size_t Bus::clear() { return detail::clear(core(), detail::every_key()); }
 
-EVENTSYS_IMPL std::size_t Bus::drain_up_to(std::size_t count) {
-  return detail::drain_up_to(core(), count);
-}
-
 EVENTSYS_IMPL std::size_t Bus::pending() const noexcept { return core().queue.pending(); }
 
 EVENTSYS_IMPL EventKey Bus::current_key() const noexcept { return detail::current_key(core()); }

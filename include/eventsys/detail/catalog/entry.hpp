@@ -46,7 +46,11 @@ class CatalogEntry : NonCopyable {
   bool is_writable(std::size_t field) const noexcept { return source().is_writable(field); }
 
   std::vector<FieldInfo> fields();
-  void read(const void* payload, Snapshot& into, SnapshotLimits limits);
+  void read(const void* payload, Snapshot& into, SnapshotLimits limits) {
+    into.start(names_, limits);
+    if (is_declared()) return into.add(*static_cast<const Value*>(payload));
+    source().read(payload, [&into](const Parts& parts) { return into.add(parts), true; });
+  }
   std::string too_deep() const;
 
   /// Calls `use` with the event that `fields` stand for.

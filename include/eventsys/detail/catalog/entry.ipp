@@ -48,12 +48,6 @@ EVENTSYS_IMPL std::vector<FieldInfo> CatalogEntry::fields() {
   return all;
 }
 
-EVENTSYS_IMPL void CatalogEntry::read(const void* payload, Snapshot& into, SnapshotLimits limits) {
-  into.start(names_, limits);
-  if (is_declared()) return into.add(*static_cast<const Value*>(payload));
-  source().read(payload, [&into](const Parts& parts) { return into.add(parts), true; });
-}
-
 EVENTSYS_IMPL std::string CatalogEntry::too_deep() const {
   return name + " is nested more than 32 deep.";
 }

@@ -15,7 +15,13 @@ using Names = std::vector<std::string>;
 /// Remembers `names_of`. The text of a name never moves, and stays when its module goes.
 class FieldNames : NonCopyable {
  public:
-  const std::string* of(const Parts& fields);
+  const std::string* of(const Parts& fields) {
+    for (const Known& known : known_) {
+      if (known.text == fields.names && known.names.size() == fields.count)
+        return known.names.data();
+    }
+    return learn(fields);
+  }
 
   /// For when a module may have gone, and another may take its addresses.
   void forget_addresses() noexcept;

@@ -52,13 +52,6 @@ inline Names names_of(const Parts& fields) {
   return names;
 }
 
-EVENTSYS_IMPL const std::string* FieldNames::of(const Parts& fields) {
-  for (const Known& known : known_) {
-    if (known.text == fields.names && known.names.size() == fields.count) return known.names.data();
-  }
-  return learn(fields);
-}
-
 EVENTSYS_IMPL void FieldNames::forget_addresses() noexcept {
   for (Known& known : known_) known.text = nullptr;
 }

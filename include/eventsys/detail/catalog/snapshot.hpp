@@ -38,7 +38,13 @@ constexpr SnapshotLimits brief_snapshot = {32, 256};
 /// Its names belong to the FieldNames that it was taken with.
 class Snapshot {
  public:
-  void start(FieldNames& names, SnapshotLimits limits) noexcept;
+  void start(FieldNames& names, SnapshotLimits limits) noexcept {
+    used_ = 0;
+    text_.clear();
+    names_ = &names;
+    limits_ = limits;
+    is_cut_ = false;
+  }
 
   /// Whether values were left out, for its limits or their depth.
   bool is_cut() const noexcept { return is_cut_; }
@@ -93,10 +99,18 @@ class Snapshot {
   }
 
   void add_text(Text text, const std::string* name);
-  bool has_room(std::size_t cells) noexcept;
+  bool has_room(std::size_t cells) noexcept {
+    if (used_ + cells <= limits_.cells) return true;
+    is_cut_ = true;
+    return false;
+  }
 
   /// Adds a list or a map. False if it is too deep to have items.
-  bool open(Value::Kind kind, const std::string* name, std::size_t depth);
+  bool open(Value::Kind kind, const std::string* name, std::size_t depth) {
+    add_cell(kind, name);
+    is_cut_ = is_cut_ || depth >= deepest_value;
+    return depth < deepest_value;
+  }
 
   void add_composite(const Field& field, const std::string* name, std::size_t depth);
   Value value_at(const Cell*& next) const;

@@ -8,14 +8,6 @@
 namespace ev {
 namespace detail {
 
-EVENTSYS_IMPL void Snapshot::start(FieldNames& names, SnapshotLimits limits) noexcept {
-  used_ = 0;
-  text_.clear();
-  names_ = &names;
-  limits_ = limits;
-  is_cut_ = false;
-}
-
 EVENTSYS_IMPL Value Snapshot::value() const {
   const Cell* next = cells();
   return used_ == 0 ? Value() : value_at(next);
@@ -59,18 +51,6 @@ EVENTSYS_IMPL void Snapshot::add_text(Text text, const std::string* name) {
   cell.text_start = text_.size();
   cell.size = text.size < room ? text.size : room;
   if (cell.size != 0) text_.append(text.data, cell.size);
-}
-
-EVENTSYS_IMPL bool Snapshot::has_room(std::size_t cells) noexcept {
-  if (used_ + cells <= limits_.cells) return true;
-  is_cut_ = true;
-  return false;
-}
-
-EVENTSYS_IMPL bool Snapshot::open(Value::Kind kind, const std::string* name, std::size_t depth) {
-  add_cell(kind, name);
-  is_cut_ = is_cut_ || depth >= deepest_value;
-  return depth < deepest_value;
 }
 
 EVENTSYS_IMPL void Snapshot::add_composite(const Field& field, const std::string* name,

@@ -10,16 +10,6 @@
 namespace ev {
 namespace detail {
 
-EVENTSYS_IMPL std::uint64_t load_integer(const Field& field) noexcept {
-  const std::size_t size = field.shape->size;
-  if (size == 8) return load_as<std::uint64_t>(field);
-  const std::uint64_t bits = size == 4   ? load_as<std::uint32_t>(field)
-                             : size == 2 ? load_as<std::uint16_t>(field)
-                                         : load_as<std::uint8_t>(field);
-  const std::uint64_t sign = std::uint64_t{field.shape->has(Shape::is_signed)} << (8 * size - 1);
-  return (bits ^ sign) - sign;
-}
-
 EVENTSYS_IMPL void store_integer(const Field& field, std::uint64_t bits) noexcept {
   const std::size_t size = field.shape->size;
   size == 8   ? store_as(field, bits)

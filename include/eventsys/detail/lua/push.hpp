@@ -11,9 +11,24 @@ namespace ev {
 namespace detail {
 namespace lua {
 
-/// One that Lua's numbers cannot hold is given as its digits, so that it is never rounded.
-void push_integer(lua_State* state, std::uint64_t bits, bool is_negative);
+void push_digits(lua_State* state, std::uint64_t bits, bool is_negative);
 
+/// One that Lua's numbers cannot hold is given as its digits, so that it is never rounded.
+inline void push_integer(lua_State* state, std::uint64_t bits, bool is_negative) {
+#if LUA_VERSION_NUM >= 504
+  if (is_negative || bits <= INT64_MAX) {
+    return lua_pushinteger(state, static_cast<lua_Integer>(bits));
+  }
+#else
+  if ((is_negative ? 0 - bits : bits) <= largest_exact_integer) {
+    return lua_pushnumber(state, static_cast<lua_Number>(static_cast<std::int64_t>(bits)));
+  }
+#endif
+  push_digits(state, bits, is_negative);
+}
+
+/// Pushes the list or map that starts at `head`, and returns the cell after it. It needs four free
+/// places on the stack.
 const Cell* push_table(lua_State* state, const Snapshot& snapshot, const Cell* head);
 
 /// Pushes the value that starts at `cell`, and returns the cell after it.
@@ -34,10 +49,6 @@ EVENTSYS_INLINE const Cell* push(lua_State* state, const Snapshot& snapshot, con
   }
   return cell + 1;
 }
-
-/// Pushes the list or map that starts at `head`, and returns the cell after it. It needs four free
-/// places on the stack.
-const Cell* push_table(lua_State* state, const Snapshot& snapshot, const Cell* head);
 
 }  // namespace lua
 }  // namespace detail

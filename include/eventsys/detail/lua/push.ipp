@@ -11,18 +11,11 @@ namespace ev {
 namespace detail {
 namespace lua {
 
-EVENTSYS_IMPL void push_integer(lua_State* state, std::uint64_t bits, bool is_negative) {
-  const std::uint64_t magnitude = is_negative ? 0 - bits : bits;
-#if LUA_VERSION_NUM >= 504
-  if (is_negative || bits <= INT64_MAX)
-    return lua_pushinteger(state, static_cast<lua_Integer>(bits));
-#else
-  if (magnitude <= largest_exact_integer) {
-    return lua_pushnumber(state, static_cast<lua_Number>(static_cast<std::int64_t>(bits)));
-  }
-#endif
+EVENTSYS_COLD EVENTSYS_IMPL void push_digits(lua_State* state, std::uint64_t bits,
+                                             bool is_negative) {
   char digits[24];
-  std::snprintf(digits, sizeof digits, "%s%" PRIu64, is_negative ? "-" : "", magnitude);
+  std::snprintf(digits, sizeof digits, "%s%" PRIu64, is_negative ? "-" : "",
+                is_negative ? 0 - bits : bits);
   lua_pushstring(state, digits);
 }
 

@@ -119,7 +119,12 @@ class ChunkQueue : NonCopyable {
 
   /// Starts again at the front, which is still in the cache, and returns whether it did. No stored
   /// event may be in use.
-  bool rewind_if_empty() noexcept;
+  bool rewind_if_empty() noexcept {
+    if (pushed_ != popped_ || head_ == nullptr) return false;
+    while (EVENTSYS_UNLIKELY(head_ != tail_)) recycle_head();
+    read_ = write_ = unchecked_end_ = head_->data();
+    return true;
+  }
 
   /// No stored event may be in use.
   void shrink_to_fit() noexcept;

@@ -34,13 +34,6 @@ EVENTSYS_IMPL void ChunkQueue::trim() noexcept {
   rewind_if_empty();
 }
 
-EVENTSYS_IMPL bool ChunkQueue::rewind_if_empty() noexcept {
-  if (pushed_ != popped_ || head_ == nullptr) return false;
-  while (EVENTSYS_UNLIKELY(head_ != tail_)) recycle_head();
-  read_ = write_ = unchecked_end_ = head_->data();
-  return true;
-}
-
 EVENTSYS_NOINLINE EVENTSYS_IMPL void ChunkQueue::shrink_to_fit() noexcept {
   if (pushed_ == popped_) {
     while (head_ != tail_) recycle_head();

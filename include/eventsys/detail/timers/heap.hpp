@@ -31,7 +31,10 @@ class TimerHeap : NonCopyable {
   }
 
   /// Must follow any change to a timer. `pending` counts those that have not ended.
-  void settle(std::size_t pending) noexcept;
+  void settle(std::size_t pending) noexcept {
+    if (entries_.size() > 2 * pending + 8) drop_ended();
+    while (!entries_.empty() && !entries_[0].is_current()) correct_top();
+  }
 
   /// Afterwards no entry points at a spare block.
   void shrink_to_fit() noexcept {
@@ -56,6 +59,7 @@ class TimerHeap : NonCopyable {
     }
   };
 
+  void correct_top() noexcept;
   void drop_ended() noexcept;
 
   Array<Entry> entries_;

@@ -17,19 +17,16 @@ EVENTSYS_IMPL void TimerHeap::push(TimerBlock& block) noexcept {
   std::push_heap(entries_.begin(), entries_.end());
 }
 
-EVENTSYS_IMPL void TimerHeap::settle(std::size_t pending) noexcept {
-  if (entries_.size() > 2 * pending + 8) drop_ended();
-  while (!entries_.empty() && !entries_[0].is_current()) {
-    std::pop_heap(entries_.begin(), entries_.end());
-    const Entry outdated = entries_.end()[-1];
-    entries_.truncate(entries_.size() - 1);
-    if (outdated.has_ended()) continue;
-    if (outdated.block->state == TimerBlock::State::running) {
-      push(*outdated.block);
-    } else {
-      outdated.block->state = TimerBlock::State::parked;
-      ++parked_;
-    }
+EVENTSYS_IMPL void TimerHeap::correct_top() noexcept {
+  std::pop_heap(entries_.begin(), entries_.end());
+  const Entry outdated = entries_.end()[-1];
+  entries_.truncate(entries_.size() - 1);
+  if (outdated.has_ended()) return;
+  if (outdated.block->state == TimerBlock::State::running) {
+    push(*outdated.block);
+  } else {
+    outdated.block->state = TimerBlock::State::parked;
+    ++parked_;
   }
 }
 

@@ -20,7 +20,12 @@ class Writer : NonCopyable {
   explicit Writer(const WireLimits& limits);
 
   /// Begins a message after those that were kept, in place of any other.
-  void start() noexcept;
+  void start() noexcept {
+    at_ = memory_.data() + kept_;
+    set_stop();
+    budget_ = Budget();
+    read_memory_.reset();
+  }
   void keep() noexcept { kept_ = bytes().size; }
   void clear() noexcept {
     kept_ = 0;

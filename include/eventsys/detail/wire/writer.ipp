@@ -30,13 +30,6 @@ EVENTSYS_IMPL Writer::Writer(const WireLimits& limits)
   clear();
 }
 
-EVENTSYS_IMPL void Writer::start() noexcept {
-  at_ = memory_.data() + kept_;
-  set_stop();
-  budget_ = Budget();
-  read_memory_.reset();
-}
-
 EVENTSYS_IMPL void Writer::open(std::size_t count) {
   if (EVENTSYS_UNLIKELY(!budget_.open(count, limits_))) refuse_array();
   pack([count](Packer& packer) { packer.pack_array(length(count)); });
