@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <eventsys/detail/wire/msgpack_cxx.hpp>
 #include <eventsys/link.hpp>
 
 #include "support/wire_events.hpp"
