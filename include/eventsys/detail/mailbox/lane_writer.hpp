@@ -68,8 +68,9 @@ class Lane : public LaneReader {
     return true;
   }
 
+  /// By value, `posting` would be written in fields and copied whole, and that load stalls.
   template <class View>
-  EVENTSYS_NOINLINE bool post_bytes_locked(EventType& type, View view, Posting posting) {
+  EVENTSYS_NOINLINE bool post_bytes_locked(EventType& type, View view, const Posting& posting) {
     Lock lock(mutex_);
     if (EVENTSYS_UNLIKELY(!write_unchecked(type, view, posting.key))) {
       const View copy(view);
