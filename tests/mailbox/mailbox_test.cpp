@@ -157,6 +157,21 @@ TEST_F(Mail, MailboxMayDieFirstAndWakesWaitingSenders) {
   EXPECT_EQ(token.use_count(), 1);
 }
 
+// No public call stops a mailbox between the first two steps of its closing.
+TEST(Lane, SenderThatWasRefusedByTheClosingStaysRefused) {
+  using namespace ev::detail;
+  for (const bool is_locked : {false, true}) {
+    const Shared<MailboxShare> mailbox(new MailboxShare);
+    const Shared<Lane> lane(new Lane(mailbox, LaneOptions{256, !is_locked, is_locked}));
+    const Posting posting = {ev::EventKey(), true};
+    using Large = std::array<char, 230>;
+    ASSERT_TRUE(lane->post_bytes(TypeOf<Ping>::value, Ping{}, posting));
+    mailbox->wakeups.close();
+    EXPECT_FALSE(lane->post_bytes(TypeOf<Large>::value, Large(), posting));
+    EXPECT_FALSE(lane->post_bytes(TypeOf<Ping>::value, Ping{}, posting));
+  }
+}
+
 TEST_F(Mail, SenderMayDieFirstAndItsRoomIsThenFreed) {
   const std::ptrdiff_t before = heap::live_bytes();
   mailbox->sender().post(Ping{1});

@@ -106,15 +106,20 @@ class Lane : public LaneReader {
 
   std::size_t free_room() const noexcept;
 
-  bool has_room(std::size_t size) const noexcept {
-    return !shared_->wakeups.is_closed() && size <= free_room();
+  bool has_room(std::size_t size) noexcept { return !notices_closing() && size <= free_room(); }
+
+  /// The closing shows here before it shows in `changes`, and no later post may take the quick way.
+  bool notices_closing() noexcept {
+    if (!shared_->wakeups.is_closed()) return false;
+    unchecked_room_ = 0;
+    return true;
   }
 
   /// Works out how many bytes may be written without checks. It must follow any other write.
   void update_unchecked_room() noexcept;
 
   /// For a lane that never waits, and has no room. `lock` may be null.
-  bool reject(Lock* lock, const EventType& type, Posting posting) const;
+  bool reject(Lock* lock, const EventType& type, Posting posting);
 
   /// For a lane without a lock that has no room. False if it gets none.
   bool wait_for_room(const EventType& type, std::size_t size, Posting posting);

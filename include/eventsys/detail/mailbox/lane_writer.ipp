@@ -48,9 +48,8 @@ EVENTSYS_IMPL void Lane::update_unchecked_room() noexcept {
   unchecked_room_ = free < chain_.room_in_chunk() ? free : chain_.room_in_chunk();
 }
 
-EVENTSYS_COLD EVENTSYS_IMPL bool Lane::reject(Lock* lock, const EventType& type,
-                                              Posting posting) const {
-  const bool is_error = posting.must_succeed && !shared_->wakeups.is_closed();
+EVENTSYS_COLD EVENTSYS_IMPL bool Lane::reject(Lock* lock, const EventType& type, Posting posting) {
+  const bool is_error = !notices_closing() && posting.must_succeed;
   const std::size_t limit = room();
   if (lock != nullptr) lock->unlock();
   if (!is_error) return false;
@@ -62,7 +61,7 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL bool Lane::wait_for_room(const EventType& type, 
                                                          Posting posting) {
   if (!options_.waits) return reject(nullptr, type, posting);
   while (!has_room(size)) {
-    if (shared_->wakeups.is_closed()) return false;
+    if (notices_closing()) return false;
     if (size > room()) {
       refuse(type, "it takes " + decimal(size) + " bytes, and the sender's room is " +
                        decimal(room()) +
