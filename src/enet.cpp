@@ -7,4 +7,6 @@
 #include <eventsys/detail/enet/enet.ipp>
 #include <eventsys/detail/enet/host.ipp>
 #include <eventsys/detail/enet/packets.ipp>
+#include <eventsys/detail/enet/send_window.ipp>
 #include <eventsys/detail/enet/transport.ipp>
+#include <eventsys/detail/enet/upkeep.ipp>

@@ -31,6 +31,7 @@ inline std::uint64_t join_party(std::uint16_t port, const std::string& name, boo
 
   bus.subscribe<Start>([&](ev::PeerId player) {
     self = player;
+    std::cout << name << ": sees " << world.players.size() << " players\n";
     link.to(ev::PeerId::server).send<Chat>("hello from " + name);
     for (const auto& other : world.players) {
       if (cheats && other.first != self)

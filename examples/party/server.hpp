@@ -37,12 +37,13 @@ inline std::uint64_t serve_party(std::size_t players) {
   link.accept<Finished>();
   link.accept<Chat>();
   link.share<Chat>(ev::Audience::others());
-  link.share<Placed>();
+  bus.retain<Placed>(ev::per_key);
+  link.share<Placed>(ev::catch_up);  // So a player who joins late learns where the others stand.
 
   bus.subscribe<ev::PeerJoined>([&](const ev::PeerJoined& joined) {
     names[joined.peer] = joined.offer;
+    bus.at(joined.peer).raise(Placed{3 * static_cast<int>(names.size()), 0});
     if (names.size() < players) return;
-    for (const auto& each : names) bus.at(each.first).raise(Placed{0, 0});
     for (const auto& each : names) link.to(each.first).send<Start>(each.first);
   });
   bus.subscribe<Step>([&](const Step& step) {

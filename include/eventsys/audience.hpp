@@ -37,10 +37,10 @@ class Audience {
                 decltype(std::declval<Wants&>()(PeerId(), EventKey())), bool>::value>::type>
   Audience(Wants wants) : kind_(Kind::chosen), wants_(std::move(wants)) {}
 
-  /// All but `Link::current_peer()`: everyone, if no peer's message is being handled.
+  /// All but `Link::current_peer()`: everyone, if there is none.
   static Audience others() noexcept;
 
-  /// Only `Link::current_peer()`: nobody, if no peer's message is being handled.
+  /// Only `Link::current_peer()`: nobody, if there is none.
   static Audience sender() noexcept;
 
  private:

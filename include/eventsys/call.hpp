@@ -20,6 +20,10 @@ EVENTSYS_BEGIN_HEADER
 #endif
 
 namespace ev {
+namespace detail {
+template <class E>
+class CallAwaiter;
+}
 
 /// A call that is yet to be sent, from `Link::call`. Send it with `then`, or in C++20 with
 /// `co_await`, which gives the `Reply<E>`. Destroying a waiting coroutine discards the reply.
@@ -63,6 +67,7 @@ class EVENTSYS_MUST_USE Call {
 
  private:
   friend class Link;
+  friend class detail::CallAwaiter<E>;
   using Values = typename detail::Wire<E>::Values;
 
   Call(std::shared_ptr<detail::LinkState> link, Values&& values)
@@ -100,8 +105,9 @@ class Recipients {
         std::forward<Args>(args)...);
     const detail::LinkEntry* event = held.link_->is_open() ? held.link_->entry<Event>() : nullptr;
     if (event == nullptr || !held.link_->is_valid(*held.audience_, event->name)) return;
+    const detail::SendOrder::Turn turn(held.link_->outbox.order, nullptr);
     held.link_->outbox.send_event(
-        *event, held.key_, *held.audience_, false, held.delivery_,
+        detail::Shipment{*event, held.key_, held.delivery_, turn.place}, *held.audience_, false,
         [&values](detail::Writer& writer) { detail::Wire<Event>::write(writer, values); });
   }
 
@@ -130,13 +136,15 @@ class CallAwaiter : NonCopyable {
 
   template <class Promise>
   bool await_suspend(std::coroutine_handle<Promise> coroutine) {
+    const Sleeper sleeper = sleeper_of(coroutine);
+    if (sleeper.task != nullptr && call_.link_) sleeper.task->note_wait({call_.link_->bus.core()});
     std::move(call_).then([self = self_](Reply<E>&& reply) {
       if (*self == nullptr) return;
       (*self)->reply_ = std::move(reply);
       (*self)->ended_ = true;
       resume((*self)->sleeper_);
     });
-    sleeper_ = sleeper_of(coroutine);
+    sleeper_ = sleeper;
     return !ended_;  // A call whose link is gone ends at once.
   }
 

@@ -4,7 +4,7 @@
 //   options.address = "127.0.0.1";
 //   ev::EnetServer server(options);
 //   ev::Link link(bus, server);
-//   link.accept<Move>([](ev::PeerId peer, ev::EventKey key, const Move&) { return key == peer; });
+//   link.accept<Move>([](ev::PeerId, ev::EventKey, const Move& move) { return move.speed < 9; });
 //   while (running) { link.poll(); update(); link.flush(); }
 //
 // ENet neither encrypts nor authenticates. Neither transport has a thread, so poll every frame.
@@ -27,17 +27,35 @@ EVENTSYS_BEGIN_HEADER
 
 namespace ev {
 
+class EnetServer;
+
 /// Where an EnetServer listens, and how long it waits. `LinkOptions::peer_limits` has the limits.
 struct EnetServerOptions {
+  /// A `std::size_t` that knows whether it was set.
+  class PerAddress {
+   public:
+    constexpr PerAddress() noexcept
+        : count_(detail::EnetHost::usual_per_address), was_set_(false) {}
+    constexpr PerAddress(std::size_t count) noexcept : count_(count), was_set_(true) {}
+    constexpr operator std::size_t() const noexcept { return count_; }
+
+   private:
+    friend class EnetServer;
+
+    std::size_t count_;
+    bool was_set_;
+  };
+
   /// Required: the IPv4 address to listen on. "127.0.0.1" is for this machine alone, and "0.0.0.0"
   /// for all who can reach it.
   std::string address{};
   std::uint16_t port = 0;  ///< 0 picks a free one, which `EnetServer::port` tells.
   /// How many connections one IP address may have at once. More get no answer. 0 is no limit.
-  std::size_t connections_per_address = 0;
-  /// A peer that does not answer for this long is lost. Noticing may take twice as long. It must be
-  /// more than zero, and at most an hour.
-  std::chrono::milliseconds timeout{10000};
+  /// Unless it is set, it is 16, and loopback has no limit.
+  PerAddress connections_per_address{};
+  /// Any shorter silence is survived. After this long, a peer has up to 2 s more to answer. It must
+  /// be more than zero, and at most an hour.
+  std::chrono::milliseconds timeout{detail::default_timeout_ms};
   /// After a drop or a close: how long a peer has to confirm what was sent to it. Closing blocks
   /// for up to this long.
   std::chrono::milliseconds linger{1000};
@@ -48,8 +66,9 @@ struct EnetClientOptions {
   std::string address{};   ///< Required: the server's IPv4 address or name.
   std::uint16_t port = 0;  ///< Required.
   std::string offer{};  ///< Any bytes, for the server's admission hook. They travel in the clear.
-  std::chrono::milliseconds timeout{10000};  ///< As for a server. It also limits connecting.
-  std::chrono::milliseconds linger{1000};    ///< As for a server.
+  /// As for a server. It also limits connecting.
+  std::chrono::milliseconds timeout{detail::default_timeout_ms};
+  std::chrono::milliseconds linger{1000};  ///< As for a server.
 };
 
 /// The transport of a server's Link. Clients connect and are admitted while that link is polled.
@@ -96,6 +115,7 @@ class EnetClient final : public detail::EnetTransport {
   ~EnetClient() override;
 
  private:
+  void pump(std::chrono::nanoseconds wait) override;
   void greet(detail::EnetConnection& connection, std::uint32_t /*data*/) override;
   bool take_early(detail::EnetConnection& connection, detail::PacketKind kind,
                   detail::Text /*body*/, bool is_reliable) override;

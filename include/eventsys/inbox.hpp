@@ -21,6 +21,7 @@ class Inbox;
 class PeerTransport;
 class Transport;
 namespace detail {
+class EnetTransport;
 class Port;
 /// Closes, and has the link tell the bus's error handler why.
 void close_in_failure(Inbox& inbox, const std::string& reason) noexcept;
@@ -69,6 +70,7 @@ class Inbox {
 
   friend class Transport;
   friend class PeerTransport;
+  friend class detail::EnetTransport;
   friend class detail::Port;
   friend void detail::close_in_failure(Inbox&, const std::string&) noexcept;
 

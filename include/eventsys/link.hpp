@@ -10,7 +10,8 @@
 //
 //   server.poll();  client.poll();                  // handlers and callbacks run here
 //
-// fields.hpp says what an event needs. Errors go to the bus's error handler.
+// fields.hpp says what an event needs. Errors go to the bus's error handler. Without one, those
+// that a peer may have caused go to stderr.
 #pragma once
 
 #include "detail/support/config.hpp"
@@ -64,8 +65,8 @@ struct LinkOptions {
 
 /// Like its bus, a link is for one thread at a time. The link, the bus and the transport may be
 /// destroyed in any order, also by a handler or callback. Repeating `share`, `accept`, `serve` or
-/// `forward` for an event only replaces the audience, delivery or guard that the new call gives. On
-/// a closed link those four do nothing.
+/// `forward` for an event only replaces the audience, delivery or guard that the new call gives, or
+/// adds `catch_up`. On a closed link those four do nothing.
 class Link {
  public:
   /// A transport serves one link in its life.
@@ -78,16 +79,17 @@ class Link {
 
   /// Sends out each `E` that is raised on this bus, with its key, except those that came in over a
   /// link. The link listens at the priority `level`, so an earlier listener can stop the event.
+  /// Peers hear shared events in the order in which their raises began.
   template <class E>
   void share(int level = 0) {
-    share_with<detail::Bare<E>>(nullptr, nullptr, level);
+    share_with<detail::Bare<E>>(nullptr, nullptr, priority(level));
   }
 
   /// Shares `E` with a Delivery. Only a PeerTransport heeds that; other transports ignore it.
   template <class E, class How, detail::IfConverts<How, Delivery> = true>
   void share(How delivery, int level = 0) {
     const Delivery chosen = delivery;
-    share_with<detail::Bare<E>>(nullptr, &chosen, level);
+    share_with<detail::Bare<E>>(nullptr, &chosen, priority(level));
   }
 
   /// Shares `E` with an Audience, a PeerId or a predicate. If this link accepts `E` too, it relays
@@ -95,13 +97,37 @@ class Link {
   template <class E, class Who, detail::IfConverts<Who, Audience> = true>
   void share(Who audience, Delivery delivery = Delivery::reliable, int level = 0) {
     Audience chosen = std::move(audience);
-    share_with<detail::Bare<E>>(&chosen, &delivery, level);
+    share_with<detail::Bare<E>>(&chosen, &delivery, priority(level));
+  }
+
+  /// These four take a subscription's options in place of the priority. With `catch_up`, each peer
+  /// in the audience is sent what the bus retains of `E`, reliably: now, or first of all when it
+  /// joins. A predicate is asked about a new peer after the listeners of PeerJoined have run.
+  template <class E, class Given, detail::IfConverts<Given, Options> = true>
+  void share(Given options) {
+    share_catching_up<detail::Bare<E>>(nullptr, nullptr, options);
+  }
+  template <class E, class How, detail::IfConverts<How, Delivery> = true>
+  void share(How delivery, Options options) {
+    const Delivery chosen = delivery;
+    share_catching_up<detail::Bare<E>>(nullptr, &chosen, options);
+  }
+  template <class E, class Who, detail::IfConverts<Who, Audience> = true>
+  void share(Who audience, Options options) {
+    share<E>(std::move(audience), Delivery::reliable, options);
+  }
+  template <class E, class Who, detail::IfConverts<Who, Audience> = true>
+  void share(Who audience, Delivery delivery, Options options) {
+    Audience chosen = std::move(audience);
+    share_catching_up<detail::Bare<E>>(&chosen, &delivery, options);
   }
 
   /// For sending single events, which need not be shared: `link.to(peer).send<E>(arguments...)`.
   Recipients to(Audience audience, Delivery delivery = Delivery::reliable);
 
-  /// Raises on this bus each `E` that a peer shares.
+  /// Raises on this bus each `E` that a peer shares. A server refuses one at a key other than its
+  /// sender's PeerId, unless it has a guard, and always one that holds NaN or infinity. If a
+  /// server's listener throws, that is reported and the sender is dropped.
   template <class E>
   void accept() {
     detail::LinkEntry* event = entry<detail::Bare<E>>();
@@ -111,8 +137,8 @@ class Link {
 
   /// Raises an `E` that a peer shares only if `allows(peer, key, parameters...)` is true. A struct
   /// event is one parameter. No listener or observer sees what the guard refuses. It must be
-  /// copyable, and may do all that a handler may. If it throws a `std::exception`, a server drops
-  /// that peer; on other links it counts as a handler's exception.
+  /// copyable, and may do all that a handler may. If it throws, that counts as a listener's
+  /// exception.
   template <class E, class Allows>
   void accept(Allows allows) {
     using Event = detail::Bare<E>;
@@ -122,8 +148,9 @@ class Link {
                    detail::make_guard<Event>(detail::CanGuard<Event, Allows>(), std::move(allows)));
   }
 
-  /// Answers calls of `E`: raises it on this bus, and sends back its `T&` parameters. An exception
-  /// from a handler goes to the caller, not to `poll`.
+  /// Answers calls of `E`: raises it on this bus, and sends back its `T&` parameters. A server
+  /// checks them as for `accept`. An exception from a handler ends the call, not `poll`. The caller
+  /// gets its text, unless this is a server, which reports it to the bus.
   template <class E>
   void serve() {
     detail::LinkEntry* event = entry<detail::Bare<E>>();
@@ -156,8 +183,8 @@ class Link {
   /// Turns each local raise of `E` into a call, so that a raiser gets its `T&` parameters back with
   /// no change to its code. The raise blocks until the call ends, and polls this link meanwhile.
   /// Inside a handler or callback of this link it only serves calls, and all else waits its turn.
-  /// Nobody serving is like nobody listening; any other failure is an error. A server cannot
-  /// forward, since any client could then hold it up.
+  /// Nobody serving is like nobody listening; any other failure is reported as `poll` does. A
+  /// server cannot forward, since any client could then hold it up.
   template <class E>
   void forward(int level = 0) {
     using Event = detail::Bare<E>;
@@ -167,29 +194,35 @@ class Link {
       return state_->bus.report("a server cannot forward " + event->name +
                                 ", since any client could hold it up. Use call.");
     }
-    subscribe<Event>(event->forwarding, detail::Forwarder<Event>{state_, event}, level);
+    subscribe<Event>(event->forwarding, detail::Forwarder<Event>{state_, event}, priority(level));
   }
 
   /// Raises the events, serves the calls and runs the callbacks that are waiting, and returns how
-  /// many. Last, it reports any new drops as one error, and a transport's failure as another. If a
-  /// handler or callback throws, the rest wait for the next poll.
+  /// many. Last, it reports any new drops, clients' mistakes and a transport's failure: to the
+  /// bus's error handler if one was set, or else to stderr. A server reports exceptions from
+  /// handlers and callbacks so too. On other links they leave by `poll`, and the rest wait for the
+  /// next.
   std::size_t poll();
 
   /// Sends now the messages that a PeerTransport has gathered, which otherwise leave with the next
   /// poll. Call it at the end of a frame. With other transports it does nothing.
   void flush() { state_->port.flush(); }
 
-  /// Who sent the event, call or reply that is being handled, also within the raises that its
-  /// handlers make. During PeerJoined and PeerLeft it is their peer, and otherwise `PeerId::none`.
+  /// Whose event, call, reply, PeerJoined or PeerLeft caused what is being handled, through any
+  /// raises, posts and timers. A task keeps the peer that started it. Otherwise `PeerId::none`.
   PeerId current_peer() const noexcept { return state_->current_peer(); }
 
   /// A server's admitted peers, oldest first. A client has `PeerId::server` until the connection
   /// ends, also before it is admitted. Empty if the link is closed or has no PeerTransport.
   std::vector<PeerId> peers() const;
 
+  /// How the connection to a peer is doing, so that a game can pace what it sends. All zeros if
+  /// there is no such peer.
+  PeerStatus status(PeerId peer) const noexcept { return state_->status(peer); }
+
   /// Has `poll` ask `hook` about each client that connects to this server; without one, all get in.
-  /// Until then nothing is taken from the client or sent to it. If the hook throws a
-  /// `std::exception`, the client is refused with its text. A poll inside the hook does nothing. It
+  /// Until then nothing is taken from the client or sent to it. If the hook throws, that
+  /// is reported and the client is refused. A poll inside the hook does nothing. It
   /// is an error if the hook is null, or if this link is no server's.
   void admit(AdmissionHook hook);
 
@@ -197,8 +230,8 @@ class Link {
   /// gets what was sent before, and up to 1,024 bytes of `why`. False if there is no such peer.
   bool drop(PeerId peer, const std::string& why = "it was dropped");
 
-  /// Blocks until `poll` has work or the link is closed. False if the time ran out first. NaN and
-  /// infinity are errors.
+  /// Blocks until `poll` has work or the link is closed, and keeps the connections alive even if
+  /// that is so already. False if the time ran out first. NaN and infinity are errors.
   template <class Rep, class Period>
   bool wait_for(std::chrono::duration<Rep, Period> timeout) {
     const detail::Ticks wait = detail::ticks_of(timeout);
@@ -220,7 +253,7 @@ class Link {
   /// replies came too late.
   std::uint64_t ignored() const noexcept { return state_->receiver.ignored; }
 
-  /// How many events and calls a guard refused.
+  /// How many messages a guard or a server's own checks refused.
   std::uint64_t refused() const noexcept { return state_->receiver.refused; }
 
  private:
@@ -231,27 +264,42 @@ class Link {
     return state->is_open() ? state->entry<E>() : nullptr;
   }
 
+  /// Null if it is not shared.
   template <class E>
-  void share_with(Audience* audience, const Delivery* delivery, int level) {
+  detail::LinkEntry* share_with(Audience* audience, const Delivery* delivery, Options options) {
     const std::shared_ptr<detail::LinkState> state = state_;
     detail::LinkEntry* event = entry<E>();
     if (event == nullptr || (audience != nullptr && !state->is_valid(*audience, event->name)))
-      return;
+      return nullptr;
     const bool is_new = !event->sharing.connected();
     std::shared_ptr<const Audience> other(audience != nullptr ? new Audience(std::move(*audience))
                                                               : nullptr);
     if (is_new || audience != nullptr) event->audience.swap(other);
     if (is_new || delivery != nullptr)
       event->delivery = delivery != nullptr ? *delivery : Delivery::reliable;
-    subscribe<E>(event->sharing, detail::Sharer<E>{state.get(), event}, level);
+    if (!is_new) return event;
+    event->collect = nullptr;
+    if (!state->outbox.order.watch(detail::TypeOf<E>::value)) return nullptr;
+    subscribe<E>(event->sharing, detail::Sharer<E>{state.get(), event}, options);
+    return event;
+  }
+
+  template <class E>
+  void share_catching_up(Audience* audience, const Delivery* delivery, Options options) {
+    const std::shared_ptr<detail::LinkState> state = state_;
+    detail::OptionBits bits = detail::bits_of(options);
+    const bool wants_retained = (bits.flags & detail::catches_up) != 0;
+    bits.flags &= ~unsigned{detail::catches_up};  // They are for each peer, not for the listener.
+    detail::LinkEntry* event = share_with<E>(audience, delivery, Options(bits));
+    if (event != nullptr && wants_retained) state->catch_up(*event, &detail::Collector<E>::collect);
   }
 
   template <class E, class Handler>
-  void subscribe(Connection& connection, Handler handler, int level) {
+  void subscribe(Connection& connection, Handler handler, Options options) {
     if (connection.connected()) return;
     const std::shared_ptr<detail::LinkState> state = state_;
     connection = state->bus.at(EventKey())
-                     .subscribe<E>(std::move(handler), priority(level) | detail::surviving_clear);
+                     .subscribe<E>(std::move(handler), options | detail::surviving_clear);
     state->subscriptions.own(connection);
   }
 

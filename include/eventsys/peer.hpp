@@ -8,6 +8,7 @@
 
 EVENTSYS_BEGIN_HEADER
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -30,9 +31,9 @@ enum class LeaveReason : std::uint8_t {
   dropped,      ///< By `Link::drop`.
   refused,      ///< By the admission hook.
   server_full,  ///< The server had `PeerLimits::peers` already.
-  flooding,     ///< The peer sent more than PeerLimits allows.
-  stalled,      ///< The peer fell more than `PeerLimits::send_backlog_bytes` behind.
-  bad_message   ///< The peer sent something unreadable or too large, or made a guard throw.
+  flooding,     ///< The peer sent more than PeerLimits allows, or than another peer could take.
+  stalled,      ///< The peer was past `PeerLimits::send_backlog_bytes`, and not catching up.
+  bad_message   ///< The peer sent something unreadable or too large, or made the server throw.
 };
 
 /// Raised by `Link::poll` once a peer is admitted, before any of its events. On a client it means
@@ -70,14 +71,27 @@ struct PeerLimits {
   std::size_t peers = 64;                             ///< How many may be admitted at once.
   std::size_t message_bytes = std::size_t{64} << 10;  ///< The largest message or offer from a peer.
 
-  /// The rates at which a peer may send. A second's worth may come at once.
+  /// The rates at which a peer may send. It starts with a second's worth, and saves what it
+  /// leaves unused for up to twice the transport's timeout, so that it can catch up after an
+  /// outage.
   std::size_t messages_per_second = 10000;
   std::size_t bytes_per_second = std::size_t{256} << 10;
 
   /// Room for a peer's messages that wait for a poll. Each takes its size and up to 64 bytes.
-  std::size_t receive_backlog_bytes = std::size_t{4} << 20;
-  /// Room for what was sent to a peer, and the peer has yet to confirm.
+  std::size_t receive_backlog_bytes = std::size_t{32} << 20;
+  /// Room for what was sent to a peer, and the peer has yet to confirm. It may go past this for as
+  /// long as it is catching up. docs/multiplayer.md says who is dropped if it is not.
   std::size_t send_backlog_bytes = std::size_t{8} << 20;
+};
+
+/// How a connection is doing, from `Link::status`. What the transport cannot tell is zero.
+struct PeerStatus {
+  /// How long a confirmation takes of late, with the waits for both ends' polls.
+  std::chrono::milliseconds round_trip{0};
+  /// From 0 to 1: the share of reliable data that had to be sent again in the last few seconds.
+  double loss = 0;
+  /// What was sent to the peer, and it has yet to confirm.
+  std::size_t backlog_bytes = 0;
 };
 
 /// How a shared event travels.

@@ -51,9 +51,13 @@ class PeerTransport : public Transport {
   /// need not call `Inbox::leave` for it.
   virtual void disconnect(PeerId peer, LeaveReason reason, const std::string& why) noexcept = 0;
 
-  /// How many bytes the transport holds for a peer that has yet to confirm them. The link drops a
-  /// peer at more than `PeerLimits::send_backlog_bytes`; with this default it never does.
+  /// How many bytes the transport holds for a peer that has yet to confirm them. The link holds
+  /// that to `PeerLimits::send_backlog_bytes`, and takes each fall for a confirmation. With this
+  /// default no peer is ever stalled.
   virtual std::size_t send_backlog(PeerId /*peer*/) const noexcept { return 0; }
+
+  /// The round trip and the loss for `Link::status`, which takes the backlog from `send_backlog`.
+  virtual PeerStatus status(PeerId /*peer*/) const noexcept { return PeerStatus(); }
 
  private:
   friend class detail::Port;

@@ -3,4 +3,5 @@ if(NOT TARGET eventsys::enet)
   return()
 endif()
 
-eventsys_join_test(wire SOURCES enet_test.cpp processes_test.cpp LIBRARIES eventsys::enet)
+eventsys_join_test(wire SOURCES enet_test.cpp processes_test.cpp network_test.cpp soak_test.cpp
+                   LIBRARIES eventsys::enet)

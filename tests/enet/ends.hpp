@@ -1,6 +1,7 @@
 // Servers and clients on loopback, and a client that speaks bare ENet.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <eventsys/enet.hpp>
 #include <optional>
@@ -15,11 +16,19 @@ namespace over_enet {
 using namespace std::chrono_literals;
 using ev::LeaveReason;
 
-/// Its bus keeps the default error handler, so any error fails the test.
+/// So that `heap::live_bytes` counts what ENet holds.
+inline const bool enet_uses_new = [] {
+  const ENetCallbacks callbacks = {[](std::size_t size) { return ::operator new(size); },
+                                   [](void* block) { ::operator delete(block); }, nullptr};
+  return enet_initialize_with_callbacks(ENET_VERSION, &callbacks) == 0;
+}();
+
+/// Any error fails the test, unless that sets a handler of its own.
 template <class Transport>
 struct End {
   End(const auto& options, const ev::LinkOptions& link_options)
       : transport(options), link(bus, transport, link_options) {
+    bus.set_error_handler([](const ev::Error& error) { ADD_FAILURE() << error.what(); });
     bus.subscribe<ev::PeerJoined>([this](const ev::PeerJoined& event) { joined.push_back(event); });
     bus.subscribe<ev::PeerLeft>([this](const ev::PeerLeft& event) { left.push_back(event); });
     bus.subscribe<ev::PeerRefused>(
@@ -69,10 +78,11 @@ struct Client : End<ev::EnetClient> {
 class BareClient {
  public:
   explicit BareClient(std::uint16_t port, enet_uint32 protocol = 0x45560001,
-                      std::size_t channels = 2)
+                      std::size_t channels = 2, enet_uint32 mtu = ENET_HOST_DEFAULT_MTU)
       : host_(enet_host_create(nullptr, 1, channels, 0, 0), &enet_host_destroy) {
     ENetAddress address = {0, port};
     enet_address_set_host(&address, "127.0.0.1");
+    host_->mtu = host_->peers[0].mtu = mtu;
     peer_ = enet_host_connect(host_.get(), &address, channels, protocol);
   }
 
@@ -102,11 +112,13 @@ class BareClient {
       if (event.type != ENET_EVENT_TYPE_RECEIVE) continue;
       packets.emplace_back(reinterpret_cast<const char*>(event.packet->data),
                            event.packet->dataLength);
+      reliable_packets += (event.packet->flags & ENET_PACKET_FLAG_RELIABLE) != 0 ? 1 : 0;
       enet_packet_destroy(event.packet);
     }
   }
 
   std::vector<std::string> packets;
+  int reliable_packets = 0;
 
  private:
   std::unique_ptr<ENetHost, void (*)(ENetHost*)> host_;
@@ -122,6 +134,29 @@ bool until(auto is_done, auto&... ends) {
     std::this_thread::sleep_for(200us);
   }
   return true;
+}
+
+/// Polls all `ends` for a while.
+void play(std::chrono::milliseconds length, auto&... ends) {
+  const auto end = std::chrono::steady_clock::now() + length;
+  until([end] { return std::chrono::steady_clock::now() >= end; }, ends...);
+}
+
+inline bool is_rising(const Ints& values) {
+  return std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
+}
+
+/// A packet of messages.
+inline std::string packet_with(const std::vector<std::string>& messages) {
+  std::string packet(1, '\0');
+  for (const std::string& message : messages) packet += static_cast<char>(message.size()) + message;
+  return packet;
+}
+
+inline bool admit(BareClient& bare, Server& server) {
+  if (!until([&] { return bare.is_connected(); }, server, bare)) return false;
+  bare.send("\x01");
+  return until([&] { return !bare.packets.empty(); }, server, bare);
 }
 
 inline Ints up_to(int count) {

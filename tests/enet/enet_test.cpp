@@ -8,19 +8,6 @@
 
 namespace over_enet {
 
-/// A packet of messages.
-std::string packet_with(const std::vector<std::string>& messages) {
-  std::string packet(1, '\0');
-  for (const std::string& message : messages) packet += static_cast<char>(message.size()) + message;
-  return packet;
-}
-
-bool admit(BareClient& bare, Server& server) {
-  if (!until([&] { return bare.is_connected(); }, server, bare)) return false;
-  bare.send("\x01");
-  return until([&] { return !bare.packets.empty(); }, server, bare);
-}
-
 struct Connected : testing::Test {
   void SetUp() override {
     ASSERT_TRUE(until([&] { return !client.joined.empty(); }, server, client));
@@ -155,6 +142,25 @@ TEST(Enet, OneAddressCanBeHeldToSoManyConnections) {
   EXPECT_EQ(server.joined.size(), 1U);
 }
 
+// Tests stay on loopback, so the address is made up where ENet asks about a datagram.
+TEST(Enet, AnAddressHas16ConnectionsUnlessItIsLoopback) {
+  EXPECT_EQ(ev::EnetServerOptions().connections_per_address, 16U);
+  ev::detail::EnetHost host;
+  const ENetAddress here = ev::detail::EnetHost::resolve("", "127.0.0.1", 0);
+  ASSERT_TRUE(host.open(&here, 1));
+  const auto limit_for = [&host](const char* address) {
+    enet_address_set_host_ip(&host.get()->receivedAddress, address);
+    host.get()->intercept(host.get(), nullptr);
+    return host.get()->duplicatePeers;
+  };
+  EXPECT_EQ(limit_for("203.0.113.127"), 16U);
+  EXPECT_EQ(limit_for("127.0.0.9"), SIZE_MAX);
+  host.limit_per_address(0);
+  EXPECT_EQ(limit_for("203.0.113.127"), SIZE_MAX);
+  host.limit_per_address(16);
+  EXPECT_EQ(limit_for("127.0.0.1"), 16U);
+}
+
 TEST(Enet, SpeaksTheGoldenPackets) {
   Server server;
   BareClient bare(server.port());
@@ -261,6 +267,7 @@ TEST(Enet, ClientsThatNeverGreetDoNotKeepOthersOut) {
 }
 
 TEST_F(Connected, RandomPacketsNeverDisturbTheServerOrAnotherClient) {
+  const Errors refusals(server.bus);
   std::mt19937 random(1);
   const std::string seeds[] = {packet_with({ping(1), ping(2)}),
                                packet_with({golden("link-v1.msgpack").substr(0, 60)}), "\x01hi",

@@ -8,10 +8,6 @@
 
 namespace over_enet {
 
-bool is_rising(const Ints& values) {
-  return std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
-}
-
 /// Joins, and polls until the server is gone.
 int stay(std::uint16_t port) {
   Client client(port);
@@ -74,7 +70,7 @@ TEST(EnetProcesses, AFrozenClientIsDroppedAndDelaysNobody) {
   ASSERT_TRUE(until([&] { return !healthy.joined.empty(); }, server, healthy));
   server.link.share<Ping>();
   int sent = 0;
-  while (server.left.empty() && sent < 100000) {
+  while (server.left.empty() && sent < 2000000) {
     for (int burst = 0; burst < 1000; ++burst) server.bus.raise(Ping{sent++});
     ASSERT_TRUE(until([&] { return std::ssize(healthy.pings) == sent; }, server, healthy));
   }
@@ -120,6 +116,7 @@ bool exchange_over_bad_network(End<Transport>& end, auto&... others) {
 TEST(EnetProcesses, OverABadNetworkReliableEventsArriveOnceAndInOrderAndOthersNeverGoBack) {
   Server server({.bytes_per_second = 1 << 20});
   Relay relay(server.port());
+  relay.network = Relay::bad;
   Process process([&] {
     Client client(relay.port());
     const bool is_right = exchange_over_bad_network(client);

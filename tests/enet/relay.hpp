@@ -5,23 +5,33 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <random>
 #include <stdexcept>
 #include <string>
 
-/// Loses a tenth of the datagrams, repeats a few, and delays each by 1 to 20 ms, which reorders
-/// them.
+/// Loses, repeats and delays datagrams by chance. Unequal delays reorder them.
 class Relay {
  public:
-  explicit Relay(std::uint16_t server_port)
-      : socket_(enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM)) {
+  struct Network {
+    unsigned lost_percent = 0;
+    unsigned repeated_percent = 0;
+    unsigned least_delay_ms = 0;
+    unsigned jitter_ms = 0;
+  };
+  static constexpr Network bad = {10, 3, 1, 19};
+  static constexpr Network down = {100, 0, 0, 0};
+
+  explicit Relay(std::uint16_t server_port, unsigned seed = 1)
+      : socket_(enet_socket_create(ENET_SOCKET_TYPE_DATAGRAM)), random_(seed) {
     enet_address_set_host(&own_, "127.0.0.1");
     server_ = {own_.host, server_port};
     if (enet_socket_bind(socket_, &own_) != 0 || enet_socket_get_address(socket_, &own_) != 0) {
       throw std::runtime_error("the relay has no port");
     }
     enet_socket_set_option(socket_, ENET_SOCKOPT_NONBLOCK, 1);
+    enet_socket_set_option(socket_, ENET_SOCKOPT_RCVBUF, 1 << 20);
   }
   Relay(const Relay&) = delete;
   Relay& operator=(const Relay&) = delete;
@@ -38,10 +48,15 @@ class Relay {
       if (from.port != server_.port) client_ = from;
       const Datagram datagram = {from.port == server_.port ? client_ : server_,
                                  std::string(bytes, bytes + size), ++count_};
-      const auto luck = random_() % 100;
-      lost += luck < 10 ? 1 : 0;
-      for (int copies = luck < 10 ? 0 : luck < 13 ? 2 : 1; copies != 0; --copies) {
-        under_way_.emplace(now + std::chrono::milliseconds(1 + random_() % 20), datagram);
+      const bool is_lost =
+          random_() % 100 < network.lost_percent || (loses && loses(datagram.bytes));
+      lost += is_lost ? 1 : 0;
+      for (int copies = is_lost                                      ? 0
+                        : random_() % 100 < network.repeated_percent ? 2
+                                                                     : 1;
+           copies != 0; --copies) {
+        const auto delay = network.least_delay_ms + random_() % (network.jitter_ms + 1);
+        under_way_.emplace(now + std::chrono::milliseconds(delay), datagram);
       }
     }
     for (; !under_way_.empty() && under_way_.begin()->first <= now;
@@ -54,6 +69,8 @@ class Relay {
     }
   }
 
+  Network network;
+  std::function<bool(const std::string& datagram)> loses;  // Besides those that chance takes.
   int lost = 0;
   int reordered = 0;
 
@@ -68,7 +85,7 @@ class Relay {
   ENetAddress own_ = {};
   ENetAddress server_ = {};
   ENetAddress client_ = {};
-  std::mt19937 random_{1};
+  std::mt19937 random_;
   std::multimap<std::chrono::steady_clock::time_point, Datagram> under_way_;
   int count_ = 0;
   int last_sent_ = 0;

@@ -2,7 +2,8 @@ if(NOT TARGET wire_cxx${newest_standard})
   return()
 endif()
 
-eventsys_join_test(wire SOURCES link_test.cpp forward_test.cpp peers_test.cpp)
+eventsys_join_test(wire SOURCES link_test.cpp forward_test.cpp peers_test.cpp limits_test.cpp
+                   harm_test.cpp cause_test.cpp order_test.cpp)
 
 eventsys_add_misuses(link misuse.cpp -DMSGPACK_NO_BOOST -idirafter${EVENTSYS_MSGPACK_INCLUDE_DIR})
 foreach(component IN ITEMS nats enet)

@@ -29,8 +29,9 @@ TEST_F(Linked, AForwardedRaiseActsLikeALocalOne) {
   EXPECT_EQ(pongs, Ints{3});
   EXPECT_FALSE(client.bus->raise<Key>(1, true)) << "nobody serves it";
   EXPECT_EQ(
-      error_of([&] { client.bus->raise<Divide>(7, 0, quotient, note); }),
-      R"(eventsys: the call of Divide failed: a handler on the serving bus threw "division by zero".)");
+      stderr_of([&] { client.bus->raise<Divide>(7, 0, quotient, note); }),
+      R"(eventsys: the call of Divide failed: a handler on the serving bus threw "division by zero".)"
+      "\n");
 }
 
 TEST(Link, AForwardedRaiseEndsWithoutAReply) {

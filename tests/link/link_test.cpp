@@ -2,6 +2,7 @@
 #include <eventsys/coro.hpp>
 
 #include "linked.hpp"
+#include "support/heap.hpp"
 
 using namespace std::literals;
 using Status = ev::CallStatus;
@@ -150,7 +151,7 @@ TEST(Link, AFullInboxCountsAndReportsEachDropAfterDeliveringTheRest) {
   probe.link.accept<Ping>();
   const Values<Ping> heard(probe.bus);
   for (char value = 0; value < 100; ++value) probe.arrive(ping(value));
-  const std::string error = error_of([&] { probe.link.poll(); });
+  const std::string error = stderr_of([&] { probe.link.poll(); });
   ASSERT_GT(heard.size(), 10U);
   EXPECT_EQ(heard.back() + 1, static_cast<int>(heard.size()));
   EXPECT_EQ(heard.size() + probe.link.dropped(), 100U);
@@ -200,6 +201,24 @@ TEST(Link, ATransportWithoutAThreadIsPumped) {
   EXPECT_TRUE(socket.link.wait_for(std::chrono::milliseconds::max()));
   socket.link.poll();
   EXPECT_EQ(heard, (Ints{1, 2}));
+}
+
+TEST(Link, AWaitPumpsAlsoWhenAMessageIsWaiting) {
+  struct Socket : Probe {
+    void pump(std::chrono::nanoseconds wait) override { waits.push_back(wait); }
+    std::vector<std::chrono::nanoseconds> waits;
+  } socket;
+  socket.arrive(ping(1));
+  EXPECT_TRUE(socket.link.wait_for(1h));
+  EXPECT_EQ(socket.waits, std::vector{0ns});
+}
+
+TEST(Link, TheInboxGivesItsPeakBack) {
+  Probe probe;
+  const std::ptrdiff_t before = heap::live_bytes();
+  for (int sent = 0; sent < 20000; ++sent) probe.arrive(ping(1));
+  for (int frame = 0; frame < 500; ++frame) probe.feed(ping(1));
+  EXPECT_LT(heap::live_bytes() - before, 10000);
 }
 
 TEST(Link, ATransportServesOneLink) {

@@ -1,6 +1,7 @@
 // A server's transport whose clients are the test.
 #pragma once
 
+#include <algorithm>
 #include <eventsys/link.hpp>
 #include <map>
 #include <string>
@@ -17,11 +18,18 @@ struct Hub : ev::PeerTransport {
     last_delivery = delivery;
     for (const ev::PeerId peer : peers) {
       sent[peer].emplace_back(message.data, message.size);
-      if (!confirms) backlogs[peer] += message.size;
+      if (takes_per_pump.contains(peer)) backlogs[peer] += message.size;
     }
   }
+  void pump(std::chrono::nanoseconds wait) override {
+    for (const auto& [peer, bytes] : takes_per_pump)
+      backlogs[peer] -= std::min(backlogs[peer], bytes);
+    PeerTransport::pump(wait);
+  }
   void admit(ev::PeerId peer) override { admitted.push_back(peer); }
-  void disconnect(ev::PeerId peer, ev::LeaveReason reason, const std::string&) noexcept override {
+  void disconnect(ev::PeerId peer, ev::LeaveReason reason,
+                  const std::string& why) noexcept override {
+    goodbyes += why;
     disconnected[peer] = reason;
   }
   std::size_t send_backlog(ev::PeerId peer) const noexcept override {
@@ -33,7 +41,8 @@ struct Hub : ev::PeerTransport {
   }
 
   int sends = 0;
-  bool confirms = true;
+  std::string goodbyes;
+  std::map<ev::PeerId, std::size_t> takes_per_pump;  // The other peers confirm all at once.
   ev::Delivery last_delivery = ev::Delivery::reliable;
   std::map<ev::PeerId, std::vector<std::string>> sent;
   std::map<ev::PeerId, std::size_t> backlogs;

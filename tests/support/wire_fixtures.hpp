@@ -31,6 +31,13 @@ std::string error_of(Action action) {
   return "no error";
 }
 
+template <class Action>
+std::string stderr_of(Action action) {
+  testing::internal::CaptureStderr();
+  action();
+  return testing::internal::GetCapturedStderr();
+}
+
 inline testing::AssertionResult holds(const std::string& text, const std::string& part) {
   if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
   return testing::AssertionFailure() << '"' << text << "\" lacks \"" << part << '"';

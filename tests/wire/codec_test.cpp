@@ -8,6 +8,7 @@
 #include <random>
 #include <set>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "support/heap.hpp"
 #include "support/wire_fixtures.hpp"
@@ -345,6 +346,46 @@ TEST(Names, ThatClashOrAreUnsafeAreErrorsAtSetUp) {
   probe.link.share<Spaced>();
   EXPECT_TRUE(probe.errors.one_with(R"(under the name "a b\x0d\x0aPUB")"));
   EXPECT_EQ(probe.bus.listener_count<Spaced>(), 0U);
+}
+
+struct CountedEquality {
+  static inline std::size_t calls = 0;
+  bool operator()(std::int64_t first, std::int64_t second) const {
+    return ++calls, first == second;
+  }
+};
+
+TEST(Codec, AHashedContainerTakesAboutAsManyComparisonsWhateverItsKeys) {
+  using Hash = std::hash<std::int64_t>;
+  using Set = std::unordered_set<std::int64_t, Hash, CountedEquality>;
+  using Map = std::unordered_multimap<std::int64_t, int, Hash, CountedEquality>;
+  constexpr std::size_t count = 2000;
+  // Each round's keys also collide in the table that the round before it ended with.
+  std::int64_t step = 1;
+  for (int round = 0; round < 4; ++round) {
+    std::vector<std::int64_t> keys;
+    std::vector<std::pair<std::int64_t, int>> entries;
+    for (int at = 0; at < int{count}; ++at) {
+      keys.push_back(at * step);
+      entries.emplace_back(round == 0 ? 7 : at * step, at);
+    }
+    CountedEquality::calls = 0;
+    const Set set = decode<Set>(encode(keys));
+    EXPECT_EQ(decode<Map>(encode(entries)).size(), count);
+    EXPECT_LT(CountedEquality::calls, 20 * count) << round;
+    EXPECT_EQ(set, Set(keys.begin(), keys.end()));
+    step *= static_cast<std::int64_t>(set.bucket_count());
+  }
+}
+
+TEST(Codec, AHashedContainerIsReadWholeEvenIfAllItsKeysCollide) {
+  struct Constant {
+    std::size_t operator()(int) const { return 0; }
+  };
+  std::unordered_set<int, Constant> keys;
+  for (int key = 0; key < 600; ++key) keys.insert(key);
+  EXPECT_TRUE(survives(keys));
+  EXPECT_TRUE(survives(std::unordered_multiset<bool>{true, true, false}));
 }
 
 }  // namespace

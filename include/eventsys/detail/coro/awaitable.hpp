@@ -38,7 +38,8 @@ class [[nodiscard]] Awaitable : Suspension {
     find_awaited = [](Suspension& self) noexcept { return wait_of(self).awaited(); };
     if (sleeper.task != nullptr) sleeper.task->suspension = this;
     const auto wake = [](void* own, WaitEnd) noexcept { return *static_cast<Sleeper*>(own); };
-    if (!wait_of(*this).arm(Waker{wake, &sleeper})) cancel(sleeper.task);
+    if (!wait_of(*this).arm(Waker{wake, &sleeper})) return cancel(sleeper.task);
+    if (sleeper.task != nullptr) sleeper.task->note_wait(wait_of(*this).awaited());
   }
 
   auto await_resume() { return wait_of(*this).take(); }

@@ -88,6 +88,8 @@ struct TaskState : NonCopyable {
   Sleeper* successor = nullptr;  // In the `resume` that runs this, if one does.
   TaskState* next_cancelled = nullptr;
   std::exception_ptr error;
+  WeakCore bus;      // That of its first wait.
+  Cause cause = {};  // What started it, on that bus. If it is set, the task always runs under it.
   bool running = true;
   bool has_suspended = false;
   bool done = false;
@@ -103,6 +105,15 @@ struct TaskState : NonCopyable {
 #endif
 
   bool is_ending() const noexcept { return in_owner.is_ending || in_object.is_ending; }
+
+  /// Until its first wait, it still runs under the cause that started it.
+  void note_wait(const Awaited& awaited) noexcept {
+    if (bus.get() != nullptr) return;
+    Core* const first = awaited.task != nullptr ? awaited.task->bus.get() : awaited.bus;
+    if (first == nullptr) return;
+    bus = WeakCore(*first);
+    cause = cause_of(*first).indirect();
+  }
 
   /// Takes the watcher's line out, so that it can be told after the frame has gone.
   Lifeline take_watcher() noexcept {

@@ -32,7 +32,14 @@ EVENTSYS_IMPL void resume(Sleeper next) {
   while (next.frame && (next.task == nullptr || !next.task->is_ending())) {
     const Sleeper now = std::exchange(next, Sleeper());
     if (now.task != nullptr) now.task->successor = &next;
-    now.frame.resume();
+    Core* const bus =
+        now.task != nullptr && now.task->cause.is_set() ? now.task->bus.get() : nullptr;
+    if (bus == nullptr) {
+      now.frame.resume();
+    } else {
+      const CauseScope scope(*bus, now.task->cause);
+      now.frame.resume();
+    }
   }
 }
 

@@ -6,25 +6,27 @@
 #include <chrono>
 #include <cstddef>
 #include <string>
-#include <vector>
 
-#include "packets.hpp"
+#include "send_window.hpp"
+#include "upkeep.hpp"
 
 namespace ev {
 namespace detail {
 
-/// The most that ENet sends in one datagram.
-constexpr std::size_t datagram_payload =
-    ENET_HOST_DEFAULT_MTU - sizeof(ENetProtocolHeader) - sizeof(ENetProtocolSendFragment);
+constexpr std::size_t datagram_overhead =
+    sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment);
+
+/// The most that shares one datagram, unless a smaller MTU was negotiated.
+constexpr std::size_t datagram_payload = ENET_HOST_DEFAULT_MTU - datagram_overhead;
 constexpr std::size_t room_for_messages = datagram_payload - sizeof(PacketKind);
 
-/// ENet's packets point to it, so it stays in place until their host is destroyed.
 class EnetConnection : NonCopyable {
  public:
   enum class Stage {
     unused,
-    greeting,  // A server waits for the hello, or a client for the welcome.
-    offered,   // A server waits for its link to admit the peer.
+    connecting,  // A server waits for the end of ENet's handshake.
+    greeting,    // A server waits for the hello, or a client for the welcome.
+    offered,     // A server waits for its link to admit the peer.
     open,
     leaving  // It waits for its goodbye to be confirmed.
   };
@@ -32,22 +34,28 @@ class EnetConnection : NonCopyable {
   Stage stage = Stage::unused;
   ENetPeer* peer = nullptr;
   PeerId id = PeerId::none;
-  std::chrono::steady_clock::time_point deadline;  // For greeting or leaving.
+  Pulse pulse;
+  LossMeter loss;
+  enet_uint32 last_confirmation = 0;                   // By ENet's clock.
+  std::chrono::steady_clock::time_point linger_until;  // Once it is leaving.
 
-  /// The bytes that ENet or this holds for the peer, besides one datagram.
-  std::size_t backlog() const noexcept { return backlog_; }
-  bool has_unsent() const noexcept { return !held_.empty() || batches_[0].size != 0; }
+  /// The reliable bytes that ENet or this holds for the peer, besides one datagram.
+  std::size_t backlog() const noexcept { return window_.backlog(); }
+  bool has_unsent() const noexcept { return window_.has_waiting() || batches_[0].size != 0; }
 
   std::string address() const;
 
   /// Adds whole messages, with their sizes, to those that will share a datagram.
   void add(Text messages, Delivery delivery);
 
-  /// Hands all that waits to ENet, if the connection is open.
+  /// Hands to ENet what waits and has room, once the connection has been open.
   void flush();
 
   /// Hands one packet to ENet, ahead of all that waits.
-  void send(Text bytes, Delivery delivery = Delivery::reliable);
+  void send_now(Text packet) { window_.send_now(*peer, packet); }
+
+  /// Sends a last packet. It follows all that waits, unless the connection was never open.
+  void send_last(Text packet);
 
   /// Forgets what ENet was not given.
   void discard_unsent() noexcept;
@@ -58,26 +66,26 @@ class EnetConnection : NonCopyable {
     char packet[datagram_payload];  // The first byte stays 0, which is PacketKind::messages.
   };
 
-  // On one channel, ENet would hold an unreliable packet back behind a lost reliable one.
-  static enet_uint8 channel_of(Delivery delivery) noexcept {
-    return delivery == Delivery::reliable ? 0 : 1;
+  std::size_t payload() const noexcept {
+    const std::size_t negotiated = peer->mtu - datagram_overhead;
+    return negotiated < datagram_payload ? negotiated : datagram_payload;
   }
 
-  static void ENET_CALLBACK on_packet_freed(ENetPacket* packet) {
-    static_cast<EnetConnection*>(packet->userData)->backlog_ -= packet->dataLength;
+  Batch& batch_for(Delivery delivery) noexcept {
+    return batches_[delivery == Delivery::reliable ? 0 : 1];
   }
 
   void flush(Delivery delivery) {
-    Batch& batch = batches_[channel_of(delivery)];
-    if (batch.size != 0) send_or_hold(Text{batch.packet, 1 + batch.size}, delivery);
+    Batch& batch = batch_for(delivery);
+    if (batch.size != 0) send(Text{batch.packet, 1 + batch.size}, delivery);
     batch.size = 0;
   }
 
-  void send_or_hold(Text packet, Delivery delivery);
+  void add_one_by_one(Text messages, Delivery delivery);
+  void send(Text packet, Delivery delivery);
 
-  Batch batches_[2] = {};          // By channel.
-  std::vector<std::string> held_;  // A client's packets from before its welcome.
-  std::size_t backlog_ = 0;
+  Batch batches_[2] = {};
+  SendWindow window_;
 };
 
 }  // namespace detail

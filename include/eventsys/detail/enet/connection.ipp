@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstring>
-#include <new>
 
 #include "connection.hpp"
 
@@ -16,53 +15,48 @@ EVENTSYS_IMPL std::string EnetConnection::address() const {
 }
 
 EVENTSYS_IMPL void EnetConnection::add(Text messages, Delivery delivery) {
-  Batch& batch = batches_[channel_of(delivery)];
-  if (messages.size > room_for_messages - batch.size) flush(delivery);
-  if (messages.size > room_for_messages) {
-    return send_or_hold(text_of(packet_of(PacketKind::messages, messages.copy())), delivery);
-  }
+  const std::size_t room = payload() - sizeof(PacketKind);
+  if (messages.size > room) return add_one_by_one(messages, delivery);
+  Batch& batch = batch_for(delivery);
+  if (batch.size + messages.size > room) flush(delivery);
   std::memcpy(batch.packet + 1 + batch.size, messages.data, messages.size);
   batch.size += messages.size;
 }
 
 EVENTSYS_IMPL void EnetConnection::flush() {
-  if (stage != Stage::open) return;
-  for (std::string& packet : held_) {
-    if (!packet.empty()) send(text_of(packet));
-    backlog_ -= packet.size();
-    packet.clear();
-  }
-  held_.clear();
+  if (stage != Stage::open && stage != Stage::leaving) return;
+  window_.advance(*peer);
   flush(Delivery::reliable);
   flush(Delivery::unreliable);
 }
 
-EVENTSYS_IMPL void EnetConnection::send(Text bytes, Delivery delivery) {
-  // Otherwise ENet is about to report its end.
-  if (peer->state != ENET_PEER_STATE_CONNECTED) return;
-  const enet_uint32 flags =
-      delivery == Delivery::reliable ? enet_uint32{ENET_PACKET_FLAG_RELIABLE} : 0U;
-  ENetPacket* const packet = enet_packet_create(bytes.data, bytes.size, flags);
-  if (packet == nullptr) throw std::bad_alloc();
-  packet->userData = this;
-  packet->freeCallback = &on_packet_freed;
-  backlog_ += bytes.size;
-  if (enet_peer_send(peer, channel_of(delivery), packet) == 0) return;
-  enet_packet_destroy(packet);
-  throw std::bad_alloc();
+EVENTSYS_IMPL void EnetConnection::send_last(Text packet) {
+  stage == Stage::open ? flush() : discard_unsent();
+  window_.send(*peer, packet, payload());
 }
 
 EVENTSYS_IMPL void EnetConnection::discard_unsent() noexcept {
-  for (const std::string& packet : held_) backlog_ -= packet.size();
-  held_.clear();
+  window_.discard_waiting();
   for (Batch& batch : batches_) batch.size = 0;
 }
 
-EVENTSYS_IMPL void EnetConnection::send_or_hold(Text packet, Delivery delivery) {
-  if (stage == Stage::open && held_.empty()) return send(packet, delivery);
-  if (delivery == Delivery::unreliable) return;
-  held_.push_back(packet.copy());
-  backlog_ += packet.size;
+EVENTSYS_IMPL void EnetConnection::add_one_by_one(Text messages, Delivery delivery) {
+  const char* start = messages.data;
+  split_messages(messages, [&](Text message) {
+    const Text sized = {start, static_cast<std::size_t>(message.data + message.size - start)};
+    start += sized.size;
+    if (sized.size < payload()) return add(sized, delivery);
+    flush(delivery);
+    send(text_of(packet_of(PacketKind::messages, sized.copy())), delivery);
+  });
+}
+
+EVENTSYS_IMPL void EnetConnection::send(Text packet, Delivery delivery) {
+  if (delivery == Delivery::reliable) {
+    stage == Stage::open ? window_.send(*peer, packet, payload()) : window_.keep(packet, payload());
+  } else if (stage == Stage::open) {
+    send_packet(*peer, packet, delivery);
+  }
 }
 
 }  // namespace detail

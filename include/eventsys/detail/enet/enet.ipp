@@ -22,19 +22,21 @@ EVENTSYS_IMPL EnetServer::EnetServer(const EnetServerOptions& options)
                 ". Check that the address is this machine's, and that the port is free.");
   }
   port_ = host().get()->address.port;
-  if (options.connections_per_address != 0)
-    host().get()->duplicatePeers = options.connections_per_address;
+  if (options.connections_per_address.was_set_)
+    host().limit_per_address(options.connections_per_address);
 }
 
 EVENTSYS_IMPL void EnetServer::start(const PeerLimits& limits) {
   // ENet visits every connection in each service, and has used none yet. The spare ones are for
   // clients on their way in or out, and for telling those that come too late.
   if (limits.peers < most_connections / 2 - 16) host().get()->peerCount = 2 * limits.peers + 16;
+  host().expect(limits.peers < most_connections ? limits.peers : std::size_t{most_connections});
   // A message that is too large is still taken up to 1 MiB, so that its sender learns why.
   const std::size_t mebibyte = std::size_t{1} << 20;
   const std::size_t message =
       clamped(limits.message_bytes, mebibyte) + 1 + detail::longest_size_prefix;
-  host().limit_incoming(message, message + clamped(limits.receive_backlog_bytes, mebibyte));
+  // An honest client's window ends with one message, and ENet keeps two unreliable ones in part.
+  host().limit_incoming(message, detail::SendWindow::most_bytes + 4 * message);
 }
 
 EVENTSYS_IMPL void EnetServer::pump(std::chrono::nanoseconds wait) {
@@ -42,11 +44,14 @@ EVENTSYS_IMPL void EnetServer::pump(std::chrono::nanoseconds wait) {
   if (!host().is_open()) return;
   ENetPeer* const first = host().get()->peers;
   ENetPeer* const end = first + host().get()->peerCount;
-  const auto is_free = [](const ENetPeer& peer) {
-    return peer.state == ENET_PEER_STATE_DISCONNECTED;
-  };
   const Clock::time_point now = Clock::now();
-  if (std::any_of(first, end, is_free)) last_had_room_ = now;
+  for (ENetPeer* peer = first; peer != end; ++peer) {
+    if (peer->state == ENET_PEER_STATE_DISCONNECTED) last_had_room_ = now;
+    // ENet has no event for this, and would time it out by the wall clock.
+    if (peer->state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT && connection_of(*peer) == nullptr) {
+      begin(*peer, Stage::connecting);
+    }
+  }
   // Clients that never greet must not keep the rest out, who try again for as long as their
   // timeout.
   if (now - last_had_room_ >= std::chrono::seconds(1))
@@ -54,9 +59,10 @@ EVENTSYS_IMPL void EnetServer::pump(std::chrono::nanoseconds wait) {
 }
 
 EVENTSYS_IMPL void EnetServer::evict_if_mute(ENetPeer& peer) {
-  auto* const connection = static_cast<detail::EnetConnection*>(peer.data);
+  detail::EnetConnection* const connection = connection_of(peer);
   if (peer.state == ENET_PEER_STATE_ACKNOWLEDGING_CONNECT) {
     enet_peer_reset(&peer);
+    if (connection != nullptr) connection->stage = Stage::unused;
   } else if (connection != nullptr && connection->stage == Stage::greeting) {
     cut_off(*connection, LeaveReason::timed_out, "it sent no hello, and its place was needed");
   }
@@ -111,10 +117,16 @@ EVENTSYS_IMPL EnetClient::EnetClient(const EnetClientOptions& options)
                                                   detail::EnetHost::channels, detail::enet_protocol)
                               : nullptr;
   if (server == nullptr) throw Error("an EnetClient cannot open a socket.");
-  name(begin(*server), PeerId::server);
+  name(begin(*server, Stage::greeting), PeerId::server);
 }
 
 EVENTSYS_IMPL EnetClient::~EnetClient() { close(); }
+
+EVENTSYS_IMPL void EnetClient::pump(std::chrono::nanoseconds wait) {
+  // A program that only waits must not lose reliable events to a full inbox.
+  if (host().is_open()) host().refuse_packets(is_inbox_crowded());
+  EnetTransport::pump(wait);
+}
 
 EVENTSYS_IMPL void EnetClient::greet(detail::EnetConnection& connection, std::uint32_t /*data*/) {
   if (connection.stage != Stage::greeting) return;

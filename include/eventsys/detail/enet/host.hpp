@@ -17,6 +17,7 @@ class EnetHost : NonCopyable {
   enum : std::size_t {
     channels = 2,
     most_out_of_order = 1024,
+    usual_per_address = 16,
     largest_packet = ENET_HOST_DEFAULT_MAXIMUM_PACKET_SIZE
   };
 
@@ -31,48 +32,67 @@ class EnetHost : NonCopyable {
 
   void close() noexcept;
 
-  bool limits_incoming() const noexcept { return host_->intercept != nullptr; }
   bool is_open() const noexcept { return host_ != nullptr; }
   ENetHost* get() const noexcept { return host_; }
 
+  /// Holds each IP address to so many connections, or to none if that is 0. Until this is called, a
+  /// server allows `usual_per_address`, and loopback any number.
+  void limit_per_address(std::size_t connections) noexcept;
+
   /// Bounds what ENet holds for each peer while it puts packets together and in order.
   void limit_incoming(std::size_t packet, std::size_t waiting) noexcept;
+
+  /// While this is on, ENet confirms no packet, so that reliable ones are sent again.
+  void refuse_packets(bool refuses) const noexcept {
+    host_->maximumWaitingData = refuses ? 0 : std::size_t{ENET_HOST_DEFAULT_MAXIMUM_WAITING_DATA};
+  }
+
+  /// Makes room for what so many peers may send between two services.
+  void expect(std::size_t peers) noexcept;
 
   /// Whether too many of a peer's packets wait for an earlier one. ENet bounds only their bytes, so
   /// it would keep empty ones without end.
   static bool is_overfull(ENetPeer& peer) noexcept;
 
-  /// Sends, waits up to `wait_ms` for an event, and calls `handle` with each that has come. It
-  /// reads only so much, so that it ends in a flood.
+  /// Returns once a datagram has come, or after `most_ms`. ENet's own wait reads the wall clock.
+  void wait(enet_uint32 most_ms) const noexcept;
+
+  /// Sends, and calls `handle` with each event that has come. It reads only so much, so that it
+  /// ends in a flood. False if there was no event.
   template <class Handle>
-  void service(enet_uint32 wait_ms, Handle handle) {
+  bool service(Handle handle) {
+    bool has_handled = false;
     const enet_uint32 first = host_->totalReceivedPackets;
-    for (int round = 0; round < 256 && host_->totalReceivedPackets - first < 1024; ++round) {
+    for (int round = 0; round < 256 && host_->totalReceivedPackets - first < most_datagrams_;
+         ++round) {
       const enet_uint32 before = host_->totalReceivedPackets;
       ENetEvent event;
       // ENet has one limit for both directions, but only reads its socket here.
       host_->maximumPacketSize = largest_incoming_;
-      const int result = enet_host_service(host_, &event, round == 0 ? wait_ms : 0);
+      const int result = enet_host_service(host_, &event, 0);
       host_->maximumPacketSize = largest_packet;
       // An error is no reason to stop: any stranger can cause one, with an oversized datagram.
-      if (result == 0 && host_->totalReceivedPackets - before < datagrams_per_service) return;
+      if (result == 0 && host_->totalReceivedPackets - before < datagrams_per_service) break;
       if (result <= 0) continue;
       // A disconnect discards the packets that wait, so all are taken before ENet reads on.
       do {
         const auto free_packet = finally([&event] { enet_packet_destroy(event.packet); });
         handle(event);
       } while (enet_host_check_events(host_, &event) > 0);
+      has_handled = true;
     }
+    return has_handled;
   }
 
  private:
   enum : enet_uint32 { datagrams_per_service = 256 };
 
-  static std::size_t length_of(ENetList& list) noexcept;
   static int ENET_CALLBACK ignore_if_overfull(ENetHost* host, ENetEvent* /*event*/);
+  static int ENET_CALLBACK spare_loopback(ENetHost* host, ENetEvent* event);
 
   ENetHost* host_ = nullptr;
   std::size_t largest_incoming_ = largest_packet;
+  std::size_t most_datagrams_ = 0;
 };
 
 }  // namespace detail

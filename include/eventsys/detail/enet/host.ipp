@@ -1,9 +1,12 @@
 // The bodies for host.hpp.
 #pragma once
 
+#include <initializer_list>
+
 #include "../../error.hpp"
 #include "../extension/text.hpp"
 #include "host.hpp"
+#include "upkeep.hpp"
 
 namespace ev {
 namespace detail {
@@ -29,7 +32,10 @@ EVENTSYS_IMPL ENetAddress EnetHost::resolve(const char* option, const std::strin
 
 EVENTSYS_IMPL bool EnetHost::open(const ENetAddress* address, std::size_t connections) noexcept {
   host_ = enet_host_create(address, connections, channels, 0, 0);
-  return is_open();
+  if (!is_open()) return false;
+  if (address != nullptr) host_->intercept = &spare_loopback;
+  expect(1);
+  return true;
 }
 
 EVENTSYS_IMPL void EnetHost::close() noexcept {
@@ -40,24 +46,41 @@ EVENTSYS_IMPL void EnetHost::close() noexcept {
 EVENTSYS_IMPL void EnetHost::limit_incoming(std::size_t packet, std::size_t waiting) noexcept {
   largest_incoming_ = packet;
   host_->maximumWaitingData = waiting;
+}
+
+EVENTSYS_IMPL void EnetHost::limit_per_address(std::size_t connections) noexcept {
+  host_->duplicatePeers = connections != 0 ? connections : SIZE_MAX;
   host_->intercept = &ignore_if_overfull;
+}
+
+EVENTSYS_IMPL void EnetHost::expect(std::size_t peers) noexcept {
+  most_datagrams_ = 2048 + 16 * peers;
+  // It is only a limit. Linux lowers one that is too high, and other systems refuse it.
+  const std::size_t wanted = (peers < 64 ? 64 : peers) * ENET_PROTOCOL_MAXIMUM_WINDOW_SIZE;
+  for (const ENetSocketOption buffer : {ENET_SOCKOPT_RCVBUF, ENET_SOCKOPT_SNDBUF}) {
+    int size = static_cast<int>(wanted);
+    while (size > ENET_HOST_RECEIVE_BUFFER_SIZE &&
+           enet_socket_set_option(host_->socket, buffer, size) != 0)
+      size /= 2;
+  }
+}
+
+EVENTSYS_IMPL void EnetHost::wait(enet_uint32 most_ms) const noexcept {
+  enet_uint32 condition = ENET_SOCKET_WAIT_RECEIVE | ENET_SOCKET_WAIT_INTERRUPT;
+  enet_socket_wait(host_->socket, &condition, most_ms);
 }
 
 EVENTSYS_IMPL bool EnetHost::is_overfull(ENetPeer& peer) noexcept {
   std::size_t waiting = 0;
-  for (std::size_t channel = 0; channel < peer.channelCount; ++channel) {
-    waiting += length_of(peer.channels[channel].incomingReliableCommands) +
-               length_of(peer.channels[channel].incomingUnreliableCommands);
-  }
+  for_each_incomplete(peer, [&waiting](const ENetIncomingCommand&) { ++waiting; });
   return waiting > most_out_of_order;
 }
 
-// ENet's own function for this is not part of its API.
-EVENTSYS_IMPL std::size_t EnetHost::length_of(ENetList& list) noexcept {
-  std::size_t length = 0;
-  for (auto* at = enet_list_begin(&list); at != enet_list_end(&list); at = enet_list_next(at))
-    ++length;
-  return length;
+// ENet has one limit for all addresses, and looks at it just after this.
+EVENTSYS_IMPL int ENET_CALLBACK EnetHost::spare_loopback(ENetHost* host, ENetEvent* event) {
+  const bool is_loopback = ENET_NET_TO_HOST_32(host->receivedAddress.host) >> 24 == 127;
+  host->duplicatePeers = is_loopback ? SIZE_MAX : std::size_t{usual_per_address};
+  return ignore_if_overfull(host, event);
 }
 
 EVENTSYS_IMPL int ENET_CALLBACK EnetHost::ignore_if_overfull(ENetHost* host, ENetEvent* /*event*/) {

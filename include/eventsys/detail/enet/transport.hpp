@@ -33,8 +33,11 @@ class EnetTransport : public PeerTransport {
 
   EnetHost& host() noexcept { return host_; }
 
-  /// Begins the greeting with one of the host's peers.
-  EnetConnection& begin(ENetPeer& peer);
+  /// Begins to look after one of the host's peers.
+  EnetConnection& begin(ENetPeer& peer, Stage stage);
+
+  /// Whether more than half of the inbox is taken.
+  bool is_inbox_crowded() const;
 
   void name(EnetConnection& connection, PeerId id) {
     by_id_.insert(static_cast<std::uint64_t>(id)) = &connection;
@@ -47,7 +50,7 @@ class EnetTransport : public PeerTransport {
   }
 
   void send_now(EnetConnection& connection, const std::string& packet) {
-    connection.send(text_of(packet));
+    connection.send_now(text_of(packet));
     has_unflushed_ = true;
   }
 
@@ -65,6 +68,12 @@ class EnetTransport : public PeerTransport {
   void close() noexcept override;
 
   void pump(std::chrono::nanoseconds wait) override;
+
+  /// The connection of one of the host's peers, unless that is unused.
+  static EnetConnection* connection_of(const ENetPeer& peer) noexcept {
+    auto* const connection = static_cast<EnetConnection*>(peer.data);
+    return connection != nullptr && connection->stage != Stage::unused ? connection : nullptr;
+  }
 
  private:
   /// The latest messages, while they are for the same peers. They are copied to each as one.
@@ -85,11 +94,14 @@ class EnetTransport : public PeerTransport {
     return connection != nullptr ? connection->backlog() : 0;
   }
 
+  PeerStatus status(PeerId peer) const noexcept override;
+
   /// Gives ENet what waits to share a datagram. False if it has nothing new.
   bool hand_over();
 
   void handle(const ENetEvent& event);
   void receive(EnetConnection& connection, Text packet, bool is_reliable);
+  bool has_shown_life(EnetConnection& connection) const noexcept;
   void look_after(EnetConnection& connection, Clock::time_point now);
   std::string silence() const;
   void say_goodbye(EnetConnection& connection, LeaveReason reason, const std::string& why);
@@ -101,6 +113,7 @@ class EnetTransport : public PeerTransport {
   void hang_up(EnetConnection& connection, LeaveReason reason) noexcept;
   void retire(EnetConnection& connection, Stage stage) noexcept;
 
+  const bool is_server_;
   const std::chrono::milliseconds timeout_;
   const std::chrono::milliseconds linger_;
   std::vector<std::unique_ptr<EnetConnection>> connections_;  // One for each ENetPeer ever used.

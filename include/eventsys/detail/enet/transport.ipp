@@ -1,6 +1,7 @@
 // The bodies for transport.hpp.
 #pragma once
 
+#include <mutex>
 #include <stdexcept>
 
 #include "../extension/ticks.hpp"
@@ -12,24 +13,29 @@ namespace detail {
 
 EVENTSYS_IMPL EnetTransport::EnetTransport(Role role, std::chrono::milliseconds timeout,
                                            std::chrono::milliseconds linger)
-    : PeerTransport(role), timeout_(timeout), linger_(linger) {
+    : PeerTransport(role), is_server_(role == Role::server), timeout_(timeout), linger_(linger) {
   if (timeout.count() <= 0 || timeout > std::chrono::hours(1)) {
     throw Error("an ENet transport needs a timeout of more than zero and at most an hour.");
   }
+  inbox()->quotas_.set_timeout(timeout);
 }
 
-EVENTSYS_IMPL EnetConnection& EnetTransport::begin(ENetPeer& peer) {
+EVENTSYS_IMPL EnetConnection& EnetTransport::begin(ENetPeer& peer, Stage stage) {
   if (peer.data == nullptr) {
     connections_.push_back(std::unique_ptr<EnetConnection>(new EnetConnection));
     peer.data = connections_.back().get();
   }
   EnetConnection& connection = *static_cast<EnetConnection*>(peer.data);
   connection.peer = &peer;
-  connection.stage = Stage::greeting;
-  connection.deadline = Clock::time_point();
-  const auto wait = static_cast<enet_uint32>(timeout_.count());
-  enet_peer_timeout(&peer, 0, wait, wait);
+  connection.stage = stage;
+  connection.pulse.start(peer, timeout_);
+  connection.loss = LossMeter();
   return connection;
+}
+
+EVENTSYS_IMPL bool EnetTransport::is_inbox_crowded() const {
+  const std::lock_guard<std::mutex> lock(inbox()->mutex_);
+  return inbox()->waiting_.bytes() > inbox()->room_ / 2;
 }
 
 EVENTSYS_IMPL void EnetTransport::close() noexcept {
@@ -45,11 +51,17 @@ EVENTSYS_IMPL void EnetTransport::close() noexcept {
 EVENTSYS_IMPL void EnetTransport::pump(std::chrono::nanoseconds wait) {
   if (!host_.is_open()) return;
   hand_over();
-  // ENet resends nothing while it waits.
-  const std::int64_t wait_ms =
-      wait < std::chrono::milliseconds(10) ? (wait.count() + 999999) / 1000000 : 10;
-  host_.service(static_cast<enet_uint32>(wait_ms),
-                [this](const ENetEvent& event) { handle(event); });
+  const enet_uint32 enet_now = enet_time_get();
+  for (const std::unique_ptr<EnetConnection>& each : connections_) {
+    if (each->stage != Stage::unused) each->pulse.probe(*each->peer, enet_now);
+  }
+  const auto take = [this](const ENetEvent& event) { handle(event); };
+  if (!host_.service(take) && wait.count() > 0) {
+    // Nothing is sent again meanwhile.
+    host_.wait(static_cast<enet_uint32>(
+        wait < std::chrono::milliseconds(10) ? (wait.count() + 999999) / 1000000 : 10));
+    host_.service(take);
+  }
   const Clock::time_point now = Clock::now();
   for (const std::unique_ptr<EnetConnection>& each : connections_) look_after(*each, now);
 }
@@ -91,6 +103,15 @@ EVENTSYS_IMPL void EnetTransport::disconnect(PeerId peer, LeaveReason reason,
   if (connection->stage != Stage::leaving) hang_up(*connection, reason);
 }
 
+EVENTSYS_IMPL PeerStatus EnetTransport::status(PeerId peer) const noexcept {
+  PeerStatus known;
+  const EnetConnection* const connection = find(peer);
+  if (connection == nullptr || connection->peer->lastReceiveTime == 0) return known;
+  known.round_trip = std::chrono::milliseconds(connection->peer->roundTripTime);
+  known.loss = connection->loss.share();
+  return known;
+}
+
 EVENTSYS_IMPL bool EnetTransport::hand_over() {
   if (!has_unflushed_) return false;
   spread_run();
@@ -100,17 +121,23 @@ EVENTSYS_IMPL bool EnetTransport::hand_over() {
 }
 
 EVENTSYS_IMPL void EnetTransport::handle(const ENetEvent& event) {
-  auto* connection = static_cast<EnetConnection*>(event.peer->data);
-  const bool is_known = connection != nullptr && connection->stage != Stage::unused;
-  if (event.type == ENET_EVENT_TYPE_CONNECT)
-    return greet(is_known ? *connection : begin(*event.peer), event.data);
-  if (!is_known) return;
+  EnetConnection* connection = connection_of(*event.peer);
+  if (event.type == ENET_EVENT_TYPE_CONNECT) {
+    // ENet takes a rising round trip for congestion, and would discard unreliable packets. This
+    // tells the other end too.
+    enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
+                                 ENET_PEER_PACKET_THROTTLE_SCALE, 0);
+    if (is_server_) connection = &begin(*event.peer, Stage::greeting);
+    if (connection != nullptr) greet(*connection, event.data);
+    return;
+  }
+  if (connection == nullptr) return;
   if (event.type == ENET_EVENT_TYPE_RECEIVE) {
     const Text packet = {reinterpret_cast<const char*>(event.packet->data),
                          event.packet->dataLength};
-    return receive(*connection, packet, event.channelID == 0);
+    return receive(*connection, packet, event.channelID == reliable_channel);
   }
-  if (connection->stage != Stage::leaving) {
+  if (connection->stage != Stage::leaving && connection->stage != Stage::connecting) {
     event.data == 0
         ? report_end(*connection, LeaveReason::timed_out, silence(), false)
         : report_end(*connection, reason_of(event.data - 1), "the connection was cut off", true);
@@ -146,27 +173,46 @@ EVENTSYS_IMPL void EnetTransport::receive(EnetConnection& connection, Text packe
   }
 }
 
+// A client that does not poll may stop confirming, but still pings. A server that does not confirm
+// a packet, since that is too large, never will.
+EVENTSYS_IMPL bool EnetTransport::has_shown_life(EnetConnection& connection) const noexcept {
+  ENetPeer& peer = *connection.peer;
+  const bool has_confirmed = peer.lastReceiveTime != connection.last_confirmation;
+  const bool has_sent = peer.incomingDataTotal != 0;
+  connection.last_confirmation = peer.lastReceiveTime;
+  peer.incomingDataTotal = 0;  // ENet needs it only for limits on bandwidth.
+  return has_confirmed || (has_sent && is_server_);
+}
+
 EVENTSYS_IMPL void EnetTransport::look_after(EnetConnection& connection, Clock::time_point now) {
   if (connection.stage == Stage::unused) return;
-  if (connection.stage == Stage::leaving) {
-    if (connection.backlog() != 0 && now < connection.deadline) return;
+  ENetPeer& peer = *connection.peer;
+  recount_waiting_data(peer);
+  if (connection.has_unsent()) has_unflushed_ = true;  // Confirmations may have made room.
+  if (connection.stage == Stage::leaving || connection.stage == Stage::connecting) {
+    const bool goes_on =
+        connection.stage == Stage::leaving
+            ? connection.backlog() != 0 && now < connection.linger_until
+            : peer.state != ENET_PEER_STATE_DISCONNECTED && !connection.pulse.is_lost(now);
+    if (goes_on) return;
     // Not with a disconnect, which would make the peer discard what it has yet to read.
-    enet_peer_reset(connection.peer);
+    enet_peer_reset(&peer);
     return retire(connection, Stage::unused);
   }
-  if (host_.limits_incoming() && EnetHost::is_overfull(*connection.peer)) {
+  if (is_server_ && EnetHost::is_overfull(peer)) {
     return cut_off(
         connection, LeaveReason::flooding,
         "more than " + decimal(EnetHost::most_out_of_order) + " of its packets came out of order");
   }
   // ENet never times out a peer whose disconnect it could not confirm.
-  if (connection.peer->state == ENET_PEER_STATE_ACKNOWLEDGING_DISCONNECT) {
+  if (peer.state == ENET_PEER_STATE_ACKNOWLEDGING_DISCONNECT) {
     return cut_off(connection, LeaveReason::closed, "the connection was cut off");
   }
-  if (connection.stage != Stage::greeting) return;
-  // From the first pump, since a client may be made long before it.
-  if (connection.deadline == Clock::time_point()) connection.deadline = now + timeout_;
-  if (connection.deadline <= now) cut_off(connection, LeaveReason::timed_out, silence());
+  connection.loss.update(peer, now);
+  // A greeting has one timeout in all. It begins here, since a client may be made long before.
+  if (connection.stage != Stage::greeting && has_shown_life(connection))
+    connection.pulse.note_life();
+  if (connection.pulse.is_lost(now)) cut_off(connection, LeaveReason::timed_out, silence());
 }
 
 EVENTSYS_IMPL std::string EnetTransport::silence() const {
@@ -176,9 +222,9 @@ EVENTSYS_IMPL std::string EnetTransport::silence() const {
 EVENTSYS_IMPL void EnetTransport::say_goodbye(EnetConnection& connection, LeaveReason reason,
                                               const std::string& why) {
   spread_run();
-  connection.flush();
-  send_now(connection, goodbye_packet(reason, why));
-  connection.deadline = deadline_after(ticks_of(linger_));
+  connection.send_last(text_of(goodbye_packet(reason, why)));
+  has_unflushed_ = true;
+  connection.linger_until = deadline_after(ticks_of(linger_));
   retire(connection, Stage::leaving);
 }
 
@@ -186,7 +232,7 @@ EVENTSYS_IMPL bool EnetTransport::say_goodbye_to_all() {
   spread_run();
   bool any = false;
   for (const std::unique_ptr<EnetConnection>& each : connections_) {
-    if (each->stage == Stage::unused) continue;
+    if (each->stage == Stage::unused || each->stage == Stage::connecting) continue;
     any = true;
     if (each->stage == Stage::leaving || (each->stage == Stage::greeting && each->has_unsent()))
       continue;
@@ -204,7 +250,7 @@ EVENTSYS_IMPL void EnetTransport::hang_up(EnetConnection& connection, LeaveReaso
 EVENTSYS_IMPL void EnetTransport::retire(EnetConnection& connection, Stage stage) noexcept {
   if (find(connection.id) != nullptr) by_id_.erase(static_cast<std::uint64_t>(connection.id));
   connection.id = PeerId::none;
-  connection.discard_unsent();
+  if (stage == Stage::unused) connection.discard_unsent();
   connection.stage = stage;
 }
 

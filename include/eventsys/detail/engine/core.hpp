@@ -52,6 +52,8 @@ struct Core : EventSource {
   Memory memory;
   Nesting nesting;
   PartHooks parts;
+  Cause cause = {};
+  std::uint32_t cause_scopes = 0;
 };
 
 /// Null for a signal.

@@ -33,7 +33,7 @@ EVENTSYS_INLINE bool needs_slow_path(const Core& core) noexcept {
   return EVENTSYS_UNLIKELY(core.depth.reaches(core.slow_path_depth));
 }
 
-/// Step 2 for an event that is retained, or has listeners that go before keys.
+/// Step 2 for an event that is retained or announced, or has listeners that go before keys.
 bool walk_with_prelude(Core& core, Channel& channel, const void* payload, EventKey key);
 
 /// A key that is known not to be none, so that the path for none need not be compiled. Taken apart,

@@ -31,8 +31,32 @@ EVENTSYS_INLINE void keep_value(Core& core, Channel& channel, const void* payloa
   }
 }
 
+/// Step 2, of which the observers are told.
+inline bool walk_announced(Core& core, Channel& channel, EventKey key, const void* payload,
+                           const Origin& origin) {
+  const Serial start = core.pool.last_serial();
+  const KeyScope scope(core, key);
+  const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
+  const bool watches_handlers = core.observers.interest() >= Interest::handlers;
+  ObservedRaise raise(core, info, start);
+  const auto walk_list = [&](const ListenerList* list) {
+    if (list == nullptr || list->empty()) return false;
+    return watches_handlers ? walk_observed(core, raise, *list) : walk(core, *list, payload, start);
+  };
+  if (!channel.before_keys.empty() &&
+      is_vetoed(core, channel, payload, start, watches_handlers ? &raise : nullptr)) {
+    return raise.end(true);
+  }
+  keep_value(core, channel, payload, key, start);
+  return raise.end((key.has_value() && walk_list(channel.list_at(key))) ||
+                   walk_list(&channel.unkeyed));
+}
+
 EVENTSYS_NOINLINE EVENTSYS_IMPL bool walk_with_prelude(Core& core, Channel& channel,
                                                        const void* payload, EventKey key) {
+  if (EVENTSYS_UNLIKELY(channel.is_announced)) {
+    return walk_announced(core, channel, key, payload, {Route::direct, 0, nullptr});
+  }
   const Serial start = core.pool.last_serial();
   const CurrentKeys::ShallowScope scope(core.keys, core.depth.count(), number_of(key),
                                         kind_of(key));
@@ -84,22 +108,7 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL bool deliver_checked(Core& core, Channel& channe
   if (!admit(core, channel)) return false;
   const RaiseScope raising(core);
   const Nesting::Watch watch(core.nesting, channel);
-  const Serial start = core.pool.last_serial();
-  const KeyScope scope(core, key);
-  const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
-  const bool watches_handlers = core.observers.interest() >= Interest::handlers;
-  ObservedRaise raise(core, info, start);
-  const auto walk_list = [&](const ListenerList* list) {
-    if (list == nullptr || list->empty()) return false;
-    return watches_handlers ? walk_observed(core, raise, *list) : walk(core, *list, payload, start);
-  };
-  if (!channel.before_keys.empty() &&
-      is_vetoed(core, channel, payload, start, watches_handlers ? &raise : nullptr)) {
-    return raise.end(true);
-  }
-  keep_value(core, channel, payload, key, start);
-  return raise.end((key.has_value() && walk_list(channel.list_at(key))) ||
-                   walk_list(&channel.unkeyed));
+  return walk_announced(core, channel, key, payload, origin);
 }
 
 EVENTSYS_NOINLINE EVENTSYS_IMPL bool deliver_by_type(Core& core, EventType& type, EventKey key,

@@ -16,8 +16,8 @@ EVENTSYS_INLINE Channel& channel_of(const StoredEvent& stored) noexcept {
   return *static_cast<Channel*>(stored.event);
 }
 
-/// Raises a stored event with `payload`, which is its own or a copy. The caller holds the core, and
-/// disposes of the event.
+/// Raises a stored event under its own cause, with `payload`, which is its own or a copy. The
+/// caller holds the core, and disposes of the event.
 void deliver_stored(Core& core, StoredEvent& stored, const void* payload, Route route);
 
 /// Takes the memory that delivering a stored event needs, before the event leaves its store. So
@@ -44,7 +44,8 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
       continue;
     }
     const Channel& channel = channel_of(reader.front());
-    const bool is_plain = !needs_slow_path(core) && EVENTSYS_LIKELY(!channel.has_prelude);
+    const bool is_plain = !needs_slow_path(core) && EVENTSYS_LIKELY(!channel.has_prelude) &&
+                          EVENTSYS_LIKELY(reader.popped() >= core.queue.causes_end);
     if (!is_plain) prepare_delivery(channel, reader.front());
     StoredEvent* stored = &reader.pop();
     DisposeGuard spent = {core, stored};
@@ -91,6 +92,7 @@ EVENTSYS_INLINE std::size_t drain(Core& core, Budget budget) {
   const std::uint64_t ordinary_end = queue.ordinary.pushed();
   const std::uint64_t latest_end = queue.latest.next_serial();
   queue.latest.note_drain();
+  if (EVENTSYS_UNLIKELY(core.cause.is_set())) queue.causes_end = ordinary_end;
   if (core.observers.any()) announce_drain(core, Route::queue);
 
   std::size_t delivered = 0;

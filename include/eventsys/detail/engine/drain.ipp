@@ -2,14 +2,15 @@
 #pragma once
 
 #include "../support/finite.hpp"
+#include "cause_scope.hpp"
 #include "drain.hpp"
 #include "errors.hpp"
 
 namespace ev {
 namespace detail {
 
-EVENTSYS_NOINLINE EVENTSYS_IMPL void deliver_stored(Core& core, StoredEvent& stored,
-                                                    const void* payload, Route route) {
+EVENTSYS_INLINE void raise_stored(Core& core, StoredEvent& stored, const void* payload,
+                                  Route route) {
   Channel& channel = channel_of(stored);
   if (needs_slow_path(core)) {
     deliver_checked(core, channel, stored.key(), payload, {route, stored.post(), nullptr});
@@ -19,6 +20,20 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void deliver_stored(Core& core, StoredEvent& sto
         ? walk_event(core, channel, payload, PresentKey{stored.key_number(), stored.key_kind()})
         : walk_event(core, channel, payload);
   }
+}
+
+EVENTSYS_NOINLINE inline void raise_under_cause(Core& core, StoredEvent& stored,
+                                                const void* payload, Route route) {
+  const CauseScope scope(core, stored.cause());
+  raise_stored(core, stored, payload, route);
+}
+
+EVENTSYS_NOINLINE EVENTSYS_IMPL void deliver_stored(Core& core, StoredEvent& stored,
+                                                    const void* payload, Route route) {
+  if (EVENTSYS_UNLIKELY(stored.has_cause() || core.cause.is_set())) {
+    return raise_under_cause(core, stored, payload, route);
+  }
+  raise_stored(core, stored, payload, route);
 }
 
 EVENTSYS_NOINLINE EVENTSYS_IMPL void deliver_latest(Core& core, LatestPost& post) {

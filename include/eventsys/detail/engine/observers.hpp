@@ -13,7 +13,7 @@ namespace detail {
 
 /// How much of a raise an observer takes part in. The bus does no more than the keenest needs.
 enum class Interest {
-  none,
+  none,  // It can count on hearing only the raises of channels that are announced.
   raises,
   loop,  // It is a LoopObserver.
   handlers,

@@ -14,7 +14,7 @@ namespace detail {
 /// Ends a stored event's life. The caller holds the core.
 EVENTSYS_INLINE void dispose(Core& core, StoredEvent& stored) noexcept {
   if (!stored.has_disposal()) return;
-  if (const std::uint64_t post = stored.disposal().post) announce_post_end(core, post);
+  if (const std::uint64_t post = stored.post()) announce_post_end(core, post);
   stored.destroy_payload();
 }
 

@@ -27,7 +27,7 @@ inline void announce_queued(Core& core, const Channel& channel, StoredEvent& sto
                             const void* caller) noexcept {
   if (!stored.has_disposal()) return;
   const PostInfo post = {0, {}, stored.key(), Route::queue, caller, 0, 0};
-  stored.disposal().post = announce_post(core, channel, {post, stored.payload(), is_latest});
+  stored.set_post(announce_post(core, channel, {post, stored.payload(), is_latest}));
 }
 
 EVENTSYS_NOINLINE EVENTSYS_IMPL void post_checked(Core& core, const EventBuilder& event,
@@ -35,14 +35,19 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void post_checked(Core& core, const EventBuilder
   Channel* const channel = open_channel_to_store(core, event);
   if (channel == nullptr) return;
   const bool has_module_tag = is_detachable(*event.type);
-  const StoredEvent::Parts parts = StoredEvent::parts_for(
-      key.has_value(), event.payload.destroy != nullptr || has_module_tag || core.observers.any());
-  const std::size_t size = StoredEvent::size_for(event.payload, parts);
+  const Cause cause = core.cause;
+  const StoredEvent::Parts parts =
+      StoredEvent::parts_for(key.has_value(), event.payload.destroy != nullptr || has_module_tag ||
+                                                  core.observers.any() || cause.is_set());
+  const std::size_t size =
+      StoredEvent::size_for(event.payload, parts) + StoredEvent::size_for(cause);
   if (!has_room(core, *channel, size)) return;
   core.queue.ordinary.reserve(size);
   const Hold hold(core);
   StoredEvent* const stored = append(core, *channel, event, key, parts, size);
   if (stored == nullptr) return;
+  stored->set_cause(cause);
+  if (cause.is_set()) core.queue.causes_end = core.queue.ordinary.pushed();
   if (has_module_tag) stored->tag_with_module(*event.type);
   core.queue.update_unchecked_room();
   announce_queued(core, *channel, *stored, false, caller);
@@ -72,7 +77,9 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void post_latest(Core& core, const EventBuilder&
   Channel* const channel = open_channel_to_store(core, event);
   if (channel == nullptr) return;
   LatestPosts& latest = core.queue.latest;
-  const std::size_t size = StoredEvent::size_for(event.payload, StoredEvent::with_both);
+  const Cause cause = core.cause;
+  const std::size_t size =
+      StoredEvent::size_for(event.payload, StoredEvent::with_both) + StoredEvent::size_for(cause);
   if (latest.replaceable(channel->index, key) == nullptr && !has_room(core, *channel, size)) return;
 
   const Building building(core, core.queue.building_latest);
@@ -85,6 +92,7 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void post_latest(Core& core, const EventBuilder&
   if (!core.is_open()) return drop_latest(core, post);
 
   stored.event = channel;
+  stored.set_cause(cause);
   stored.tag_with_module(*event.type);
   LatestPost* const replaced = latest.replaceable(channel->index, key);
   if (replaced != nullptr) latest.unlink(*replaced);

@@ -10,6 +10,7 @@
 //   current_key                   as on a Bus
 //   TaskRunner, Request           wrap a handler that is a coroutine
 //   KeyScope                      sets the current key
+//   CauseScope                    sets the current Cause
 //   is_observed                   whether the bus has an observer
 //   may_deliver                   checks the nesting limit before events are spent
 //   prepare_delivery              takes the memory that a stored event's raise needs
@@ -28,6 +29,7 @@
 
 #include "../../connection.hpp"
 #include "../engine/access.hpp"
+#include "../engine/cause_scope.hpp"
 #include "../engine/drain.hpp"
 #include "../engine/subscribe.hpp"
 
@@ -56,6 +58,8 @@ inline bool is_open(const Core& core) noexcept { return core.is_open(); }
 /// How many raises are under way.
 inline std::size_t depth_of(const Core& core) noexcept { return core.depth.count(); }
 
+inline const Cause& cause_of(const Core& core) noexcept { return core.cause; }
+
 inline std::size_t nesting_limit_of(const Core& core) noexcept { return core.nesting.limit(); }
 
 inline void set_nesting_limit(Core& core, std::size_t raises) noexcept {
@@ -69,6 +73,14 @@ inline EventInfo info_of(const Channel& channel) noexcept { return channel.info(
 /// Until it is unpinned, the event counts as in use, so no module can declare it differently.
 inline void pin(Channel& channel) noexcept { ++channel.pins; }
 inline void unpin(Channel& channel) noexcept { --channel.pins; }
+
+/// From now on, the event's raises begin and end with a call of each observer, also of one that has
+/// no Interest. Such an observer does not slow other events down.
+inline void announce_raises(Channel& channel) noexcept {
+  channel.is_announced = channel.has_prelude = true;
+}
+
+inline bool has_error_handler(const Core& core) noexcept { return core.errors.handler != nullptr; }
 
 /// Makes `hook` hear of the bus's teardown, until it leaves. The bus must be open.
 inline void add_hook(Core& core, PartHook& hook) noexcept {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "describe.hpp"
+#include "hashed.hpp"
 
 #if EVENTSYS_STANDARD >= 201703L
 #include <optional>
@@ -149,7 +150,8 @@ struct DescribeContainer : Verdict<Items::flaw()> {
     }
     return true;
   }
-  static bool write(void* object, std::size_t wanted, Visit visit) {
+  static bool write(void* object, std::size_t request, Visit visit) {
+    const std::size_t wanted = request & ~unless_keys_collide;
     std::vector<Item> items;
     items.reserve(wanted);
     while (items.size() < wanted) {
@@ -157,8 +159,7 @@ struct DescribeContainer : Verdict<Items::flaw()> {
       if (!Items::pass(WriteFields{visit, nullptr}, item)) return false;
       items.push_back(std::move(item));
     }
-    assign(*static_cast<T*>(object), items);
-    return true;
+    return assign(*static_cast<T*>(object), items, wanted != request, 0);
   }
   static constexpr Shape shape() {
     return shape_with_parts<DescribeContainer>(Items::kind(), Footprint<T, Item>::each(),
@@ -167,12 +168,18 @@ struct DescribeContainer : Verdict<Items::flaw()> {
   }
 
  private:
-  static void assign(std::vector<Item>& container, std::vector<Item>& items) noexcept {
+  static bool assign(std::vector<Item>& container, std::vector<Item>& items, bool, int) noexcept {
     container.swap(items);
+    return true;
+  }
+  template <class Hashed, class = typename Hashed::local_iterator>
+  static bool assign(Hashed& container, std::vector<Item>& items, bool may_refuse, int) {
+    return detail::fill_hashed(container, items, may_refuse);
   }
   template <class Other>
-  static void assign(Other& container, std::vector<Item>& items) {
+  static bool assign(Other& container, std::vector<Item>& items, bool, long) {
     container = T(std::make_move_iterator(items.begin()), std::make_move_iterator(items.end()));
+    return true;
   }
 };
 

@@ -50,6 +50,9 @@ struct Parts {
 /// Returns false to end the visit.
 using Visit = Callback<bool(const Parts&)>;
 
+/// Added to the count with which a container is written: fail, rather than take quadratic time.
+constexpr std::size_t unless_keys_collide = ~(SIZE_MAX >> 1);
+
 struct Shape {
   enum Flags : std::uint8_t {
     is_signed = 1,

@@ -61,6 +61,8 @@ class Backlog {
   bool empty() const noexcept { return count_ == 0; }
   std::size_t count() const noexcept { return count_; }
 
+  std::size_t bytes() const noexcept { return written_; }
+
   /// False if that would take more than `room` bytes in all, or more memory than there is.
   bool push(Arrival arrival, std::size_t largest, std::size_t room) noexcept;
 
@@ -68,10 +70,7 @@ class Backlog {
   Arrival pop() noexcept;
 
   /// Trades this one's memory, which must be spent, for all that `other` holds.
-  void take_from(Backlog& other) noexcept {
-    read_ = written_ = 0;
-    std::swap(*this, other);
-  }
+  void take_from(Backlog& other) noexcept;
 
  private:
   void grow(std::size_t size);
@@ -87,6 +86,7 @@ class Backlog {
   std::size_t read_ = 0;
   std::size_t written_ = 0;
   std::size_t count_ = 0;
+  unsigned sparse_turns_ = 0;  // In a row, in which little of the memory was used.
 };
 
 /// Counts every drop, and keeps the first few reasons for the next report.

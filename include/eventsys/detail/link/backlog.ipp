@@ -52,6 +52,14 @@ EVENTSYS_IMPL Arrival Backlog::pop() noexcept {
                  get(head.text_sizes[2])};
 }
 
+EVENTSYS_IMPL void Backlog::take_from(Backlog& other) noexcept {
+  // What a snapshot or a hitch took is given back after some seconds' polls.
+  sparse_turns_ = memory_.size() > 4096 && written_ < memory_.size() / 8 ? sparse_turns_ + 1 : 0;
+  if (sparse_turns_ == 200) *this = Backlog();
+  read_ = written_ = 0;
+  std::swap(*this, other);
+}
+
 EVENTSYS_IMPL void Backlog::grow(std::size_t size) {
   memory_.reserve(size);
   memory_.resize(size);

@@ -13,6 +13,7 @@ namespace ev {
 namespace detail {
 
 class Receipt;
+class RetainedValues;
 
 /// `values` is the event's `Wire::Values`.
 using Guard = std::function<bool(PeerId, EventKey, const void* values)>;
@@ -32,6 +33,8 @@ struct LinkUse {
   Connection forwarding;
   std::shared_ptr<const Audience> audience;  // Null for everyone.
   Delivery delivery;
+  /// Adds the event's retained values. Null unless it is shared with `catch_up`.
+  void (*collect)(RetainedValues& values);
 
   Reception& reception_of(MessageKind kind) noexcept {
     return kind == MessageKind::call ? calls : events;

@@ -32,7 +32,7 @@ EVENTSYS_IMPL void Link::admit(AdmissionHook hook) {
 }
 
 EVENTSYS_IMPL bool Link::drop(PeerId peer, const std::string& why) {
-  return is_open() && state_->roster.expel(peer, LeaveReason::dropped, why);
+  return state_->drop(peer, why);
 }
 
 EVENTSYS_IMPL void Link::close() { std::shared_ptr<detail::LinkState>(state_)->close(); }

@@ -9,52 +9,87 @@
 #include <utility>
 #include <vector>
 
-#include "events.hpp"
-#include "roster.hpp"
+#include "send_backlogs.hpp"
+#include "send_order.hpp"
 
 namespace ev {
 namespace detail {
 
+/// An event, and how it is to be sent.
+struct Shipment {
+  const LinkEntry& event;
+  EventKey key;
+  Delivery delivery;
+  SendOrder::Place place;
+};
+
 class Outbox : NonCopyable {
  public:
-  Outbox(const Port& port, Roster& roster, const WireLimits& limits);
+  Outbox(const Port& port, Roster& roster, const NamedEvents<LinkUse>& events,
+         const WireLimits& limits);
 
   Writer writer;
+  SendOrder order;
+  SendBacklogs backlogs;
 
   static bool is_null(const Audience& audience) noexcept {
     return audience.kind_ == Audience::Kind::chosen && !audience.wants_;
   }
 
+  bool has(PeerId peer) const noexcept { return roster_.has(peer); }
+
+  /// Leaves the message in `writer`. False after counting it as a drop.
   template <class WriteArguments>
-  void send_event(const LinkEntry& event, EventKey key, const std::vector<PeerId>& peers,
-                  Delivery delivery, WriteArguments write_arguments) {
-    if (peers.empty()) return;
-    const std::string unsent =
-        send(MessageKind::event, event.events.address, 0, peers, delivery, [&] {
-          write_head(writer, MessageType::event, 0, event.name, key);
-          write_arguments(writer);
-        });
-    if (!unsent.empty()) port_.drop(event.name + unsent);
+  bool encode(const LinkEntry& event, EventKey key, WriteArguments write_arguments) {
+    try {
+      write_head(writer, MessageType::event, 0, event.name, key);
+      write_arguments(writer);
+      return true;
+    } catch (const std::exception& error) {
+      port_.drop(event.name + unsent(error));
+      return false;
+    }
+  }
+
+  void send_encoded(const Shipment& shipment, Text bytes, const std::vector<PeerId>& peers);
+
+  template <class WriteArguments>
+  void send_event(const Shipment& shipment, const std::vector<PeerId>& peers,
+                  WriteArguments write_arguments) {
+    if (peers.empty() || !port_.has_transport()) return;
+    if (encode(shipment.event, shipment.key, write_arguments))
+      send_encoded(shipment, writer.bytes(), peers);
   }
 
   /// Sends an event to an audience. One that `is_relayed` never goes back to its sender.
   template <class WriteArguments>
-  void send_event(const LinkEntry& event, EventKey key, const Audience& audience, bool is_relayed,
-                  Delivery delivery, WriteArguments write_arguments) {
+  void send_event(const Shipment& shipment, const Audience& audience, bool is_relayed,
+                  WriteArguments write_arguments) {
     // A predicate may send in its turn, so the list is taken out while it is in use.
     std::vector<PeerId> peers = std::move(spare_list_);
-    choose(peers, audience, key, is_relayed);
-    send_event(event, key, peers, delivery, write_arguments);
+    choose(peers, audience, shipment.key, is_relayed);
+    send_event(shipment, peers, write_arguments);
     spare_list_ = std::move(peers);
   }
+
+  /// Whether a peer is in the audience of a retained value, which has no sender.
+  bool reaches(const Audience& audience, PeerId peer, EventKey key) const;
 
   /// Sends what `write` writes. If that fails, it returns " could not be sent: " and the reason.
   template <class Write>
   std::string send_to_one(MessageKind kind, const std::string& address, std::uint64_t call,
                           PeerId peer, Write write) {
-    one_[0] = peer;
-    return roster_.has(peer) ? send(kind, address, call, one_, Delivery::reliable, write)
-                             : std::string();
+    if (!roster_.has(peer) || !port_.has_transport()) return std::string();
+    try {
+      write();
+      const Text bytes = writer.bytes();
+      one_[0] = peer;
+      send(order.new_place(), Outgoing{bytes.data, bytes.size, kind, address.c_str(), call}, one_,
+           Delivery::reliable);
+      return std::string();
+    } catch (const std::exception& error) {
+      return unsent(error);
+    }
   }
 
  private:
@@ -68,28 +103,18 @@ class Outbox : NonCopyable {
         peers.end());
   }
 
-  template <class Write>
-  std::string send(MessageKind kind, const std::string& address, std::uint64_t call,
-                   const std::vector<PeerId>& peers, Delivery delivery, Write write) {
-    if (!port_.has_transport()) return std::string();
-    try {
-      write();
-      const Text bytes = writer.bytes();
-      port_.send(Outgoing{bytes.data, bytes.size, kind, address.c_str(), call}, peers, delivery);
-      note_sent(bytes.size);
-      return std::string();
-    } catch (const std::exception& error) {
-      return std::string(" could not be sent: ") + error.what();
-    }
-  }
+  static std::string unsent(const std::exception& error);
 
-  void note_sent(std::size_t size);
+  void send(SendOrder::Place place, const Outgoing& message, const std::vector<PeerId>& peers,
+            Delivery delivery) {
+    order.send(place, message, peers, delivery);
+    backlogs.note_sent(peers, message.size);
+  }
 
   const Port& port_;
   Roster& roster_;
   std::vector<PeerId> one_;
   std::vector<PeerId> spare_list_;
-  std::size_t sent_since_look_ = 0;
 };
 
 }  // namespace detail

@@ -6,22 +6,46 @@
 namespace ev {
 namespace detail {
 
-EVENTSYS_IMPL Outbox::Outbox(const Port& port, Roster& roster, const WireLimits& limits)
-    : writer(limits), port_(port), roster_(roster), one_(1) {}
+EVENTSYS_IMPL Outbox::Outbox(const Port& port, Roster& roster, const NamedEvents<LinkUse>& events,
+                             const WireLimits& limits)
+    : writer(limits),
+      order(port, events),
+      backlogs(port, roster),
+      port_(port),
+      roster_(roster),
+      one_(1) {}
+
+EVENTSYS_IMPL void Outbox::send_encoded(const Shipment& shipment, Text bytes,
+                                        const std::vector<PeerId>& peers) {
+  const char* const address = shipment.event.events.address.c_str();
+  try {
+    send(shipment.place, Outgoing{bytes.data, bytes.size, MessageKind::event, address, 0}, peers,
+         shipment.delivery);
+  } catch (const std::exception& error) {
+    port_.drop(shipment.event.name + unsent(error));
+  }
+}
+
+EVENTSYS_IMPL bool Outbox::reaches(const Audience& audience, PeerId peer, EventKey key) const {
+  using Kind = Audience::Kind;
+  return audience.kind_ == Kind::chosen ? audience.wants_(peer, key) && roster_.has(peer)
+         : audience.kind_ == Kind::one  ? audience.peer_ == peer
+                                        : audience.kind_ == Kind::others;
+}
 
 EVENTSYS_IMPL void Outbox::choose(std::vector<PeerId>& peers, const Audience& audience,
                                   EventKey key, bool is_relayed) const {
   using Kind = Audience::Kind;
-  const Handling handling = Handling::of(*port_.bus.core());
-  const bool has_sender = handling.is_by(port_.id());
+  const Cause cause = port_.cause();
+  const bool has_sender = cause.is_set();
   peers.clear();
   if (audience.kind_ == Kind::others || audience.kind_ == Kind::chosen) {
     peers = roster_.present();
   } else if (audience.kind_ == Kind::one || has_sender) {
-    peers.push_back(audience.kind_ == Kind::one ? audience.peer_ : handling.peer);
+    peers.push_back(audience.kind_ == Kind::one ? audience.peer_ : peer_of(cause));
   }
   if (has_sender && (is_relayed || audience.kind_ == Kind::others)) {
-    keep_if(peers, [&](PeerId peer) { return peer != handling.peer; });
+    keep_if(peers, [&](PeerId peer) { return peer != peer_of(cause); });
   }
   if (audience.kind_ == Kind::chosen) {
     keep_if(peers, [&](PeerId peer) {
@@ -32,12 +56,8 @@ EVENTSYS_IMPL void Outbox::choose(std::vector<PeerId>& peers, const Audience& au
   keep_if(peers, [this](PeerId peer) { return roster_.has(peer); });
 }
 
-// A poll looks at the backlogs too, but one poll may answer many calls with large replies.
-EVENTSYS_IMPL void Outbox::note_sent(std::size_t size) {
-  sent_since_look_ += size;
-  if (sent_since_look_ < (std::size_t{64} << 10)) return;
-  sent_since_look_ = 0;
-  roster_.expel_stalled();
+EVENTSYS_IMPL std::string Outbox::unsent(const std::exception& error) {
+  return std::string(" could not be sent: ") + error.what();
 }
 
 }  // namespace detail

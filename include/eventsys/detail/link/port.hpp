@@ -10,6 +10,7 @@
 
 #include "../../peer_transport.hpp"
 #include "../extension/weak_bus.hpp"
+#include "../wire/handling.hpp"
 
 namespace ev {
 namespace detail {
@@ -22,8 +23,13 @@ class Port : NonCopyable {
 
   const WeakBus bus;
 
-  /// Tells this link from others in a Handling.
-  std::uint64_t id() const noexcept { return reinterpret_cast<std::uintptr_t>(this); }
+  LinkId id() const noexcept { return id_; }
+
+  /// The bus's current cause if that is a peer of this link, and otherwise none.
+  Cause cause() const noexcept {
+    return bus.is_open() && is_same_link(cause_of(*bus.core()).source, id_) ? cause_of(*bus.core())
+                                                                            : Cause();
+  }
 
   bool is_open() const noexcept { return !closed_ && bus.is_open(); }
   bool has_transport() const noexcept { return transport() != nullptr; }
@@ -73,6 +79,11 @@ class Port : NonCopyable {
     return open != nullptr ? open->send_backlog(peer) : 0;
   }
 
+  PeerStatus status(PeerId peer) const noexcept {
+    const PeerTransport* open = peer_transport();
+    return open != nullptr ? open->status(peer) : PeerStatus();
+  }
+
   bool has_news() const;
 
   /// Moves what has arrived to `batch`, which must be spent. True if no more will arrive.
@@ -83,7 +94,7 @@ class Port : NonCopyable {
   /// Counts a lost message, for the next report.
   void drop(const std::string& reason) const noexcept { inbox_->drop(1, reason); }
 
-  /// Counts one that a client caused. An error for it would let any client end a server's loop.
+  /// Counts one for which a client is dropped, or told.
   void drop_unreported() const noexcept;
 
   std::uint64_t dropped() const noexcept;
@@ -101,6 +112,7 @@ class Port : NonCopyable {
   }
 
   std::shared_ptr<Inbox> inbox_;
+  LinkId id_ = no_link;
   bool closed_ = true;
 };
 

@@ -3,7 +3,6 @@
 
 #include <mutex>
 
-#include "../wire/handling.hpp"
 #include "port.hpp"
 
 namespace ev {
@@ -17,7 +16,7 @@ EVENTSYS_IMPL Port::Port(Bus& target, Transport& transport, std::size_t largest,
     bus.report("this transport already had a Link. Give each link a transport of its own.");
     return;
   }
-  OpenLinks& open_links = open_state<OpenLinks>(*bus.core());
+  LinkCounts& links = open_state<LinkCounts>(*bus.core());
   open_state<Handling>(*bus.core());  // Now, so that no message is lost for want of it.
   {
     const std::lock_guard<std::mutex> lock(inbox_->mutex_);
@@ -27,7 +26,8 @@ EVENTSYS_IMPL Port::Port(Bus& target, Transport& transport, std::size_t largest,
   }
   if (has_peers()) static_cast<PeerTransport&>(transport).start(limits);
   inbox_->has_link_ = true;
-  ++open_links.count;
+  id_ = any_link + ++links.ever;
+  ++links.open;
   closed_ = false;
 }
 
@@ -36,7 +36,7 @@ EVENTSYS_IMPL Port::~Port() { close(); }
 EVENTSYS_IMPL bool Port::close() noexcept {
   if (closed_) return false;
   closed_ = true;
-  if (bus.is_open()) --find_state<OpenLinks>(*bus.core())->count;
+  if (bus.is_open()) --find_state<LinkCounts>(*bus.core())->open;
   inbox_->change(
       [this] { inbox_->end(bus.is_open() ? "it was closed" : "its bus is gone", false); });
   if (inbox_->transport_ != nullptr) inbox_->transport_->close();

@@ -12,6 +12,8 @@
 namespace ev {
 namespace detail {
 
+constexpr int default_timeout_ms = 30000;
+
 /// The limit that a message goes past.
 enum class Excess {
   none,
@@ -29,6 +31,9 @@ class Quotas {
   const PeerLimits& limits() const noexcept { return limits_; }
 
   void set_limits(const PeerLimits& limits) noexcept;
+
+  /// The longest outage that a peer survives.
+  void set_timeout(std::chrono::milliseconds timeout) noexcept { timeout_ = timeout; }
 
   bool has(PeerId peer) const noexcept { return find(peer) != nullptr; }
 
@@ -65,10 +70,11 @@ class Quotas {
 
   Quota* find(PeerId peer) const noexcept { return quotas_.find(static_cast<std::uint64_t>(peer)); }
 
-  Quota full() const noexcept;
+  Quota fresh() const noexcept;
   void refill(Quota& quota, Clock::time_point now) const noexcept;
 
   PeerLimits limits_;
+  std::chrono::milliseconds timeout_{default_timeout_ms};
   Table<Quota> quotas_;
 };
 

@@ -1,6 +1,8 @@
 // The bodies for quotas.hpp.
 #pragma once
 
+#include <algorithm>
+
 #include "quotas.hpp"
 
 namespace ev {
@@ -15,13 +17,13 @@ EVENTSYS_IMPL void Quotas::set_limits(const PeerLimits& limits) noexcept {
   limits_ = limits;
   for (Table<Quota>::Entry& each : quotas_) {
     const bool has_ended = each.value.has_ended;
-    each.value = full();
+    each.value = fresh();
     each.value.has_ended = has_ended;
   }
 }
 
 EVENTSYS_IMPL bool Quotas::add(PeerId peer) noexcept {
-  if_memory_allows([&] { quotas_.insert(static_cast<std::uint64_t>(peer)) = full(); });
+  if_memory_allows([&] { quotas_.insert(static_cast<std::uint64_t>(peer)) = fresh(); });
   return has(peer);
 }
 
@@ -42,8 +44,6 @@ EVENTSYS_IMPL Excess Quotas::charge(const Arrival& message) noexcept {
   quota->messages -= 1;
   quota->bytes -= static_cast<double>(message.size);
   quota->waiting += message.footprint();
-  // All the time since the last poll counts, or a hitch of the server would make honest peers
-  // look like floods.
   if (quota->messages < 0 || quota->bytes < 0) refill(*quota, Clock::now());
   return quota->messages < 0                              ? Excess::messages_per_second
          : quota->bytes < 0                               ? Excess::bytes_per_second
@@ -60,13 +60,10 @@ EVENTSYS_IMPL bool Quotas::charge_bytes(PeerId peer, std::size_t bytes) noexcept
 
 EVENTSYS_IMPL void Quotas::renew() noexcept {
   if (quotas_.size() == 0) return;
-  const Quota most = full();
+  const Clock::time_point now = Clock::now();
   for (Table<Quota>::Entry& each : quotas_) {
-    Quota& quota = each.value;
-    refill(quota, most.refilled);
-    if (quota.messages > most.messages) quota.messages = most.messages;
-    if (quota.bytes > most.bytes) quota.bytes = most.bytes;
-    quota.waiting = 0;
+    refill(each.value, now);
+    each.value.waiting = 0;
   }
 }
 
@@ -84,7 +81,7 @@ EVENTSYS_IMPL std::string Quotas::describe(Excess excess, std::size_t size) cons
              : past_peer_limit("its rate", "messages_per_second", limits_.messages_per_second);
 }
 
-EVENTSYS_IMPL Quotas::Quota Quotas::full() const noexcept {
+EVENTSYS_IMPL Quotas::Quota Quotas::fresh() const noexcept {
   const std::size_t bytes = limits_.bytes_per_second > limits_.message_bytes
                                 ? limits_.bytes_per_second
                                 : limits_.message_bytes;
@@ -93,9 +90,16 @@ EVENTSYS_IMPL Quotas::Quota Quotas::full() const noexcept {
 }
 
 EVENTSYS_IMPL void Quotas::refill(Quota& quota, Clock::time_point now) const noexcept {
-  const double seconds = std::chrono::duration<double>(now - quota.refilled).count();
-  quota.messages += seconds * static_cast<double>(limits_.messages_per_second);
-  quota.bytes += seconds * static_cast<double>(limits_.bytes_per_second);
+  using Seconds = std::chrono::duration<double>;
+  const double passed = Seconds(now - quota.refilled).count();
+  // What piled up in an outage takes many polls to arrive, and a second outage may come meanwhile.
+  const double saved = 1 + 2 * Seconds(timeout_).count();
+  const auto add = [=](double& tokens, std::size_t per_second, std::size_t largest) {
+    const auto rate = static_cast<double>(per_second);
+    tokens = (std::min)(tokens + passed * rate, saved * rate + static_cast<double>(largest));
+  };
+  add(quota.messages, limits_.messages_per_second, 0);
+  add(quota.bytes, limits_.bytes_per_second, limits_.message_bytes);
   quota.refilled = now;
 }
 

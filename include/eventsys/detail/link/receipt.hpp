@@ -10,6 +10,8 @@
 namespace ev {
 namespace detail {
 
+constexpr const char* non_finite_refusal = "it holds a number that is NaN or infinite";
+
 class Receipt : NonCopyable {
  public:
   Receipt(const Port& port, Roster& roster, PeerId peer, const Head& head, const LinkEntry& event,
@@ -30,7 +32,7 @@ class Receipt : NonCopyable {
   const std::uint64_t call;
 
   bool was_read = false;
-  bool was_refused = false;
+  const char* refusal = nullptr;  // Why it was refused, for its sender.
   bool was_let_in = false;
 
   void handle() { reception_.handle(*this); }
@@ -46,8 +48,11 @@ class Receipt : NonCopyable {
       if (!charge_growth(writer.bytes().size)) return false;
     }
     was_read = true;
-    was_refused = reception_.guard && !ask_guard(values);
-    if (was_refused) return false;
+    if (port_.is_server() && !is_safe()) return false;
+    if (reception_.guard && !ask_guard(values)) {
+      refusal = "its guard refused it";
+      return false;
+    }
     handling_.import_next_raise();
     return was_let_in = true;
   }
@@ -56,6 +61,8 @@ class Receipt : NonCopyable {
 
  private:
   bool charge_growth(std::size_t size) const;
+  /// What a server checks unasked.
+  bool is_safe();
   bool ask_guard(const void* values) const;
 
   const Port& port_;

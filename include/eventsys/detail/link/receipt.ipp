@@ -1,7 +1,6 @@
 // The bodies for receipt.hpp.
 #pragma once
 
-#include <exception>
 #include <memory>
 
 #include "receipt.hpp"
@@ -22,14 +21,26 @@ EVENTSYS_IMPL bool Receipt::charge_growth(std::size_t size) const {
   return false;
 }
 
+EVENTSYS_IMPL bool Receipt::is_safe() {
+  if (!reader.is_all_finite()) {
+    refusal = non_finite_refusal;
+  } else if (!reception_.guard && key_.has_value() && key_ != peer_) {
+    refusal = "without a guard, a client may use no key but its own";
+  } else {
+    return true;
+  }
+  roster_.incidents.add([this] {
+    return "a server refused " + event_.name + " from " + name_of(peer_) + ": " + refusal;
+  });
+  return false;
+}
+
 EVENTSYS_IMPL bool Receipt::ask_guard(const void* values) const {
   const std::shared_ptr<const Guard> guard = reception_.guard;
   try {
     return (*guard)(peer_, key_, values) && port_.is_open() && roster_.has(peer_);
-  } catch (const std::exception& error) {
-    if (!port_.is_server()) throw;
-    roster_.blame(peer_, LeaveReason::bad_message,
-                  "the guard of " + event_.name + " threw: " + error.what());
+  } catch (...) {
+    roster_.blame_exception(peer_, "the guard of " + event_.name);
     return false;
   }
 }

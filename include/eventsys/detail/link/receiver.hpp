@@ -3,9 +3,10 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
-#include "outbox.hpp"
 #include "receipt.hpp"
+#include "retained_values.hpp"
 
 namespace ev {
 namespace detail {
@@ -13,10 +14,10 @@ namespace detail {
 class Receiver : NonCopyable {
  public:
   Receiver(const Port& port, Roster& roster, Outbox& outbox, PendingCalls& calls,
-           const WireLimits& limits);
+           const NamedEvents<LinkUse>& events, const WireLimits& limits);
 
-  NamedEvents<LinkUse> events;
   Reader reader;
+  std::vector<const LinkEntry*> for_latecomers;  // The events that are shared with `catch_up`.
   std::uint64_t ignored = 0;
   std::uint64_t refused = 0;
 
@@ -30,11 +31,8 @@ class Receiver : NonCopyable {
     return false;
   }
 
-  bool accept(PeerId peer, const Head& head, const LinkEntry& event) {
-    Receipt receipt(port_, roster_, peer, head, event, reader, outbox_.writer);
-    return pass_on(receipt);
-  }
-
+  bool join(const Arrival& arrival);
+  bool accept(PeerId peer, const Head& head, const LinkEntry& event);
   bool pass_on(Receipt& receipt);
   bool end_call(PeerId peer, const Head& head);
   bool serve(PeerId peer, const Head& head, const LinkEntry* event, const std::string& reply_to);
@@ -44,6 +42,7 @@ class Receiver : NonCopyable {
   Roster& roster_;
   Outbox& outbox_;
   PendingCalls& calls_;
+  const NamedEvents<LinkUse>& events_;
 };
 
 }  // namespace detail

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "../../audience.hpp"
-#include "../wire/handling.hpp"
 #include "calls.hpp"
+#include "incidents.hpp"
 #include "port.hpp"
 
 namespace ev {
@@ -25,6 +25,7 @@ class Roster : NonCopyable {
   Roster(const Port& port, PendingCalls& calls, const PeerLimits& limits);
 
   std::shared_ptr<const AdmissionHook> hook;  // Shared, since it may replace itself.
+  Incidents incidents;
 
   /// In the order of their admission.
   const std::vector<PeerId>& present() const noexcept { return present_; }
@@ -46,10 +47,42 @@ class Roster : NonCopyable {
   /// Counts a message that was lost by its sender's fault. A server drops that peer.
   void blame(PeerId peer, LeaveReason reason, const std::string& why);
 
-  void expel_stalled();
+  /// For a catch block, when `what` has thrown over something that a peer did. Unless this is a
+  /// server, it throws again. A server notes the exception's text for its own error handler alone,
+  /// and drops that peer if it is still here.
+  void blame_exception(PeerId peer, const std::string& what);
 
-  /// For an arrival that tells of a peer. True if it raised an event.
-  bool note(const Arrival& arrival);
+  /// As `blame_exception`, but the peer stays.
+  void note_exception(PeerId peer, const std::string& what);
+
+  /// Ends a call that got no reply by calling `end`, which runs its callback.
+  template <class End>
+  void end_unanswered(PendingCall& call, End end) {
+    try {
+      end(call);
+    } catch (...) {
+      note_exception(call.peer, "the callback of " + call.name);
+    }
+  }
+
+  /// Admits or refuses a peer that has connected. Unless it is then present, this has told the bus.
+  void join(const PeerJoined& joined, std::size_t offer_size);
+
+  /// For an arrival that tells of a connection's end. True if it raised an event.
+  bool note_end(const Arrival& arrival);
+
+  /// Unlike a message, it is raised as this bus's own, so that it can be shared.
+  template <class E>
+  bool raise(PeerId peer, const E& event) {
+    if (!port_.is_open()) return false;
+    try {
+      const HandlingScope handling(*port_.bus.core(), port_.id(), peer, true);
+      port_.bus.at(EventKey()).raise(event);
+    } catch (...) {
+      blame_exception(peer, "a listener of " + name_of(TypeOf<E>::value));
+    }
+    return true;
+  }
 
   /// Ends the calls to each peer that has left, then raises its PeerLeft. Returns how many of both.
   std::size_t announce_departures();
@@ -62,18 +95,8 @@ class Roster : NonCopyable {
 
   void add(PeerId peer);
   bool remove(PeerId peer, LeaveReason reason, Text why);
-  bool join(const Arrival& arrival);
   Admission ask_hook(const PeerJoined& joined);
-  bool refuse(const PeerJoined& joined, LeaveReason reason, const std::string& why) const;
-
-  /// Unlike a message, it is raised as this bus's own, so that it can be shared.
-  template <class E>
-  bool raise(PeerId peer, const E& event) const {
-    if (!port_.is_open()) return false;
-    const HandlingScope handling(*port_.bus.core(), port_.id(), peer);
-    port_.bus.at(EventKey()).raise(event);
-    return true;
-  }
+  void refuse(const PeerJoined& joined, LeaveReason reason, const std::string& why);
 
   const Port& port_;
   PendingCalls& calls_;

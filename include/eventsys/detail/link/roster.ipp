@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <exception>
 #include <utility>
 
 #include "format.hpp"
@@ -33,17 +32,20 @@ EVENTSYS_IMPL void Roster::blame(PeerId peer, LeaveReason reason, const std::str
   expel(peer, reason, why);
 }
 
-EVENTSYS_IMPL void Roster::expel_stalled() {
-  for (std::size_t at = present_.size(); at-- != 0;) {
-    if (port_.send_backlog(present_[at]) <= limits_.send_backlog_bytes) continue;
-    expel(present_[at], LeaveReason::stalled,
-          past_peer_limit("what it has yet to confirm", "send_backlog_bytes",
-                          limits_.send_backlog_bytes));
-  }
+EVENTSYS_IMPL void Roster::blame_exception(PeerId peer, const std::string& what) {
+  note_exception(peer, what);
+  expel(peer, LeaveReason::bad_message, what + " threw");
 }
 
-EVENTSYS_IMPL bool Roster::note(const Arrival& arrival) {
-  if (arrival.kind == ArrivalKind::joined) return join(arrival);
+EVENTSYS_IMPL void Roster::note_exception(PeerId peer, const std::string& what) {
+  if (!port_.is_server()) throw;
+  incidents.add([&] {
+    return what + " threw " + exception_text() +
+           (peer != PeerId::none ? " for " + name_of(peer) : "");
+  });
+}
+
+EVENTSYS_IMPL bool Roster::note_end(const Arrival& arrival) {
   if (arrival.kind == ArrivalKind::refused) {
     return raise(PeerId::none,
                  PeerRefused{arrival.address.copy(), arrival.reason, printable(arrival.bytes)});
@@ -62,7 +64,9 @@ EVENTSYS_IMPL std::size_t Roster::announce_departures() {
   for (; has_departures() && port_.is_open(); ++handled) {
     Departure& next = departures_.front();
     if (const PendingCalls::Owned call = calls_.take_next_to(next.left.peer, next.last_call)) {
-      fail_call(*call, CallStatus::link_closed, peer_has_left(next.left.detail));
+      const std::string why = peer_has_left(next.left.detail);
+      end_unanswered(*call,
+                     [&why](PendingCall& own) { fail_call(own, CallStatus::link_closed, why); });
       continue;
     }
     const PeerLeft left = std::move(next.left);
@@ -88,11 +92,8 @@ EVENTSYS_IMPL bool Roster::remove(PeerId peer, LeaveReason reason, Text why) {
   return true;
 }
 
-EVENTSYS_IMPL bool Roster::join(const Arrival& arrival) {
-  const PeerJoined joined = {arrival.peer(), arrival.address.copy(), arrival.bytes.copy()};
-  if (!port_.is_server()) return has(joined.peer) && raise(joined.peer, joined);
-
-  if (arrival.size > limits_.message_bytes) {
+EVENTSYS_IMPL void Roster::join(const PeerJoined& joined, std::size_t offer_size) {
+  if (offer_size > limits_.message_bytes) {
     return refuse(joined, LeaveReason::bad_message,
                   past_peer_limit("its offer", "message_bytes", limits_.message_bytes));
   }
@@ -107,8 +108,7 @@ EVENTSYS_IMPL bool Roster::join(const Arrival& arrival) {
     add(joined.peer);
   }
   undo.dismiss();
-  return admission ? raise(joined.peer, joined)
-                   : refuse(joined, LeaveReason::refused, admission.why_);
+  if (!admission) refuse(joined, LeaveReason::refused, admission.why_);
 }
 
 EVENTSYS_IMPL Admission Roster::ask_hook(const PeerJoined& joined) {
@@ -117,15 +117,16 @@ EVENTSYS_IMPL Admission Roster::ask_hook(const PeerJoined& joined) {
   const auto asked = finally([this] { is_asking_hook_ = false; });
   try {
     return held ? (*held)(joined) : Admission(true);
-  } catch (const std::exception& error) {
-    return Admission::refuse(std::string("the admission hook threw: ") + error.what());
+  } catch (...) {
+    note_exception(joined.peer, "the admission hook");
+    return Admission::refuse("the admission hook threw");
   }
 }
 
-EVENTSYS_IMPL bool Roster::refuse(const PeerJoined& joined, LeaveReason reason,
-                                  const std::string& why) const {
+EVENTSYS_IMPL void Roster::refuse(const PeerJoined& joined, LeaveReason reason,
+                                  const std::string& why) {
   port_.disconnect(joined.peer, reason, failure_text(text_of(why)).copy());
-  return raise(PeerId::none, PeerRefused{joined.address, reason, printable(text_of(why))});
+  raise(PeerId::none, PeerRefused{joined.address, reason, printable(text_of(why))});
 }
 
 }  // namespace detail

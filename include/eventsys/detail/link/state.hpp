@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 
+#include "../extension/foreign_errors.hpp"
 #include "receiver.hpp"
 #include "unhandled.hpp"
 
@@ -21,6 +22,7 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
 
   Port port;
   const WeakBus& bus;
+  NamedEvents<LinkUse> events;
   PendingCalls calls;
   Roster roster;
   Outbox outbox;
@@ -30,13 +32,15 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
 
   bool is_open() const noexcept { return port.is_open(); }
 
-  PeerId current_peer() const noexcept;
+  PeerId current_peer() const noexcept { return peer_of(port.cause()); }
+
+  PeerStatus status(PeerId peer) const noexcept;
 
   /// The event's entry. Null after reporting an error.
   template <class E>
   LinkEntry* entry() {
     static_cast<void>(CanTravel<E>());
-    LinkEntry* found = receiver.events.add<E>(bus);
+    LinkEntry* found = events.add<E>(bus);
     if (found != nullptr && found->calls.address.empty()) {
       found->events.address = "event." + found->name;
       found->calls.address = "call." + found->name;
@@ -60,18 +64,24 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
     Core& core = *bus.core();
     const Handling handling = Handling::of(core);
     const bool is_imported = handling.is_imported_raise(core);
-    if (!event.audience) {
-      if (is_imported) return;
-      return outbox.send_event(event, current_key(core), roster.present(), event.delivery,
-                               write_arguments);
-    }
-    const bool may_relay = handling.is_by(port.id()) && event.events.handle != nullptr;
-    if (is_imported && !may_relay) return;
     const std::shared_ptr<LinkState> held = shared_from_this();
+    const SendOrder::Turn turn(outbox.order, &event);
+    const Shipment shipment = {event, current_key(core), event.delivery, turn.place};
+    if (!event.audience) {
+      if (!is_imported) outbox.send_event(shipment, roster.present(), write_arguments);
+      return;
+    }
+    const bool may_relay = is_same_link(handling.link, port.id()) && event.events.handle != nullptr;
+    if (is_imported && !may_relay) return;
     const std::shared_ptr<const Audience> audience = event.audience;
-    outbox.send_event(event, current_key(core), *audience, is_imported, event.delivery,
-                      write_arguments);
+    outbox.send_event(shipment, *audience, is_imported, write_arguments);
   }
+
+  /// Sends the event's retained values to the peers that are here, and from now on to each that
+  /// joins.
+  void catch_up(LinkEntry& event, void (*collect)(RetainedValues&));
+
+  bool drop(PeerId peer, const std::string& why);
 
   /// For a handler: false if its raise came in over a link.
   bool is_local_raise() const noexcept {
@@ -87,7 +97,7 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
   std::size_t poll();
 
   /// Blocks until a poll has work or `until` has come.
-  bool wait(LinkClock::time_point until) const;
+  bool wait(LinkClock::time_point until);
 
   /// Returns how many calls it ended. If a callback throws, the next close or poll ends the rest.
   std::size_t close();
@@ -98,7 +108,15 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
  private:
   enum class Life { running, ending, over };
 
-  void report(std::string (Port::*take)() const) const;
+  /// `take` gives an error, or nothing.
+  template <class Take>
+  void report(Take take) {
+    if (!bus.is_open() || life_ != Life::running) return;
+    const std::string error = take();
+    if (!error.empty()) report_foreign(*bus.core(), error);
+  }
+
+  void pump(LinkClock::duration most);
 
   /// If it cannot be sent, sets how it is to end.
   void send_call(const LinkEntry& event, std::uint64_t id, PendingCall& call);

@@ -1,6 +1,7 @@
 // The bodies for state.hpp.
 #pragma once
 
+#include <algorithm>
 #include <exception>
 #include <utility>
 
@@ -17,15 +18,16 @@ EVENTSYS_IMPL LinkState::LinkState(Bus& target, Transport& transport, const Wire
     : port(target, transport, limits.bytes, inbox_bytes, peer_limits),
       bus(port.bus),
       roster(port, calls, peer_limits),
-      outbox(port, roster, limits),
-      receiver(port, roster, outbox, calls, limits),
+      outbox(port, roster, events, limits),
+      receiver(port, roster, outbox, calls, events, limits),
       call_timeout(timeout),
       unhandled_(inbox_bytes) {}
 
-EVENTSYS_IMPL PeerId LinkState::current_peer() const noexcept {
-  if (!bus.is_open()) return PeerId::none;
-  const Handling handling = Handling::of(*bus.core());
-  return handling.is_by(port.id()) ? handling.peer : PeerId::none;
+EVENTSYS_IMPL PeerStatus LinkState::status(PeerId peer) const noexcept {
+  if (!is_open() || !roster.has(peer)) return PeerStatus();
+  PeerStatus known = port.status(peer);
+  known.backlog_bytes = port.send_backlog(peer) + outbox.order.bytes_held_for(peer);
+  return known;
 }
 
 EVENTSYS_IMPL void LinkState::listen(LinkEntry& event, MessageKind kind, void (*handle)(Receipt&),
@@ -53,6 +55,25 @@ EVENTSYS_IMPL bool LinkState::is_valid(const Audience& audience, const std::stri
   if (!Outbox::is_null(audience)) return true;
   bus.report("a null predicate cannot choose the audience of " + event + ".");
   return false;
+}
+
+EVENTSYS_IMPL void LinkState::catch_up(LinkEntry& event, void (*collect)(RetainedValues&)) {
+  if (event.collect != nullptr) return;
+  if (std::count(receiver.for_latecomers.begin(), receiver.for_latecomers.end(), &event) == 0) {
+    receiver.for_latecomers.push_back(&event);
+  }
+  event.collect = collect;
+  const std::vector<PeerId> peers = roster.present();
+  if (peers.empty()) return;
+  RetainedValues values(port, outbox);
+  values.take(event);
+  for (const PeerId peer : peers) values.send_to(peer);
+}
+
+EVENTSYS_IMPL bool LinkState::drop(PeerId peer, const std::string& why) {
+  if (!is_open() || !port.has_peers()) return false;
+  outbox.order.release_for(peer);
+  return roster.expel(peer, LeaveReason::dropped, why);
 }
 
 EVENTSYS_IMPL std::uint64_t LinkState::start_call(const LinkEntry& event,
@@ -92,25 +113,27 @@ EVENTSYS_IMPL std::size_t LinkState::poll() {
     handled = announce_point(*bus.core(), loop_point::link_poll);
   }
   handled += dispatch();
-  report(&Port::take_drops);
-  report(&Port::take_failure);
+  report([this] { return roster.incidents.take_report(); });
+  report([this] { return port.take_drops(); });
+  report([this] { return port.take_failure(); });
   return handled;
 }
 
-EVENTSYS_IMPL bool LinkState::wait(LinkClock::time_point until) const {
+EVENTSYS_IMPL bool LinkState::wait(LinkClock::time_point until) {
+  // It pumps at least once, since a transport without a thread keeps its connections alive there.
   for (bool pumped = false;; pumped = true) {
     const LinkClock::time_point now = LinkClock::now();
     const LinkClock::time_point due = calls.next_deadline();
-    if (!port.has_transport() || unhandled_.count() != 0 || due <= now || roster.has_departures() ||
-        port.has_news()) {
-      return true;
-    }
-    if (until <= now && pumped) return false;
-    port.pump(until <= now ? LinkClock::duration(0) : (due < until ? due : until) - now);
+    const bool has_work = !port.has_transport() || unhandled_.count() != 0 || due <= now ||
+                          roster.has_departures() || port.has_news();
+    const bool is_over = has_work || until <= now;
+    if (is_over && pumped) return has_work;
+    pump(is_over ? LinkClock::duration(0) : (due < until ? due : until) - now);
   }
 }
 
 EVENTSYS_IMPL std::size_t LinkState::close() {
+  outbox.order.release_all();
   if (port.close()) subscriptions.disconnect_all();
   const std::uint64_t last_call = last_call_;
   std::size_t ended = 0;
@@ -126,10 +149,13 @@ EVENTSYS_IMPL void LinkState::abandon() noexcept {
   life_ = Life::over;
 }
 
-EVENTSYS_IMPL void LinkState::report(std::string (Port::*take)() const) const {
-  if (!bus.is_open() || life_ != Life::running) return;
-  const std::string error = (port.*take)();
-  if (!error.empty()) bus.report(error);
+EVENTSYS_IMPL void LinkState::pump(LinkClock::duration most) {
+  outbox.order.release_calls();
+  if (!port.has_peers()) return port.pump(most);
+  port.flush();  // What it holds back would hide a confirmation.
+  outbox.backlogs.look();
+  port.pump(most);
+  outbox.backlogs.review(LinkClock::now());
 }
 
 EVENTSYS_IMPL void LinkState::send_call(const LinkEntry& event, std::uint64_t id,
@@ -160,8 +186,7 @@ EVENTSYS_IMPL std::size_t LinkState::dispatch() {
   // Read first, so that a reply which has come by this time beats its deadline.
   const LinkClock::time_point now = LinkClock::now();
   const std::uint64_t last_call = last_call_;
-  port.pump(LinkClock::duration(0));
-  roster.expel_stalled();
+  pump(LinkClock::duration(0));
 
   std::size_t handled = 0;
   while (is_open() && !unhandled_.batch.empty()) handled += handle_taken();  // After a throw.
@@ -169,7 +194,10 @@ EVENTSYS_IMPL std::size_t LinkState::dispatch() {
   handled += handle_taken();
 
   if (was_last_batch || roster.has_lost_server() || !is_open()) return handled + close();
-  for (; const PendingCalls::Owned call = calls.take_due(now, last_call); ++handled) expire(*call);
+  for (; const PendingCalls::Owned call = calls.take_due(now, last_call); ++handled) {
+    roster.end_unanswered(*call, &expire);
+  }
+  outbox.order.release_calls();
   port.flush();
   return handled;
 }
@@ -190,7 +218,7 @@ EVENTSYS_IMPL std::size_t LinkState::handle_taken() {
 EVENTSYS_IMPL void LinkState::wait_inside_handler(std::uint64_t id) {
   if (!is_open()) return static_cast<void>(close());
   const LinkClock::time_point now = LinkClock::now();
-  port.pump(LinkClock::duration(0));
+  pump(LinkClock::duration(0));
   sift_batch();
   const bool was_last_batch = port.take_arrivals(unhandled_.batch);
   sift_batch();
@@ -203,7 +231,7 @@ EVENTSYS_IMPL void LinkState::wait_inside_handler(std::uint64_t id) {
   if (unhandled_.has_call_aside() && depth_of(*bus.core()) < nesting_limit_of(*bus.core()) / 2) {
     receiver.handle(unhandled_.pop());
   } else if (!port.has_news()) {
-    port.pump(call->deadline - now);
+    pump(call->deadline - now);
   }
 }
 

@@ -177,6 +177,23 @@ struct Sharer {
   }
 };
 
+/// The listener that lives only to be given an event's retained values.
+template <class E>
+struct Collector {
+  RetainedValues* values;
+
+  static void collect(RetainedValues& into) {
+    into.bus().subscribe<E>(Collector{&into}, catch_up).disconnect();
+  }
+
+  template <class... Seen>
+  void operator()(const Seen&... seen) const {
+    values->add([&](Writer& writer) {
+      typename Arguments<E>::Read{EncodeArray{writer}, nullptr}(seen...);
+    });
+  }
+};
+
 /// The listener that turns a raise into a call, and waits for its end.
 template <class E>
 struct Forwarder {
@@ -201,7 +218,7 @@ struct Forwarder {
     if (reply) {
       copy_back(std::tie(seen...), reply.values, Results<E>());
     } else if (reply.status != CallStatus::nobody_serving && link->bus.is_open()) {
-      link->bus.report(reply.error.substr(std::strlen("eventsys: ")));
+      report_foreign(*link->bus.core(), reply.error.substr(std::strlen("eventsys: ")));
     }
     return reply && reply.stopped ? Flow::stop : Flow::pass;
   }

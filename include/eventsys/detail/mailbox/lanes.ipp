@@ -34,7 +34,7 @@ EVENTSYS_IMPL std::size_t Lanes::drain() {
   Core* const core = core_;
   if (core == nullptr) return 0;
   EVENTSYS_CHECK_THREAD(*core, 0);
-  const Hold hold(*core);
+  const CauseScope held(*core, Cause());  // Mail has no cause, whoever drains it.
   std::size_t delivered = announce_point(*core, loop_point::mailbox_drain);
   // A nested or failed drain has used up a wake-up and leaves mail behind.
   if (is_draining()) {

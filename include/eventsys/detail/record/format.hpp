@@ -33,7 +33,7 @@ enum class RecordKind {
 /// What precedes an event's arguments.
 struct EventHead {
   RecordKind kind;
-  bool has_peer;  // A link was handling a message.
+  bool has_peer;  // A link's peer was its cause.
   PeerId peer;
   Text name;
   EventKey key;

@@ -94,11 +94,11 @@ EVENTSYS_IMPL bool RecordingPlayer::has_come(const Moment& moment) const {
   Core& core = *bus.core();
   if (moment.drains > position_.counts.drains) return false;
   if (moment.advances > position_.counts.advances && has_hook(core, Route::timer)) return false;
-  const OpenLinks* const links = find_state<OpenLinks>(core);
+  const LinkCounts* const links = find_state<LinkCounts>(core);
   const bool has_source =
       moment.source == InputSource::mailbox
           ? has_hook(core, Route::mailbox)
-          : moment.source == InputSource::link && links != nullptr && links->count != 0;
+          : moment.source == InputSource::link && links != nullptr && links->open != 0;
   return !has_source || moment.progress <= position_.progress_of(moment.source);
 }
 
@@ -152,7 +152,7 @@ EVENTSYS_IMPL void RecordingPlayer::play_event() {
   }
   try {
     if (!event.has_peer) return entry->play(file.arguments(), bus.at(event.key), event.kind);
-    const HandlingScope handling(*bus.core(), Handling::any_link, event.peer);
+    const HandlingScope handling(*bus.core(), any_link, event.peer);
     if (event.kind == RecordKind::imported_raise) handling.import_next_raise();
     entry->play(file.arguments(), bus.at(event.key), event.kind);
   } catch (const WireFault& fault) {

@@ -61,13 +61,13 @@ EVENTSYS_IMPL void RecordingWriter::write(const Entry& entry, RecordKind kind, R
   if (file.is_exact()) {
     const Handling handling = Handling::of(core_);
     const bool is_raise = kind == RecordKind::raise;
-    head.has_peer = handling.link != Handling::no_link;
-    head.peer = handling.peer;
+    head.has_peer = cause_of(core_).is_set();
+    head.peer = peer_of(cause_of(core_));
     if (is_raise && handling.is_imported_raise(core_)) head.kind = RecordKind::imported_raise;
-    const InputSource source = route == Route::timer     ? InputSource::timer
-                               : route == Route::mailbox ? InputSource::mailbox
-                               : head.has_peer           ? InputSource::link
-                                                         : InputSource::program;
+    const InputSource source = route == Route::timer      ? InputSource::timer
+                               : route == Route::mailbox  ? InputSource::mailbox
+                               : handling.link != no_link ? InputSource::link
+                                                          : InputSource::program;
     file.move_to(position_.moment(source, depth_of(core_) - (is_raise ? 1 : 0)));
   }
   file.add_event(head, entry.write, payload);

@@ -34,20 +34,26 @@ class PostQueue : NonCopyable {
   }
 
   /// While this is set there is no unchecked room, so each post takes the slow path.
-  void set_checks_all(bool needs_checks) noexcept {
-    checks_all_ = needs_checks;
+  void set_checks_all(bool checks_all) noexcept {
+    checks_all_ = checks_all;
     update_unchecked_room();
+  }
+
+  /// Only the slow path stores a post's cause. The first post after this is off takes it too.
+  void set_stores_causes(bool has_cause) noexcept {
+    stores_causes_ = has_cause;
+    if (has_cause) ordinary.allow_unchecked(0);
   }
 
   /// Works out how many bytes may be posted without checks. It must follow any post on the slow
   /// path.
-  void update_unchecked_room() noexcept { ordinary.allow_unchecked(checks_all_ ? 0 : room()); }
+  void update_unchecked_room() noexcept { ordinary.allow_unchecked(needs_checks() ? 0 : room()); }
 
   EVENTSYS_INLINE void end_drain() noexcept {
     draining = false;
     // Another fiber may be in the middle of a post, or of discarding one.
     const bool is_empty = !is_being_changed() && ordinary.rewind_if_empty();
-    ordinary.allow_unchecked(checks_all_ ? 0 : is_empty ? room_beside(0) : room());
+    ordinary.allow_unchecked(needs_checks() ? 0 : is_empty ? room_beside(0) : room());
   }
 
   ChunkQueue ordinary;
@@ -63,13 +69,19 @@ class PostQueue : NonCopyable {
   bool is_being_changed() const noexcept { return is_building() || ordinary.discarding != 0; }
   bool is_busy() const noexcept { return is_being_changed() || draining; }
 
+  /// Until so many ordinary posts have ever been taken, each delivery sets the cause.
+  std::uint64_t causes_end = 0;
+
  private:
+  bool needs_checks() const noexcept { return checks_all_ || stores_causes_; }
+
   std::size_t room_beside(std::size_t ordinary_bytes) const noexcept {
     const std::size_t used = ordinary_bytes + latest.bytes();
     return used < limit_ ? limit_ - used : 0;
   }
 
   bool checks_all_ = false;
+  bool stores_causes_ = false;
   std::size_t limit_ = std::size_t{256} << 20;
 };
 

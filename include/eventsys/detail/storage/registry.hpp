@@ -59,9 +59,10 @@ struct alignas(8) Channel : NonCopyable {
   }
 
   ListenerList unkeyed;
-  /// Set with `retention` or `before_keys`, so that other events pay one check for both. The next
-  /// raise that finds neither clears it.
+  /// Set with `retention`, `before_keys` or `is_announced`, so that other events pay one check for
+  /// all. The next raise that finds none of them clears it.
   bool has_prelude = false;
+  bool is_announced = false;  // Its raises take the slow path, as if the bus were observed.
   const std::uint32_t index;
   KeyedLists keyed;
   /// Those of its listeners so far. A Subscription has room only for a position here.

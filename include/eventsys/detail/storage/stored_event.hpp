@@ -6,6 +6,7 @@
 
 #include "../../event_key.hpp"
 #include "../support/memory.hpp"
+#include "cause.hpp"
 
 namespace ev {
 namespace detail {
@@ -52,6 +53,7 @@ inline EventBuilder blank_builder(EventType& type, std::size_t size) noexcept {
 }
 
 /// A header of 16 bytes, then a key and a Disposal for the events that need them, then the payload.
+/// Its last bytes may hold its Cause.
 struct alignas(8) StoredEvent {
   /// The optional parts.
   enum Parts : std::uint32_t { plain = 0, with_key = 1, with_disposal = 2, with_both = 3 };
@@ -65,8 +67,9 @@ struct alignas(8) StoredEvent {
       Destroy destroy;
       const EventType* module_tag;  // See `tag_with_module`.
     };
-    std::uint64_t post;  // PostInfo::id, or 0 if nobody observed the post.
+    std::uint64_t post;  // PostInfo::id, or 0 if nobody observed the post; and `cause_flag`.
   };
+  enum : std::uint64_t { cause_flag = std::uint64_t{1} << 63 };
 
   EVENTSYS_INLINE static constexpr Parts parts_for(bool has_key, bool has_disposal) {
     return static_cast<Parts>((has_key ? 1U : 0U) | (has_disposal ? 2U : 0U));
@@ -124,7 +127,27 @@ struct alignas(8) StoredEvent {
   Disposal& disposal() noexcept {
     return *reinterpret_cast<Disposal*>(bytes() + header_size(layout & with_key));
   }
-  std::uint64_t post() noexcept { return has_disposal() ? disposal().post : 0; }
+  std::uint64_t post() noexcept {
+    return has_disposal() ? disposal().post & ~std::uint64_t{cause_flag} : 0;
+  }
+  /// Needs a Disposal, and no id yet.
+  void set_post(std::uint64_t id) noexcept { disposal().post |= id; }
+
+  /// What a stored event takes for `cause`, besides `size_for`.
+  static std::size_t size_for(const Cause& cause) noexcept {
+    return cause.is_set() ? sizeof(Cause) : 0;
+  }
+  /// A cause that is set needs that room, and a Disposal.
+  void set_cause(const Cause& cause) noexcept {
+    if (!cause.is_set()) return;
+    ::new (bytes() + size - sizeof(Cause)) Cause(cause);
+    disposal().post |= cause_flag;
+  }
+  bool has_cause() noexcept { return has_disposal() && (disposal().post & cause_flag) != 0; }
+  Cause cause() noexcept {
+    return has_cause() ? *reinterpret_cast<Cause*>(bytes() + size - sizeof(Cause)) : Cause();
+  }
+
   EVENTSYS_INLINE void* payload() noexcept {
     const std::uint32_t offset = layout & offset_mask;
     if (EVENTSYS_LIKELY(offset != far_offset)) return bytes() + offset;

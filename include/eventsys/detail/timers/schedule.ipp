@@ -33,11 +33,14 @@ EVENTSYS_IMPL TimerBlock* Schedule::add(const EventBuilder& event, EventKey key,
   if (channel == nullptr) return nullptr;
 
   const Hold hold(*bus);
-  const std::size_t size = StoredEvent::size_for(event.payload, StoredEvent::with_both);
+  const Cause cause = cause_of(*bus).indirect();
+  const std::size_t size =
+      StoredEvent::size_for(event.payload, StoredEvent::with_both) + StoredEvent::size_for(cause);
   TimerBlock* block = pool_.take(size);
   StoredEvent* stored = &StoredEvent::start(block + 1, size, event.payload,
                                             StoredEvent::parts_for(key.has_value(), true), key);
   stored->event = channel;
+  stored->set_cause(cause);
   pin(*channel);
   stored->disposal().destroy = nullptr;  // Until there is a payload.
   auto undo = finally([this, block] { recycle(block); });
@@ -56,8 +59,7 @@ EVENTSYS_IMPL TimerBlock* Schedule::add(const EventBuilder& event, EventKey key,
   heap_.push(*block);
   ++pending_;
   by_key_.insert(*block);
-  stored->disposal().post =
-      announce_post(*bus, *channel, PostInfo{0, {}, key, Route::timer, caller, 0, 0});
+  stored->set_post(announce_post(*bus, *channel, PostInfo{0, {}, key, Route::timer, caller, 0, 0}));
   return block;
 }
 

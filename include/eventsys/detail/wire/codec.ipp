@@ -118,11 +118,13 @@ inline void decode_container(Reader& reader, const Field& field) {
   const bool from_map = is_map && reader.peek().type == Token::map;
   const std::size_t count = from_map ? reader.take().size : reader.open_sequence();
   claim_items(reader, shape, count);
-  shape.write(field.address, count, [&](const Parts& item) {
+  const std::size_t condition = reader.refuses_collisions ? unless_keys_collide : 0;
+  const bool is_filled = shape.write(field.address, count | condition, [&](const Parts& item) {
     if (is_map && !from_map) reader.open_exactly(2);
     for (const Field& part : item) decode(reader, part);
     return true;
   });
+  if (!is_filled) reader.fail_at(start, "too many keys of a set or map have one hash");
   if (shape.count(field.address) != count)
     reader.fail_at(start, "a set or map holds one key twice");
 }

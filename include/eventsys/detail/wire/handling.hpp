@@ -10,17 +10,23 @@
 namespace ev {
 namespace detail {
 
-/// The message that a link is handling.
-struct Handling {
-  /// In a replay, every link takes the message for its own.
-  enum : std::uint64_t { no_link = 0, any_link = 1 };
+/// Tells a bus's links apart, also from those that are gone. It is the source of a Cause.
+using LinkId = std::uint32_t;
 
-  std::uint64_t link;
-  PeerId peer;
+/// In a replay, every link takes a message for its own.
+enum : LinkId { no_link = 0, any_link = 1 };
+
+inline bool is_same_link(LinkId noted, LinkId link) noexcept {
+  return noted == link || noted == any_link;
+}
+
+inline PeerId peer_of(const Cause& cause) noexcept { return static_cast<PeerId>(cause.id); }
+
+/// The message that a link is handling. Unlike its Cause, this does not follow posts and timers.
+struct Handling {
+  LinkId link;
   std::size_t depth;  // The raises that were under way when it began.
   bool imports;       // What is raised at that depth is the message itself.
-
-  bool is_by(std::uint64_t other) const noexcept { return link == other || link == any_link; }
 
   /// Whether the innermost raise is the message itself.
   bool is_imported_raise(const Core& core) const noexcept {
@@ -37,17 +43,21 @@ struct Handling {
   }
 };
 
-/// How many of a bus's links are open.
-struct OpenLinks {
-  std::size_t count;
+/// How many links a bus has.
+struct LinkCounts {
+  std::size_t open;
+  LinkId ever;
 };
 
-/// Sets what is being handled, for as long as it lives.
+/// Sets what is being handled, and makes its peer the cause, for as long as it lives.
 class HandlingScope : NonCopyable {
  public:
-  HandlingScope(Core& core, std::uint64_t link, PeerId peer)
-      : hold_(core), current_(open_state<Handling>(core)), outer_(current_) {
-    current_ = Handling{link, peer, depth_of(core), false};
+  /// A peer's coming or going `is_indirect`, since that is no message of its own.
+  HandlingScope(Core& core, LinkId link, PeerId peer, bool is_indirect = false)
+      : cause_(core, Cause{static_cast<std::uint64_t>(peer), link, is_indirect}),
+        current_(open_state<Handling>(core)),
+        outer_(current_) {
+    current_ = Handling{link, depth_of(core), false};
   }
   ~HandlingScope() { current_ = outer_; }
 
@@ -55,7 +65,7 @@ class HandlingScope : NonCopyable {
   void import_next_raise() const noexcept { current_.imports = true; }
 
  private:
-  const Hold hold_;
+  const CauseScope cause_;
   Handling& current_;
   const Handling outer_;
 };

@@ -23,6 +23,9 @@ class Reader : NonCopyable {
 
   explicit Reader(const WireLimits& limits);
 
+  /// Whether a hashed container is a fault if its keys would make it slow to fill.
+  bool refuses_collisions = false;
+
   /// Lists the first value in `bytes`, which begin at `offset` of their file. Even if it is not
   /// whole, the tokens before the fault can be read, so that an error can name the event.
   Found load(Text bytes, std::uint64_t offset);
@@ -37,6 +40,9 @@ class Reader : NonCopyable {
   void require_whole() const {
     if (EVENTSYS_UNLIKELY(!fault_.empty())) fail_at(count_, fault_);
   }
+
+  /// Whether none of its numbers is NaN or infinite.
+  bool is_all_finite() const noexcept;
 
   const Token& peek() const {
     if (EVENTSYS_UNLIKELY(next_ == count_)) fail_at(next_, fault_);

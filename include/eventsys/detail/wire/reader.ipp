@@ -38,6 +38,15 @@ EVENTSYS_IMPL void Reader::load_message(Text bytes, std::size_t size) {
   }
 }
 
+EVENTSYS_IMPL bool Reader::is_all_finite() const noexcept {
+  for (std::size_t at = 0; at < count_; ++at) {
+    const Token& token = tokens_[at];
+    const bool is_real = token.type == Token::float32 || token.type == Token::float64;
+    if (is_real && !token.is_finite_float()) return false;
+  }
+  return true;
+}
+
 EVENTSYS_IMPL const Token& Reader::take() {
   const Token& token = peek();
   ++next_;
@@ -104,7 +113,11 @@ EVENTSYS_COLD EVENTSYS_IMPL void Reader::mismatch(const std::string& expected) c
 
 // The parser is many small functions, which a large program's compiler stops inlining.
 EVENTSYS_FLATTEN EVENTSYS_IMPL bool Reader::list_tokens(TokenLister& lister) {
-  return msgpack::parse(bytes_.data, bytes_.size, size_, lister);
+  try {
+    return msgpack::parse(bytes_.data, bytes_.size, size_, lister);
+  } catch (const msgpack::size_overflow&) {
+    return false;  // A length that a 32-bit target cannot hold. Others find the message cut.
+  }
 }
 
 // JavaScript and Lua have one kind of number, and write a large integer as a float.

@@ -1,0 +1,36 @@
+// The bodies for incidents.hpp.
+#pragma once
+
+#include <exception>
+
+#include "format.hpp"
+#include "incidents.hpp"
+
+namespace ev {
+namespace detail {
+
+EVENTSYS_IMPL std::string name_of(PeerId peer) {
+  return "peer " + decimal(static_cast<std::uint64_t>(peer));
+}
+
+EVENTSYS_IMPL std::string exception_text() {
+  try {
+    throw;
+  } catch (const std::exception& error) {
+    return quote(failure_text(text_of(error.what())));
+  } catch (...) {
+    return "something that is not a std::exception";
+  }
+}
+
+EVENTSYS_IMPL std::string Incidents::take_report() {
+  std::string report;
+  report.swap(report_);
+  const std::size_t count = count_;
+  count_ = 0;
+  if (count > most_described) report += " There were " + decimal(count - most_described) + " more.";
+  return report;
+}
+
+}  // namespace detail
+}  // namespace ev

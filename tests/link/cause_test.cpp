@@ -1,0 +1,155 @@
+// `current_peer` follows the cause.
+#include <eventsys/coro.hpp>
+#include <eventsys/mailbox.hpp>
+
+#include "server.hpp"
+#include "support/heap.hpp"
+
+namespace peers {
+
+struct alignas(64) Wide {
+  int value;
+};
+
+/// A Pong is logged with its peer, as a Ping is.
+struct Causes : WithPeers {
+  Causes() {
+    bus->subscribe<Pong>(
+        [this](const Pong& event) { log += "p" + std::to_string(event.value) + "@" + who(); });
+  }
+
+  void run_as(ev::PeerId peer, auto action) {
+    bus->subscribe<Ping>(action, ev::once);
+    hub->arrive(peer, ping(0));
+    const std::string before = std::exchange(log, "");
+    link->poll();
+    log = before + log.substr(4);
+  }
+
+  ev::Timers timers{*bus};
+};
+
+TEST_F(Causes, EachPostKeepsItsOwnPeerOrNone) {
+  bus->subscribe<Wide>([&](const Wide& event) { bus->post(Pong{event.value}); });
+  bus->subscribe<Damage>([&](const Damage& event) { log += event.source + "@" + who(); });
+  bus->post(Pong{1});
+  run_as(ann, [&] {
+    bus->post(Pong{2});
+    bus->post(Wide{7});
+    bus->at(5).post(Damage{0, std::string(20, 'd')});
+  });
+  bus->post(Pong{3});
+  run_as(bob, [&] { bus->post_latest(Pong{4}); });
+  bus->post(Pong{5});
+  bus->drain();
+  bus->post(Pong{8});
+  bus->drain();
+  EXPECT_EQ(log, "p1@0 p2@1 dddddddddddddddddddd@1 p3@0 p4@2 p5@0 p7@1 p8@0 ");
+  EXPECT_EQ(link->current_peer(), ev::PeerId::none);
+}
+
+TEST_F(Causes, DeliveringInsideAHandlerLendsItsPeerToNothing) {
+  ev::Mailbox mailbox(*bus);
+  bus->post(Pong{1});
+  bus->post_latest(Pong{2});
+  timers.after<Pong>(1s, 3);
+  mailbox.post(Pong{4});
+  run_as(ann, [&] {
+    bus->drain();
+    timers.advance(1s);
+    mailbox.drain();
+    bus->raise(Pong{5});
+  });
+  EXPECT_EQ(log, "p1@0 p2@0 p3@0 p4@0 p5@1 ");
+}
+
+TEST_F(Causes, TimersKeepTheirPeerAlsoForAudiences) {
+  link->share<Pong>(ev::Audience::sender());
+  run_as(bob, [&] { timers.every<Pong>(1s, 1); });
+  timers.after<Pong>(1s, 2);
+  timers.advance(2s);
+  EXPECT_EQ(log, "p1@2 p2@0 p1@2 ");
+  EXPECT_EQ(hub->sent, (std::map{std::pair(bob, Texts{pong(1), pong(1)})}));
+}
+
+TEST_F(Causes, APeerIsNeverTakenForThatOfALaterLink) {
+  run_as(ann, [&] { bus->post(Pong{1}); });
+  Hub later;
+  std::destroy_at(link.get());
+  std::construct_at(link.get(), *bus, later);
+  bus->drain();
+  EXPECT_EQ(log, "p1@0 ");
+}
+
+TEST_F(Causes, PostingWithAPeerAllocatesNothingInSteadyState) {
+  const auto frame = [&] {
+    for (int post = 0; post < 100; ++post) bus->post(Wide{post});
+    bus->drain();
+  };
+  run_as(ann, [&] {
+    frame();
+    EXPECT_EQ(heap::allocations_in(frame), 0U);
+  });
+}
+
+ev::Task await_one_key(Causes& test) { co_await ev::next<Key>(*test.bus); }
+
+ev::Task wait_in_every_way(Causes& test, ev::Task& older) {
+  co_await older;
+  test.log += test.who();
+  co_await ev::delay(test.timers, 1s);
+  test.log += test.who();
+  co_await ev::next<Key>(*test.bus);
+  test.log += test.who();
+  co_await test.link->call<Divide>(7, 2, 0, "").to(cat);
+  test.log += test.who();
+  co_await ev::with_timeout(await_one_key(test), test.timers, 1h);
+  test.bus->post(Pong{1});
+}
+
+TEST_F(Causes, ATaskKeepsThePeerThatStartedIt) {
+  const auto press = [&] { bus->raise<Key>(1, true); };
+  ev::Task older = await_one_key(*this), task;
+  run_as(ann, [&] { task = wait_in_every_way(*this, older); });
+  run_as(bob, press);
+  timers.advance(1s);
+  run_as(bob, [&] {
+    press();
+    bus->raise(Pong{2});
+  });
+  hub->arrive(cat, divide_reply(1));
+  link->poll();
+  press();
+  bus->drain();
+  EXPECT_EQ(log, "1 1 1 p2@2 1 p1@1 ");
+}
+
+ev::Task serve_keys(Causes& test) {
+  for (;;) {
+    co_await ev::next<Key>(*test.bus);
+    test.log += test.who();
+  }
+}
+
+TEST_F(Causes, ATaskThatNoPeerStartedHasThePeerThatWakesIt) {
+  const ev::Task task = serve_keys(*this);
+  for (const ev::PeerId peer : {ann, bob}) run_as(peer, [&] { bus->raise<Key>(1, true); });
+  bus->raise<Key>(1, true);
+  EXPECT_EQ(log, "1 2 0 ");
+}
+
+TEST_F(Causes, AReplayHasThePeerOfWhatAnUntrackedTimerRaised) {
+  std::stringstream file;
+  ev::Recorder recorder(*bus, file, ev::exact);
+  recorder.track<Pong>();
+  run_as(bob, [&] { timers.after<Pong>(1s, 1); });
+  timers.advance(1s);
+  recorder.next_frame();
+  recorder.close();
+  ev::Replayer replayer(*bus, file);
+  replayer.track<Pong>();
+  while (replayer.play_frame()) timers.advance(1s);
+  EXPECT_EQ(log, "p1@2 p1@2 ");
+}
+
+}  // namespace peers
