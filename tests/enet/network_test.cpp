@@ -9,13 +9,19 @@
 namespace over_enet {
 
 struct Relayed {
-  explicit Relayed(std::chrono::milliseconds timeout = 60s)
+  explicit Relayed(std::chrono::milliseconds timeout = 60s, unsigned delay_ms = 0)
       : server({}, timeout), client(relay.port(), "", timeout) {
+    relay.network.least_delay_ms = delay_ms;
     EXPECT_TRUE(run_until([&] { return !client.joined.empty(); }));
   }
 
-  bool run_until(auto is_done) { return until(is_done, server, relay, client); }
-  void run(std::chrono::milliseconds length) { play(length, server, relay, client); }
+  void poll() {
+    server.poll();
+    relay.poll();
+    client.poll();
+  }
+  bool run_until(auto is_done) { return until(is_done, *this); }
+  void run(std::chrono::milliseconds length) { play(length, *this); }
   ev::PeerId peer() const { return server.joined.at(0).peer; }
 
   template <class E>
@@ -39,9 +45,9 @@ struct Relayed {
 };
 
 TEST(Network, UnreliableEventsAllArriveWhileTheRoundTripRises) {
-  Relayed ends;
+  Relayed ends(60s, 5);
   for (const int frame : up_to(100)) {
-    ends.relay.network.least_delay_ms = static_cast<unsigned>(frame);
+    ends.relay.network.least_delay_ms = static_cast<unsigned>(5 + frame);
     ends.send_both_ways(Pong{frame}, ev::Delivery::unreliable);
     ends.send_both_ways(Ping{frame});
     ends.run(5ms);
@@ -56,6 +62,20 @@ TEST(Network, AnOutageJustShorterThanTheTimeoutIsSurvived) {
   ends.relay.network = Relay::down;
   ends.send_both_ways(Ping{0});
   ends.run(2900ms);
+  ends.relay.network = {};
+  EXPECT_TRUE(ends.both_hear(1));
+}
+
+// ENet alone doubles its wait after each try, and would now wait for hours.
+TEST(Network, ProbingGoesOnHoweverManyTriesWereLost) {
+  Relayed ends;
+  ends.relay.network = Relay::down;
+  ends.send_both_ways(Ping{0});
+  for (int tries = 0; tries < 22; ++tries) {
+    ends.run(2ms);
+    enet_time_set(enet_time_get() + 20 * 3'600'000);
+  }
+  ends.run(20ms);
   ends.relay.network = {};
   EXPECT_TRUE(ends.both_hear(1));
 }

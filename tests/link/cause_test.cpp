@@ -3,6 +3,7 @@
 #include <eventsys/mailbox.hpp>
 
 #include "server.hpp"
+#include "support/arena.hpp"
 #include "support/heap.hpp"
 
 namespace peers {
@@ -122,6 +123,43 @@ TEST_F(Causes, ATaskKeepsThePeerThatStartedIt) {
   press();
   bus->drain();
   EXPECT_EQ(log, "1 1 1 p2@2 1 p1@1 ");
+}
+
+ev::Task throw_at_a_key(Causes& test) {
+  co_await ev::next<Key>(*test.bus);
+  throw std::out_of_range("no such item");
+}
+
+TEST_F(Causes, ATasksExceptionDropsThePeerThatStartedItAndNotTheOneThatWokeIt) {
+  Errors errors(*bus);
+  ev::Task task;
+  run_as(ann, [&] { task = throw_at_a_key(*this); });
+  run_as(bob, [&] { bus->raise<Key>(1, true); });
+  EXPECT_TRUE(dropped_only(ann, LeaveReason::bad_message, "threw"));
+  EXPECT_TRUE(errors.one_with("for peer 1"));
+
+  run_as(bob, [&] { task = throw_at_a_key(*this); });
+  EXPECT_THROW(bus->raise<Key>(1, true), std::out_of_range);
+  run_as(cat, [] { throw 1; });
+  EXPECT_EQ(link->peers(), Peers{bob});
+}
+
+TEST(CausedTask, NeedsNoMemoryOfItsBusOnceItIsDone) {
+  for (const bool has_peer : {false, true}) {
+    ev::Task task;
+    CheckedArena arena;  // It checks that all is given back.
+    {
+      ev::Bus bus(arena);
+      Hub hub;
+      ev::Link link(bus, hub);
+      const auto wait = [](ev::Bus& on) -> ev::Task { co_await ev::next<Ping>(on); };
+      bus.subscribe<ev::PeerJoined>([&] { task = wait(bus); });
+      has_peer ? hub.inbox()->join(ann, "") : void(task = wait(bus));
+      link.poll();
+      bus.raise(Ping{1});
+    }
+    EXPECT_TRUE(task.done() && !task.cancelled());
+  }
 }
 
 ev::Task serve_keys(Causes& test) {

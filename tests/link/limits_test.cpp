@@ -104,6 +104,12 @@ struct Backlogs : testing::Test, Server {
   void chat(ev::PeerId peer, std::size_t kibibytes) {
     hub->arrive(peer, message_of<Damage>({}, Damage{0, std::string(kibibytes * kibibyte, 'x')}));
   }
+  void end_grace() {
+    for (int frame = 0; frame < 3; ++frame) {
+      send_to_ann(2000);
+      poll();
+    }
+  }
   void let_ann_fall_silent() {
     hub->takes_per_pump[ann] = 0;
     send_to_ann(10);
@@ -122,12 +128,34 @@ TEST_F(Backlogs, ASnapshotOfAnySizeDropsNeitherItsReceiverNorThoseWhoChat) {
   }
 }
 
-TEST_F(Backlogs, OneMessageMayAskForALevel) {
-  send_to_ann(2000);
-  poll();
-  bus->subscribe<Ping>([&] { send_to_ann(10000); }, ev::once);
-  for (int frame = 0; frame < 5; ++frame) {
-    for (const ev::PeerId peer : {bob, bob, ann}) hub->arrive(peer, ping(1));
+TEST_F(Backlogs, OneMessageOfEachPeerMayAskForALevel) {
+  end_grace();
+  std::size_t asked = 0;
+  bus->subscribe<Ping>([&] { send_to_ann(std::exchange(asked, 0)); });
+  for (const auto& [peer, size] : {std::pair(bob, 700U), {cat, 10000U}, {ann, 2000U}}) {
+    asked = size;
+    for (int frame = 0; frame < 3; ++frame) {
+      hub->arrive(peer, ping(1));
+      poll();
+    }
+  }
+  EXPECT_TRUE(left.empty());
+}
+
+TEST_F(Backlogs, WhatAllPiledUpDuringTheServersOutageCostsNobodyTheirPlace) {
+  for (int frame = 0; frame < 100; ++frame) {
+    for (const ev::PeerId peer : {bob, cat, dan}) chat(peer, frame < 25 ? 60 : 5);
+    poll();
+  }
+  EXPECT_TRUE(left.empty());
+}
+
+TEST_F(Backlogs, UnreliableEventsAreHeldAgainstNobody) {
+  end_grace();
+  link->share<Damage>(ann, ev::Delivery::unreliable);
+  for (int frame = 0; frame < 30; ++frame) {
+    chat(bob, 60);
+    send_to_ann(60);
     poll();
   }
   EXPECT_TRUE(left.empty());
@@ -147,7 +175,7 @@ TEST_F(Backlogs, TheHeaviestSendersAreDroppedUntilTheBystanderKeepsUp) {
     chat(cat, 60);
     chat(dan, 20);
     poll();
-    ASSERT_LT(link->status(ann).backlog_bytes, 3 * mebibyte);
+    ASSERT_LT(link->status(ann).backlog_bytes, 6 * mebibyte);
   }
   EXPECT_EQ(hub->disconnected,
             (std::map{std::pair(cat, LeaveReason::flooding), {bob, LeaveReason::flooding}}));
@@ -158,7 +186,7 @@ TEST_F(Backlogs, TheHeaviestSendersAreDroppedUntilTheBystanderKeepsUp) {
 
 TEST_F(Backlogs, WhatAHandlerPostsCountsForTheSender) {
   bus->subscribe<Ping>([&] { bus->post(Damage{0, std::string(80 * kibibyte, 'x')}); });
-  for (int frame = 0; frame < 100; ++frame) {
+  for (int frame = 0; frame < 200; ++frame) {
     hub->arrive(bob, ping(1));
     chat(cat, 1);
     poll();
@@ -171,11 +199,11 @@ TEST_F(Backlogs, WhatATimerSendsIsTheServersOwnWhoeverStartedIt) {
   ev::Timers timers(*bus);
   bus->subscribe<Ping>([&] { timers.every<Damage>(1s, 0, std::string(80 * kibibyte, 'x')); });
   hub->arrive(bob, ping(1));
-  for (int frame = 0; frame < 100; ++frame) {
+  for (int frame = 0; frame < 200; ++frame) {
     poll();
     timers.advance(1s);
   }
-  EXPECT_GT(link->status(ann).backlog_bytes, 2 * mebibyte);
+  EXPECT_GT(link->status(ann).backlog_bytes, 5 * mebibyte);
   EXPECT_TRUE(left.empty());
 }
 
@@ -206,32 +234,71 @@ TEST_F(Backlogs, APeerCannotAskForMoreAndMoreInOnePoll) {
 
 TEST_F(Backlogs, APeerCannotAskForMoreThanItTakes) {
   bus->subscribe<Ping>([&] { send_to_ann(100); });
-  for (int frame = 0; frame < 40; ++frame) {
+  for (int frame = 0; frame < 120; ++frame) {
     hub->arrive(ann, ping(1));
     poll();
   }
   EXPECT_TRUE(dropped_only(ann, LeaveReason::stalled, "send_backlog_bytes"));
 }
 
-// The link's own clock would take too long.
-TEST(SlowPeer, IsStalledOnceItHasFallenFurtherBehindFor20Seconds) {
+/// Ann is past her limit. It has a clock of its own, since a link's would take too long.
+struct SlowPeer : testing::Test {
+  SlowPeer() {
+    for (const ev::PeerId peer : {ann, bob}) hub.inbox()->join(peer, "");
+    link->poll();
+    hub.backlogs[ann] = 9 * mebibyte;
+  }
+
+  /// Who is dropped within two minutes, and when. `each_second` gives what is added and taken.
+  std::string run(ev::PeerId sender, auto each_second) {
+    const auto start = std::chrono::steady_clock::now();
+    ev::detail::SendBacklogs& backlogs = link->outbox.backlogs;
+    for (int second = 0; second < 120; ++second) {
+      const auto [added, taken] = each_second(second);
+      const ev::detail::HandlingScope handling(*link->bus.core(), link->port.id(), sender,
+                                               sender == ev::PeerId::none);
+      hub.backlogs[ann] += added * kibibyte;
+      backlogs.takes_more_from(sender);
+      backlogs.note_sent({ann}, added * kibibyte, ev::Delivery::reliable);
+      backlogs.look();
+      hub.backlogs[ann] -= taken * kibibyte;
+      backlogs.review(start + second * 1s);
+      if (hub.disconnected.empty()) continue;
+      return (hub.disconnected.contains(ann) ? "ann at " : "bob at ") + std::to_string(second);
+    }
+    return "nobody";
+  }
+
+  using Flow = std::pair<std::size_t, std::size_t>;
   ev::Bus bus;
   Hub hub;
-  const auto link = std::make_shared<ev::detail::LinkState>(bus, hub, ev::WireLimits(), 1000, 1s,
-                                                            ev::PeerLimits());
-  for (const ev::PeerId peer : {ann, bob}) hub.inbox()->join(peer, "");
-  link->poll();
-  hub.backlogs = {{ann, 9 * mebibyte}, {bob, 99 * mebibyte}};
-  hub.takes_per_pump = {{ann, 1000}, {bob, 1000}};
-  const auto start = std::chrono::steady_clock::now();
-  for (int second = 0; second <= 40; ++second) {
-    hub.backlogs[ann] += 2000;
-    link->outbox.backlogs.look();
-    hub.pump(0s);
-    link->outbox.backlogs.review(start + second * 1s);
-    EXPECT_EQ(link->roster.has(ann), second < 20) << second;
-  }
-  EXPECT_EQ(hub.disconnected, (std::map{std::pair(ann, LeaveReason::stalled)}));
+  const std::shared_ptr<ev::detail::LinkState> link = std::make_shared<ev::detail::LinkState>(
+      bus, hub, ev::WireLimits(), 1000, 1s, ev::PeerLimits());
+};
+
+TEST_F(SlowPeer, StaysWhileItCatchesUp) {
+  EXPECT_EQ(run({}, [](int second) { return Flow(second < 15 ? 5000 : 10, 100); }), "nobody");
+}
+
+TEST_F(SlowPeer, IsStalledIfItFallsFurtherBehind) {
+  EXPECT_EQ(run({}, [](int) { return Flow(101, 100); }), "ann at 30");
+}
+
+TEST_F(SlowPeer, IsStalledAlsoIfItFallsBehindInSteps) {
+  EXPECT_EQ(run({}, [](int second) { return Flow((second + 9) / 10 % 2 == 1 ? 500 : 0, 1); }),
+            "ann at 50");
+}
+
+TEST_F(SlowPeer, IsStalledAlsoIfItIsSilentBetweenItsConfirmations) {
+  EXPECT_EQ(run({}, [](int second) { return Flow(1000, second % 2 == 0 ? 64 : 0); }), "ann at 30");
+}
+
+TEST_F(SlowPeer, CostsASenderItsPlaceIfItTakesSteadilyButALittleLess) {
+  EXPECT_EQ(run(bob, [](int) { return Flow(101, 100); }), "bob at 10");
+}
+
+TEST_F(SlowPeer, CostsNoSenderItsPlaceIfItTakesOnlyATrickle) {
+  EXPECT_EQ(run(bob, [](int) { return Flow(3, 1); }), "ann at 10");
 }
 
 }  // namespace peers

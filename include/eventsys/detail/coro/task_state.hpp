@@ -88,8 +88,9 @@ struct TaskState : NonCopyable {
   Sleeper* successor = nullptr;  // In the `resume` that runs this, if one does.
   TaskState* next_cancelled = nullptr;
   std::exception_ptr error;
-  WeakCore bus;      // That of its first wait.
-  Cause cause = {};  // What started it, on that bus. If it is set, the task always runs under it.
+  Cause cause = {};    // What started it. If that is set, the task always runs under it.
+  WeakCore cause_bus;  // Only with a cause, since it keeps the bus's memory in use.
+  bool knows_cause = false;
   bool running = true;
   bool has_suspended = false;
   bool done = false;
@@ -106,14 +107,11 @@ struct TaskState : NonCopyable {
 
   bool is_ending() const noexcept { return in_owner.is_ending || in_object.is_ending; }
 
-  /// Until its first wait, it still runs under the cause that started it.
+  /// For each wait. Until the first, the task still runs under the cause that started it.
   void note_wait(const Awaited& awaited) noexcept {
-    if (bus.get() != nullptr) return;
-    Core* const first = awaited.task != nullptr ? awaited.task->bus.get() : awaited.bus;
-    if (first == nullptr) return;
-    bus = WeakCore(*first);
-    cause = cause_of(*first).indirect();
+    if (!knows_cause) find_cause(awaited);
   }
+  void find_cause(Awaited awaited) noexcept;
 
   /// Takes the watcher's line out, so that it can be told after the frame has gone.
   Lifeline take_watcher() noexcept {
@@ -133,6 +131,7 @@ struct TaskState : NonCopyable {
   void finish() noexcept {
     done = true;
     running = false;
+    cause_bus = WeakCore();
     untie();
   }
 

@@ -53,6 +53,7 @@ struct Core : EventSource {
   Nesting nesting;
   PartHooks parts;
   Cause cause = {};
+  Cause failed_task = {};  // That of a task whose exception went to whoever woke it.
   std::uint32_t cause_scopes = 0;
 };
 

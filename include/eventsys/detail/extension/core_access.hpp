@@ -60,6 +60,16 @@ inline std::size_t depth_of(const Core& core) noexcept { return core.depth.count
 
 inline const Cause& cause_of(const Core& core) noexcept { return core.cause; }
 
+/// A task with a cause of its own has thrown. The innermost counts, until `take_failed_task`.
+inline void note_failed_task(Core& core, const Cause& cause) noexcept {
+  if (!core.failed_task.is_set()) core.failed_task = cause;
+}
+inline Cause take_failed_task(Core& core) noexcept {
+  const Cause cause = core.failed_task;
+  core.failed_task = Cause();
+  return cause;
+}
+
 inline std::size_t nesting_limit_of(const Core& core) noexcept { return core.nesting.limit(); }
 
 inline void set_nesting_limit(Core& core, std::size_t raises) noexcept {

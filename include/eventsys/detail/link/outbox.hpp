@@ -108,7 +108,7 @@ class Outbox : NonCopyable {
   void send(SendOrder::Place place, const Outgoing& message, const std::vector<PeerId>& peers,
             Delivery delivery) {
     order.send(place, message, peers, delivery);
-    backlogs.note_sent(peers, message.size);
+    backlogs.note_sent(peers, message.size, delivery);
   }
 
   const Port& port_;

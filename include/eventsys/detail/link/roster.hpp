@@ -49,7 +49,8 @@ class Roster : NonCopyable {
 
   /// For a catch block, when `what` has thrown over something that a peer did. Unless this is a
   /// server, it throws again. A server notes the exception's text for its own error handler alone,
-  /// and drops that peer if it is still here.
+  /// and drops that peer if it is still here. If a task of another peer threw, that one is dropped
+  /// instead.
   void blame_exception(PeerId peer, const std::string& what);
 
   /// As `blame_exception`, but the peer stays.

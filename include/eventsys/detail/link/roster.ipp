@@ -33,6 +33,8 @@ EVENTSYS_IMPL void Roster::blame(PeerId peer, LeaveReason reason, const std::str
 }
 
 EVENTSYS_IMPL void Roster::blame_exception(PeerId peer, const std::string& what) {
+  const Cause task = port_.bus.is_open() ? take_failed_task(*port_.bus.core()) : Cause();
+  if (task.source == port_.id()) peer = peer_of(task);
   note_exception(peer, what);
   expel(peer, LeaveReason::bad_message, what + " threw");
 }

@@ -29,7 +29,7 @@ class SendBacklogs : NonCopyable {
   void review(LinkClock::time_point now);
 
   /// One poll may send a great deal, so this looks too, now and then.
-  void note_sent(const std::vector<PeerId>& peers, std::size_t size);
+  void note_sent(const std::vector<PeerId>& peers, std::size_t size, Delivery delivery);
 
   /// Before each of a peer's messages. False after dropping it, for what its earlier ones caused.
   bool takes_more_from(PeerId sender) { return overruns_.empty() || check_debts(sender); }
@@ -40,6 +40,7 @@ class SendBacklogs : NonCopyable {
   struct Account {
     std::size_t backlog = 0;
     std::size_t silent_from = not_silent;  // Its backlog when it had long confirmed nothing.
+    std::uint64_t confirmed = 0;
     LinkClock::time_point last_progress;
     bool has_progressed = true;  // Since the last review.
   };
@@ -54,16 +55,25 @@ class SendBacklogs : NonCopyable {
     std::size_t settle() noexcept;
   };
 
+  /// How an account stood at some time.
+  struct Mark {
+    LinkClock::time_point time;
+    std::size_t backlog;
+    std::uint64_t confirmed;
+  };
+
   /// A backlog that is past its limit.
   struct Overrun {
-    std::size_t floor = SIZE_MAX;  // Its growth and the debts count from here.
+    enum class Phase { unreviewed, grace, judged };
+
+    Phase phase = Phase::unreviewed;
+    Mark floor = {};  // Its growth and the debts count from here.
     std::map<PeerId, Debt> debts;
     LinkClock::time_point period_start;
-    std::size_t at_period_start = 0;
-    unsigned rising_periods = 0;
+    std::size_t highest = 0;  // At the start or end of a period.
+    unsigned new_highs = 0;
 
-    void restart(std::size_t backlog) noexcept;
-    void restart_period(std::size_t backlog, LinkClock::time_point now) noexcept;
+    void restart(const Mark& now) noexcept;
   };
 
   std::size_t limit() const noexcept { return roster_.limits().send_backlog_bytes; }
@@ -72,10 +82,10 @@ class SendBacklogs : NonCopyable {
   void check_limit(PeerId peer, const Account& account);
 
   /// For a peer that has just confirmed something.
-  void judge_growth(PeerId peer, std::size_t backlog, Overrun& overrun, LinkClock::time_point now);
+  void judge(PeerId peer, const Mark& now, Overrun& overrun);
 
   /// False if the backlog would have grown without the debts too.
-  bool expel_heaviest(PeerId peer, std::size_t backlog, Overrun& overrun);
+  bool expel_for_debts(PeerId peer, const Mark& now, Overrun& overrun);
 
   bool check_debts(PeerId sender);
   void expel(PeerId culprit, PeerId receiver);

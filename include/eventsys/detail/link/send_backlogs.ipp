@@ -11,14 +11,20 @@ namespace detail {
 
 /// Longer than a confirmation takes, also after a loss.
 constexpr int silence_seconds = 1;
-/// A backlog that rises in two such periods in a row will never be caught up with.
+/// What all senders piled up in a server's outage comes at once, and may then be caught up with.
+constexpr int grace_seconds = 5;
+constexpr std::size_t limits_of_grace = 3;
+/// A backlog that ends so many periods higher than ever will not be caught up with.
 constexpr int period_seconds = 10;
+constexpr unsigned most_new_highs = 3;
+/// A peer that takes less could otherwise have any sender dropped.
+constexpr double steady_bytes_per_second = 32 << 10;
 
 constexpr std::size_t bytes_between_looks = std::size_t{64} << 10;
 /// Growth that is more than jitter.
 constexpr std::size_t clear_growth = std::size_t{512} << 10;
 /// More than relaying one message adds.
-constexpr std::size_t bulk_answer = std::size_t{1} << 20;
+constexpr std::size_t bulk_answer = clear_growth / 2;
 /// Bounds what a peer's messages can add before the next review.
 constexpr std::size_t largest_debt = std::size_t{8} << 20;
 
@@ -32,6 +38,7 @@ EVENTSYS_IMPL void SendBacklogs::look() noexcept {
     Account& account = each.second;
     const std::size_t backlog = roster_.has(each.first) ? port_.send_backlog(each.first) : 0;
     if (backlog < account.backlog || account.backlog == 0) account.has_progressed = true;
+    if (backlog < account.backlog) account.confirmed += account.backlog - backlog;
     account.backlog = backlog;
   }
 }
@@ -41,18 +48,20 @@ EVENTSYS_IMPL void SendBacklogs::review(LinkClock::time_point now) {
   for (auto at = accounts_.begin(); at != accounts_.end();) {
     const PeerId peer = at->first;
     Account& account = at->second;
+    const bool was_silent = account.silent_from != not_silent;
     if (account.has_progressed) {
-      if (account.silent_from != not_silent) overruns_.erase(peer);  // Only what follows counts.
       account.silent_from = not_silent;
       account.last_progress = now;
-    } else if (account.silent_from == not_silent &&
+    } else if (!was_silent &&
                now - account.last_progress >= std::chrono::seconds(silence_seconds)) {
       account.silent_from = account.backlog;
     }
     check_limit(peer, account);
     const auto overrun = overruns_.find(peer);
     if (overrun != overruns_.end() && account.has_progressed) {
-      judge_growth(peer, account.backlog, overrun->second, now);
+      const Mark mark = {now, account.backlog, account.confirmed};
+      if (was_silent) overrun->second.restart(mark);  // No sender answers for that time.
+      judge(peer, mark, overrun->second);
     }
     account.has_progressed = false;
     if (!roster_.has(peer)) overruns_.erase(peer);
@@ -60,8 +69,9 @@ EVENTSYS_IMPL void SendBacklogs::review(LinkClock::time_point now) {
   }
 }
 
-EVENTSYS_IMPL void SendBacklogs::note_sent(const std::vector<PeerId>& peers, std::size_t size) {
-  const Cause cause = overruns_.empty() ? Cause() : port_.cause();
+EVENTSYS_IMPL void SendBacklogs::note_sent(const std::vector<PeerId>& peers, std::size_t size,
+                                           Delivery delivery) {
+  const Cause cause = overruns_.empty() || delivery != Delivery::reliable ? Cause() : port_.cause();
   if (cause.is_set() && !cause.is_indirect && port_.is_server()) {
     for (auto& each : overruns_) {
       if (std::find(peers.begin(), peers.end(), each.first) == peers.end()) continue;
@@ -83,16 +93,9 @@ EVENTSYS_IMPL std::size_t SendBacklogs::Debt::settle() noexcept {
   return settled;
 }
 
-EVENTSYS_IMPL void SendBacklogs::Overrun::restart(std::size_t backlog) noexcept {
-  floor = backlog;
+EVENTSYS_IMPL void SendBacklogs::Overrun::restart(const Mark& now) noexcept {
+  floor = now;
   for (auto& each : debts) each.second.settled = each.second.latest = 0;
-}
-
-EVENTSYS_IMPL void SendBacklogs::Overrun::restart_period(std::size_t backlog,
-                                                         LinkClock::time_point now) noexcept {
-  restart(backlog);
-  period_start = now;
-  at_period_start = backlog;
 }
 
 EVENTSYS_IMPL void SendBacklogs::check_limit(PeerId peer, const Account& account) {
@@ -105,27 +108,36 @@ EVENTSYS_IMPL void SendBacklogs::check_limit(PeerId peer, const Account& account
   }
 }
 
-EVENTSYS_IMPL void SendBacklogs::judge_growth(PeerId peer, std::size_t backlog, Overrun& overrun,
-                                              LinkClock::time_point now) {
-  if (overrun.floor == SIZE_MAX) return overrun.restart_period(backlog, now);
-  const bool ends_period = now - overrun.period_start >= std::chrono::seconds(period_seconds);
-  const bool has_risen = ends_period && backlog > overrun.at_period_start;
-  const bool has_grown =
-      backlog > overrun.floor && (has_risen || backlog - overrun.floor > clear_growth);
-  if (has_grown && expel_heaviest(peer, backlog, overrun)) {
-    overrun.rising_periods = 0;
-    overrun.restart_period(backlog, now);
-  } else if (ends_period) {
-    overrun.rising_periods = has_risen ? overrun.rising_periods + 1 : 0;
-    if (overrun.rising_periods == 2) expel(peer, peer);
-    overrun.restart_period(backlog, now);
-  } else if (has_grown || backlog < overrun.floor) {
-    overrun.restart(backlog);
+EVENTSYS_IMPL void SendBacklogs::judge(PeerId peer, const Mark& now, Overrun& overrun) {
+  using std::chrono::seconds;
+  if (overrun.phase == Overrun::Phase::unreviewed) {
+    overrun.phase = Overrun::Phase::grace;
+    overrun.period_start = now.time;
+    overrun.highest = now.backlog;
+    return overrun.restart(now);
   }
+  const std::size_t growth =
+      now.backlog > overrun.floor.backlog ? now.backlog - overrun.floor.backlog : 0;
+  if (overrun.phase == Overrun::Phase::grace) {
+    if (now.time - overrun.period_start < seconds(grace_seconds) &&
+        growth / limits_of_grace <= limit())
+      return;
+    overrun.phase = Overrun::Phase::judged;
+    return overrun.restart(now);
+  }
+  const bool ends_period = now.time - overrun.period_start >= seconds(period_seconds);
+  const bool is_new_high = ends_period && now.backlog > overrun.highest;
+  const bool has_grown = growth > clear_growth || (is_new_high && growth != 0);
+  const bool has_expelled = has_grown && expel_for_debts(peer, now, overrun);
+  if (is_new_high && !has_expelled && ++overrun.new_highs == most_new_highs) expel(peer, peer);
+  if (ends_period || has_expelled) {
+    overrun.period_start = now.time;
+    overrun.highest = (std::max)(overrun.highest, now.backlog);
+  }
+  if (ends_period || has_grown || now.backlog < overrun.floor.backlog) overrun.restart(now);
 }
 
-EVENTSYS_IMPL bool SendBacklogs::expel_heaviest(PeerId peer, std::size_t backlog,
-                                                Overrun& overrun) {
+EVENTSYS_IMPL bool SendBacklogs::expel_for_debts(PeerId peer, const Mark& now, Overrun& overrun) {
   std::size_t total = 0;
   std::size_t most = 0;
   PeerId heaviest = PeerId::none;
@@ -136,8 +148,10 @@ EVENTSYS_IMPL bool SendBacklogs::expel_heaviest(PeerId peer, std::size_t backlog
     most = debt;
     heaviest = each.first;
   }
-  if (total < backlog - overrun.floor) return false;
-  expel(heaviest, peer);
+  if (total < now.backlog - overrun.floor.backlog) return false;
+  const double seconds = std::chrono::duration<double>(now.time - overrun.floor.time).count();
+  const auto taken = static_cast<double>(now.confirmed - overrun.floor.confirmed);
+  expel(taken >= seconds * steady_bytes_per_second ? heaviest : peer, peer);
   return true;
 }
 

@@ -58,6 +58,7 @@ class HandlingScope : NonCopyable {
         current_(open_state<Handling>(core)),
         outer_(current_) {
     current_ = Handling{link, depth_of(core), false};
+    take_failed_task(core);  // An earlier one has no bearing on this message.
   }
   ~HandlingScope() { current_ = outer_; }
 
