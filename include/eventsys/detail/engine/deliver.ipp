@@ -32,8 +32,8 @@ EVENTSYS_INLINE void keep_value(Core& core, Channel& channel, const void* payloa
 }
 
 /// Step 2, of which the observers are told.
-inline bool walk_announced(Core& core, Channel& channel, EventKey key, const void* payload,
-                           const Origin& origin) {
+EVENTSYS_INLINE bool walk_announced(Core& core, Channel& channel, EventKey key, const void* payload,
+                                    const Origin& origin) {
   const Serial start = core.pool.last_serial();
   const KeyScope scope(core, key);
   const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
@@ -52,11 +52,15 @@ inline bool walk_announced(Core& core, Channel& channel, EventKey key, const voi
                    walk_list(&channel.unkeyed));
 }
 
+EVENTSYS_NOINLINE inline bool walk_announced_directly(Core& core, Channel& channel,
+                                                      const void* payload, EventKey key) {
+  return walk_announced(core, channel, key, payload, {Route::direct, 0, nullptr});
+}
+
 EVENTSYS_NOINLINE EVENTSYS_IMPL bool walk_with_prelude(Core& core, Channel& channel,
                                                        const void* payload, EventKey key) {
-  if (EVENTSYS_UNLIKELY(channel.is_announced)) {
-    return walk_announced(core, channel, key, payload, {Route::direct, 0, nullptr});
-  }
+  if (EVENTSYS_UNLIKELY(channel.is_announced))
+    return walk_announced_directly(core, channel, payload, key);
   const Serial start = core.pool.last_serial();
   const CurrentKeys::ShallowScope scope(core.keys, core.depth.count(), number_of(key),
                                         kind_of(key));

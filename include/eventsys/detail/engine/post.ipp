@@ -46,8 +46,10 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void post_checked(Core& core, const EventBuilder
   const Hold hold(core);
   StoredEvent* const stored = append(core, *channel, event, key, parts, size);
   if (stored == nullptr) return;
-  stored->set_cause(cause);
-  if (cause.is_set()) core.queue.causes_end = core.queue.ordinary.pushed();
+  if (EVENTSYS_UNLIKELY(cause.is_set())) {
+    stored->set_cause(cause);
+    core.queue.causes_end = core.queue.ordinary.pushed();
+  }
   if (has_module_tag) stored->tag_with_module(*event.type);
   core.queue.update_unchecked_room();
   announce_queued(core, *channel, *stored, false, caller);
