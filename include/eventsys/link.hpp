@@ -221,9 +221,9 @@ class Link {
   PeerStatus status(PeerId peer) const noexcept { return state_->status(peer); }
 
   /// Has `poll` ask `hook` about each client that connects to this server; without one, all get in.
-  /// Until then nothing is taken from the client or sent to it. If the hook throws, that
-  /// is reported and the client is refused. A poll inside the hook does nothing. It
-  /// is an error if the hook is null, or if this link is no server's.
+  /// Until then nothing is taken from the client or sent to it. If the hook throws, that is
+  /// reported and the client is refused. A poll inside the hook does nothing. It is an error if the
+  /// hook is null, or if this link is no server's.
   void admit(AdmissionHook hook);
 
   /// Ends a peer's connection. Nothing more is taken from it, and a poll raises its PeerLeft. It

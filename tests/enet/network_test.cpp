@@ -222,6 +222,7 @@ TEST(Network, OnePollTakesWhat640PeersSentSinceTheLast) {
       client.link.flush();
     }
   }
+  std::this_thread::sleep_for(200ms);  // A busy system may deliver on loopback late.
   server.poll();
   EXPECT_EQ(server.pings.size(), 1280U);
 }

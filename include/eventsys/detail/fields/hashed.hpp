@@ -6,34 +6,35 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
 namespace ev {
 namespace detail {
 
+/// Finds the key of a set's item or of a map's entry.
 template <class Key>
-const Key& key_in(const Key& key, const Key* /*type*/) noexcept {
-  return key;
-}
-template <class Key, class Value>
-const Key& key_in(const std::pair<Key, Value>& entry, const Key* /*type*/) noexcept {
-  return entry.first;
-}
+struct KeyIn {
+  static const Key* of(const Key& key) noexcept { return std::addressof(key); }
+  template <class Value>
+  static const Key* of(const std::pair<Key, Value>& entry) noexcept {
+    return std::addressof(entry.first);
+  }
+};
 
 /// How many other keys each item would meet in its bucket, on average and rounded down.
 template <class Hashed, class Item>
 std::uint64_t collisions_per_item(const Hashed& empty, const std::vector<Item>& items) {
-  const typename Hashed::key_type* const type = nullptr;
+  using Keys = KeyIn<typename Hashed::key_type>;
   std::vector<std::size_t> loads(empty.bucket_count());
   std::size_t repeats = 0;  // In a row, as a multiset has them. A hint makes those cheap.
   std::uint64_t total = 0;
   for (std::size_t at = 0; at < items.size(); ++at) {
     const Item& item = items[at];
-    const bool is_repeat =
-        at != 0 && empty.key_eq()(detail::key_in(items[at - 1], type), detail::key_in(item, type));
+    const bool is_repeat = at != 0 && empty.key_eq()(*Keys::of(items[at - 1]), *Keys::of(item));
     repeats = is_repeat ? repeats + 1 : 0;
-    total += loads[empty.bucket(detail::key_in(item, type))]++ - repeats;
+    total += loads[empty.bucket(*Keys::of(item))]++ - repeats;
   }
   return total / items.size();
 }

@@ -95,7 +95,9 @@ EVENTSYS_IMPL void SendOrder::release_due() noexcept {
 EVENTSYS_IMPL void SendOrder::release(const Held& held, const std::vector<PeerId>& peers) noexcept {
   for (const PeerId peer : peers) {
     const auto key = static_cast<std::uint64_t>(peer);
-    if ((*held_bytes_.find(key) -= held.bytes.size()) == 0) held_bytes_.erase(key);
+    std::size_t& bytes = *held_bytes_.find(key);
+    bytes -= held.bytes.size();
+    if (bytes == 0) held_bytes_.erase(key);
   }
   try {
     if (peers.empty()) return;
