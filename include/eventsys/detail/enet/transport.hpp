@@ -101,6 +101,7 @@ class EnetTransport : public PeerTransport {
 
   void handle(const ENetEvent& event);
   void receive(EnetConnection& connection, Text packet, bool is_reliable);
+  bool is_server() const noexcept { return inbox()->is_server_; }
   bool has_shown_life(EnetConnection& connection) const noexcept;
   void look_after(EnetConnection& connection, Clock::time_point now);
   std::string silence() const;
@@ -113,7 +114,6 @@ class EnetTransport : public PeerTransport {
   void hang_up(EnetConnection& connection, LeaveReason reason) noexcept;
   void retire(EnetConnection& connection, Stage stage) noexcept;
 
-  const bool is_server_;
   const std::chrono::milliseconds timeout_;
   const std::chrono::milliseconds linger_;
   std::vector<std::unique_ptr<EnetConnection>> connections_;  // One for each ENetPeer ever used.

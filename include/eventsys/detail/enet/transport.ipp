@@ -13,7 +13,7 @@ namespace detail {
 
 EVENTSYS_IMPL EnetTransport::EnetTransport(Role role, std::chrono::milliseconds timeout,
                                            std::chrono::milliseconds linger)
-    : PeerTransport(role), is_server_(role == Role::server), timeout_(timeout), linger_(linger) {
+    : PeerTransport(role), timeout_(timeout), linger_(linger) {
   if (timeout.count() <= 0 || timeout > std::chrono::hours(1)) {
     throw Error("an ENet transport needs a timeout of more than zero and at most an hour.");
   }
@@ -127,7 +127,7 @@ EVENTSYS_IMPL void EnetTransport::handle(const ENetEvent& event) {
     // tells the other end too.
     enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
                                  ENET_PEER_PACKET_THROTTLE_SCALE, 0);
-    if (is_server_) connection = &begin(*event.peer, Stage::greeting);
+    if (is_server()) connection = &begin(*event.peer, Stage::greeting);
     if (connection != nullptr) greet(*connection, event.data);
     return;
   }
@@ -181,7 +181,7 @@ EVENTSYS_IMPL bool EnetTransport::has_shown_life(EnetConnection& connection) con
   const bool has_sent = peer.incomingDataTotal != 0;
   connection.last_confirmation = peer.lastReceiveTime;
   peer.incomingDataTotal = 0;  // ENet needs it only for limits on bandwidth.
-  return has_confirmed || (has_sent && is_server_);
+  return has_confirmed || (has_sent && is_server());
 }
 
 EVENTSYS_IMPL void EnetTransport::look_after(EnetConnection& connection, Clock::time_point now) {
@@ -199,7 +199,7 @@ EVENTSYS_IMPL void EnetTransport::look_after(EnetConnection& connection, Clock::
     enet_peer_reset(&peer);
     return retire(connection, Stage::unused);
   }
-  if (is_server_ && EnetHost::is_overfull(peer)) {
+  if (is_server() && EnetHost::is_overfull(peer)) {
     return cut_off(
         connection, LeaveReason::flooding,
         "more than " + decimal(EnetHost::most_out_of_order) + " of its packets came out of order");

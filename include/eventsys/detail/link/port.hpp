@@ -94,7 +94,7 @@ class Port : NonCopyable {
   /// Counts a lost message, for the next report.
   void drop(const std::string& reason) const noexcept { inbox_->drop(1, reason); }
 
-  /// Counts one for which a client is dropped, or told.
+  /// Counts one for which a client is dropped, so that its PeerLeft tells of it.
   void drop_unreported() const noexcept;
 
   std::uint64_t dropped() const noexcept;
