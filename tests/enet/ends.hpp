@@ -86,6 +86,8 @@ class BareClient {
     peer_ = enet_host_connect(host_.get(), &address, channels, protocol);
   }
 
+  void never_time_out() { enet_peer_timeout(peer_, 0, UINT32_MAX, UINT32_MAX); }
+
   bool is_connected() const { return peer_->state == ENET_PEER_STATE_CONNECTED; }
 
   void send(const std::string& packet) {

@@ -33,6 +33,11 @@ TEST(Enet, BadOptionsAreClearErrors) {
   EXPECT_TRUE(holds(error_of([] { const Client client(0); }), "address and port"));
 }
 
+TEST(Enet, TheDefaultTimeoutLetsALevelLoad) {
+  EXPECT_EQ(ev::EnetServerOptions().timeout, 30s);
+  EXPECT_EQ(ev::EnetClientOptions().timeout, 30s);
+}
+
 TEST_F(Connected, BothEndsHearOfTheAdmission) {
   EXPECT_EQ(server.joined.at(0).offer, std::string("a\0b", 3));
   EXPECT_TRUE(server.joined.at(0).address.starts_with("127.0.0.1:"));

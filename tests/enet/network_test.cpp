@@ -105,6 +105,17 @@ TEST(Network, AJumpOfTheWallClockDropsNobodyAndHoldsNothingUp) {
   }
 }
 
+TEST(Network, AJumpOfTheWallClockEndsNoHandshake) {
+  Server server;
+  BareClient bare(server.port());
+  bare.never_time_out();  // It shares the clock.
+  bare.poll();
+  play(50ms, server);
+  enet_time_set(enet_time_get() + 3'600'000);
+  play(50ms, server);
+  EXPECT_TRUE(admit(bare, server));
+}
+
 TEST(Network, ManySmallPacketsBehindALostOneAreNoFlood) {
   Relayed ends;
   ends.relay.loses = [](const std::string& datagram) {

@@ -1,6 +1,7 @@
 // `current_peer` follows the cause.
 #include <eventsys/coro.hpp>
 #include <eventsys/mailbox.hpp>
+#include <optional>
 
 #include "server.hpp"
 #include "support/arena.hpp"
@@ -80,6 +81,18 @@ TEST_F(Causes, APeerIsNeverTakenForThatOfALaterLink) {
   std::construct_at(link.get(), *bus, later);
   bus->drain();
   EXPECT_EQ(log, "p1@0 ");
+}
+
+// As two handlers do that switch fibers.
+TEST_F(Causes, ScopesThatEndOutOfOrderLeaveNoPeerBehind) {
+  ev::detail::Core& core = ev::detail::Access::core(*bus);
+  std::optional<ev::detail::CauseScope> first, second;
+  first.emplace(core, ev::detail::Cause{1, ev::detail::any_link, false});
+  second.emplace(core, ev::detail::Cause{2, ev::detail::any_link, false});
+  EXPECT_EQ(link->current_peer(), bob);
+  first.reset();
+  second.reset();
+  EXPECT_EQ(link->current_peer(), ev::PeerId::none);
 }
 
 TEST_F(Causes, PostingWithAPeerAllocatesNothingInSteadyState) {

@@ -77,6 +77,22 @@ TEST(PeerLimits, WhatPiledUpInAnOutageMayComeOverManyPollsButNoMore) {
   EXPECT_TRUE(server.dropped_only(bob, LeaveReason::flooding, "messages_per_second"));
 }
 
+TEST(PeerLimits, AnUnusedRateIsSavedForOnlyTwiceTheTimeout) {
+  ev::detail::Quotas quotas;
+  quotas.set_limits({.messages_per_second = 1000});
+  quotas.set_timeout(50ms);
+  ASSERT_TRUE(quotas.add(ann));
+  std::this_thread::sleep_for(600ms);
+  const auto start = std::chrono::steady_clock::now();
+  quotas.renew();
+  const auto message = ev::detail::Arrival::of(ev::detail::ArrivalKind::message, ann, {"", 0});
+  int taken = 0;
+  while (quotas.charge(message) == ev::detail::Excess::none) ++taken;
+  const auto earned_meanwhile = (std::chrono::steady_clock::now() - start) / 1ms + 1;
+  EXPECT_GE(taken, 1099);
+  EXPECT_LE(taken, 1100 + earned_meanwhile);
+}
+
 TEST(PeerLimits, TheReceiveBacklogHoldsAllThatTheRatesAllowInATimeout) {
   const ev::PeerLimits limits;
   EXPECT_GE(limits.receive_backlog_bytes,
