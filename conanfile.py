@@ -6,15 +6,15 @@ from conan.tools.build import check_min_cppstd
 from conan.tools.cmake import CMake, CMakeDeps, CMakeToolchain, cmake_layout
 from conan.tools.files import copy, load, save
 
-# Each component: the package that it requires, the component that it builds on, and the NAME in
+# Each component: the component that it builds on, and the packages that it requires, by the NAME in
 # CMake's EVENTSYS_NAME_TARGET.
 COMPONENTS = {
-    "wire": ("msgpack-cxx/[>=4.1 <8]", "eventsys", "MSGPACK"),
-    "nats": ("cnats/[>=3.4 <4]", "wire", "NATS"),
-    "enet": ("enet/[>=1.3.17 <1.4]", "wire", "ENET"),
-    "lua": ("lua/[>=5.4 <5.6]", "eventsys", "LUA"),  # As in cmake/dependencies.cmake.
+    "wire": ("eventsys", {"MSGPACK": "msgpack-cxx/[>=4.1 <8]"}),
+    "nats": ("wire", {"NATS": "cnats/[>=3.4 <4]"}),
+    "enet": ("wire", {"ENET": "enet/[>=1.3.17 <1.4]", "OPENSSL": "openssl/[>=3 <4]"}),
+    "lua": ("eventsys", {"LUA": "lua/[>=5.4 <5.6]"}),  # As in cmake/dependencies.cmake.
     # To Conan, the "-docking" versions are pre-releases.
-    "inspector": ("imgui/[>=1.86 <2, include_prerelease]", "eventsys", "IMGUI"),
+    "inspector": ("eventsys", {"IMGUI": "imgui/[>=1.86 <2, include_prerelease]"}),
 }
 OPTIONS = ["header_only", *COMPONENTS]
 
@@ -56,8 +56,12 @@ class Eventsys(ConanFile):
 
     def _chosen_components(self):
         chosen = {name for name in COMPONENTS if self.options.get_safe(name)}
-        chosen |= {COMPONENTS[name][1] for name in chosen}
+        chosen |= {COMPONENTS[name][0] for name in chosen}
         return {name: needs for name, needs in COMPONENTS.items() if name in chosen}
+
+    def _chosen_packages(self):
+        return {name: reference for _, packages in self._chosen_components().values()
+                for name, reference in packages.items()}
 
     def _libraries(self):
         names = [] if self._header_only else ["eventsys", *self._chosen_components()]
@@ -68,7 +72,7 @@ class Eventsys(ConanFile):
 
     def requirements(self):
         # Lua's and Dear ImGui's ABI changes with their options and patch versions.
-        for reference, _, _ in self._chosen_components().values():
+        for reference in self._chosen_packages().values():
             self.requires(reference, transitive_headers=True, transitive_libs=True,
                           package_id_mode="full_package_mode")
 
@@ -86,7 +90,7 @@ class Eventsys(ConanFile):
         # The packages' own names for their files and targets change between versions.
         dependencies = CMakeDeps(self)
         lines = []
-        for reference, _, name in self._chosen_components().values():
+        for name, reference in self._chosen_packages().items():
             dependencies.set_property(package_of(reference), "cmake_file_name", f"conan_{name}")
             dependencies.set_property(package_of(reference), "cmake_target_name", f"conan::{name}")
             lines += [f"find_package(conan_{name} CONFIG REQUIRED)",
@@ -128,10 +132,10 @@ class Eventsys(ConanFile):
         # Conan's target for the whole package links every component, which the core's must not.
         self.cpp_info.set_property("cmake_target_name", "eventsys_all_components")
         self._describe(self.cpp_info.components["eventsys"], "eventsys")
-        for name, (reference, base, _) in chosen.items():
-            package = package_of(reference)
+        for name, (base, references) in chosen.items():
+            packages = map(package_of, references.values())
             self._describe(self.cpp_info.components[name], name)
-            self.cpp_info.components[name].requires = [base, f"{package}::{package}"]
+            self.cpp_info.components[name].requires = [base, *(f"{each}::{each}" for each in packages)]
         if self._lua_is_cxx():
             self.cpp_info.components["lua"].defines.append("EVENTSYS_LUA_AS_CXX")
 

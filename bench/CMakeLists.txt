@@ -52,7 +52,7 @@ if(EVENTSYS_BENCH_UNOPTIMISED)
   target_compile_options(unoptimised PRIVATE -O0 -UNDEBUG)
 endif()
 
-add_bench(parts compile.cpp enet.cpp inspector.cpp mailbox.cpp nats.cpp record.cpp trace.cpp)
+add_bench(parts compile.cpp enet.cpp handshake.cpp inspector.cpp mailbox.cpp nats.cpp record.cpp trace.cpp)
 set(part_flags -DMSGPACK_NO_BOOST)
 foreach(library IN ITEMS MSGPACK NATS ENET LUA IMGUI)
   if(EVENTSYS_${library}_INCLUDE_DIR)

@@ -1,5 +1,6 @@
 // A server that sends 1,000 small events a frame to each of 32 clients, all on one thread and on
-// loopback. The peer is ENet alone, which broadcasts the same bytes and has them encoded already.
+// loopback. The peer is ENet alone, which broadcasts the same bytes unencrypted, and has them
+// encoded already.
 #include "table.hpp"
 
 #ifdef BENCH_ENET
@@ -85,7 +86,7 @@ struct RawServer {
   const ENetAddress address = loopback(0);
   const Host host{enet_host_create(&address, client_count, 2, 0, 0), &enet_host_destroy};
 };
-using RawInDatagrams = RawServer<ev::detail::datagram_payload>;
+using RawInDatagrams = RawServer<ev::detail::datagram_payload + ev::detail::datagram_seal>;
 using RawInOnePacket = RawServer<SIZE_MAX>;
 
 struct OurClient {
@@ -112,9 +113,6 @@ struct RawClient : msgpack::null_visitor {
 
   void poll() {
     for (ENetEvent event; enet_host_service(host.get(), &event, 0) > 0;) {
-      if (event.type == ENET_EVENT_TYPE_CONNECT) {
-        enet_peer_send(event.peer, 0, enet_packet_create("\x01", 1, ENET_PACKET_FLAG_RELIABLE));
-      }
       if (event.type != ENET_EVENT_TYPE_RECEIVE) continue;
       const Text body = {reinterpret_cast<const char*>(event.packet->data) + 1,
                          event.packet->dataLength - 1};
@@ -167,9 +165,9 @@ struct Game {
   std::int64_t sent = 0;
 };
 
-template <class Server>
+template <class Server, class Client>
 void server_alone(benchmark::State& state) {
-  Game<Server, RawClient<false>> game;
+  Game<Server, Client> game;
   for ([[maybe_unused]] auto iteration : state) {
     game.play_frame([&] {
       state.PauseTiming();
@@ -186,7 +184,7 @@ void with_clients(benchmark::State& state) {
 }
 
 bench::Figure heap_over_long_run() {
-  Game<OurServer, RawClient<false>> game;
+  Game<OurServer, OurClient> game;
   const auto heap_after = [&game](int frames) {
     for (; frames != 0; --frames) game.play_frame([&] { game.poll_clients(); });
     const struct mallinfo2 heap = mallinfo2();
@@ -200,13 +198,14 @@ bench::Figure heap_over_long_run() {
 const bench::Section rows(75, [] {
   constexpr double deliveries = client_count * per_frame;
   bench::work("Share with 32 ENet clients: the server, per event and client", deliveries)
-      .ours(server_alone<OurServer>)
-      .peer("ENet, in datagrams", server_alone<RawInDatagrams>, 1 / 0.7)
-      .peer("ENet, in one packet", server_alone<RawInOnePacket>, 1 / 0.7);
+      .ours(server_alone<OurServer, OurClient>)
+      .peer("ENet, in datagrams", server_alone<RawInDatagrams, RawClient<false>>, 1.7)
+      .peer("ENet, in one packet", server_alone<RawInOnePacket, RawClient<false>>, 1.7);
   bench::work("Share with 32 ENet clients: with their decoding and raising", deliveries)
       .ours(with_clients<OurServer, OurClient>)
       .peer("ENet and msgpack-cxx", with_clients<RawInDatagrams, RawClient<true>>);
-  bench::figure("Growth of that ENet server's heap over 5,000 frames, at most", heap_over_long_run);
+  bench::figure("Growth of the heap of that server and its clients over 5,000 frames, at most",
+                heap_over_long_run);
 });
 
 }  // namespace
@@ -214,6 +213,6 @@ const bench::Section rows(75, [] {
 #include <cstdio>
 
 const bench::Section enet_skipped(75, [] {
-  std::puts("ENet is skipped: it or msgpack-cxx is not installed.");
+  std::puts("ENet is skipped: it, OpenSSL or msgpack-cxx is not installed.");
 });
 #endif

@@ -24,7 +24,7 @@ endfunction()
 # Makes a component link `base` and `dependency`, in place of what it linked before.
 function(eventsys_link_component component base dependency)
   if(NOT TARGET eventsys::${component})
-    if(NOT TARGET ${base})
+    if(NOT TARGET ${base} OR (component STREQUAL "enet" AND NOT TARGET eventsys_OPENSSL))
       return()
     endif()
     eventsys_define_component(${component})
@@ -32,6 +32,7 @@ function(eventsys_link_component component base dependency)
   set(supplement "")
   if(component STREQUAL "enet")
     eventsys_supplement_enet(${dependency} supplement)
+    list(APPEND supplement eventsys_OPENSSL)
   elseif(component STREQUAL "lua")
     eventsys_supplement_lua(${dependency} supplement)
   endif()
@@ -52,8 +53,13 @@ function(eventsys_link_component component base dependency)
 endfunction()
 
 function(eventsys_link_own_target component base variable)
+  if(component STREQUAL "enet")
+    eventsys_take_own_openssl()
+  endif()
   if(TARGET "${${variable}}")
     eventsys_link_component(${component} ${base} ${${variable}})
+  elseif(component STREQUAL "enet" AND TARGET eventsys_ENET AND NOT TARGET eventsys::enet)
+    eventsys_link_component(enet ${base} eventsys_ENET)  # It may have lacked only OpenSSL.
   endif()
 endfunction()
 
@@ -95,8 +101,9 @@ function(eventsys_find_dependency component result)
 endfunction()
 
 # Defines eventsys::wire, nats, enet, lua or inspector, if its dependency is found. A game that
-# builds its own ENet, Lua or Dear ImGui names that target in EVENTSYS_ENET_TARGET,
-# EVENTSYS_LUA_TARGET or EVENTSYS_IMGUI_TARGET. The Conan recipe names the other two likewise.
+# builds its own ENet, OpenSSL, Lua or Dear ImGui names that target in EVENTSYS_ENET_TARGET,
+# EVENTSYS_OPENSSL_TARGET, EVENTSYS_LUA_TARGET or EVENTSYS_IMGUI_TARGET. The Conan recipe names the
+# other two likewise.
 function(eventsys_add_component component)
   if(TARGET eventsys::${component} OR NOT component MATCHES "^(wire|nats|enet|lua|inspector)$")
     return()
@@ -108,6 +115,10 @@ function(eventsys_add_component component)
     if(NOT TARGET eventsys::wire)
       return()
     endif()
+  endif()
+
+  if(component STREQUAL "enet")
+    eventsys_find_openssl()
   endif()
 
   if(component STREQUAL "wire")
@@ -136,6 +147,9 @@ function(eventsys_explain_missing component result)
   elseif(component STREQUAL "nats")
     set(library nats.c)
     set(variables "EVENTSYS_NATS_INCLUDE_DIR and EVENTSYS_NATS_LIBRARY")
+  elseif(component STREQUAL "enet" AND (TARGET eventsys_ENET OR EVENTSYS_ENET_TARGET))
+    set(library "OpenSSL 3")
+    set(variables "OPENSSL_ROOT_DIR or EVENTSYS_OPENSSL_TARGET")
   elseif(component STREQUAL "enet")
     set(library ENet)
     set(variables EVENTSYS_ENET_TARGET)

@@ -129,6 +129,47 @@ function(eventsys_find_enet result)
   endif()
 endfunction()
 
+# Makes eventsys_OPENSSL stand for the game's own OpenSSL, if it has one, since a program can link
+# only one.
+function(eventsys_take_own_openssl)
+  set(own ${EVENTSYS_OPENSSL_TARGET})
+  if(NOT own AND TARGET OpenSSL::SSL)
+    set(own OpenSSL::SSL)
+  endif()
+  if(NOT own)
+    return()
+  endif()
+  if(NOT TARGET eventsys_OPENSSL)
+    add_library(eventsys_OPENSSL INTERFACE IMPORTED GLOBAL)
+  endif()
+  set_target_properties(eventsys_OPENSSL PROPERTIES INTERFACE_INCLUDE_DIRECTORIES ""
+                                                    INTERFACE_LINK_LIBRARIES "")
+  target_link_libraries(eventsys_OPENSSL INTERFACE ${own})
+endfunction()
+
+# Defines eventsys_OPENSSL, if there is an OpenSSL 3. CMake's FindOpenSSL would set variables that
+# the user's own search then takes as its answer.
+function(eventsys_find_openssl)
+  eventsys_take_own_openssl()
+  if(TARGET eventsys_OPENSSL)
+    return()
+  endif()
+  find_path(EVENTSYS_OPENSSL_INCLUDE_DIR openssl/ssl.h HINTS ${OPENSSL_ROOT_DIR} ENV OPENSSL_ROOT_DIR
+            PATH_SUFFIXES include)
+  # Older versions lack this header.
+  if(NOT EXISTS "${EVENTSYS_OPENSSL_INCLUDE_DIR}/openssl/core.h")
+    return()
+  endif()
+  get_filename_component(prefix ${EVENTSYS_OPENSSL_INCLUDE_DIR} DIRECTORY)
+  set(beside HINTS ${prefix}/lib/${CMAKE_LIBRARY_ARCHITECTURE} ${prefix}/lib64 ${prefix}/lib)
+  find_library(EVENTSYS_OPENSSL_LIBRARY NAMES ssl libssl NAMES_PER_DIR ${beside})
+  find_library(EVENTSYS_OPENSSL_CRYPTO_LIBRARY NAMES crypto libcrypto NAMES_PER_DIR ${beside})
+  if(EVENTSYS_OPENSSL_LIBRARY AND EVENTSYS_OPENSSL_CRYPTO_LIBRARY)
+    eventsys_import(OPENSSL ${EVENTSYS_OPENSSL_CRYPTO_LIBRARY} ${CMAKE_DL_LIBS}
+                    $<$<PLATFORM_ID:Windows>:ws2_32> $<$<PLATFORM_ID:Windows>:crypt32>)
+  endif()
+endfunction()
+
 # Sets `result` to a target for Dear ImGui, or to nothing. Debian has no CMake package for it.
 function(eventsys_find_imgui result)
   set(${result} "" PARENT_SCOPE)

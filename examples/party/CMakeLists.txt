@@ -1,5 +1,5 @@
 if(NOT TARGET eventsys::enet OR CMAKE_CROSSCOMPILING)
-  message(STATUS "Skipping the party example: it needs ENet, msgpack-cxx and a native build")
+  message(STATUS "Skipping the party example: it needs ENet, OpenSSL 3, msgpack-cxx and a native build")
   return()
 endif()
 

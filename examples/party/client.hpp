@@ -11,7 +11,8 @@
 #include "world.hpp"
 
 /// Plays until the server ends the game, and returns the hash of its state.
-inline std::uint64_t join_party(std::uint16_t port, const std::string& name, bool cheats) {
+inline std::uint64_t join_party(std::uint16_t port, const std::string& fingerprint,
+                                const std::string& name, bool cheats) {
   ev::Bus bus;
   World world(bus);
   ev::PeerId self = ev::PeerId::none;
@@ -19,6 +20,7 @@ inline std::uint64_t join_party(std::uint16_t port, const std::string& name, boo
   ev::EnetClientOptions options;
   options.address = "127.0.0.1";
   options.port = port;
+  options.fingerprint = fingerprint;
   options.offer = name;
   ev::EnetClient client(options);
   ev::Link link(bus, client);

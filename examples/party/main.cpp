@@ -24,14 +24,14 @@ std::uint16_t port_of(const std::string& text) {
 
 int main(int argc, char** argv) {
   const std::vector<std::string> words(argv + 1, argv + argc);
-  const bool is_client = words.size() == 3 && (words[0] == "play" || words[0] == "cheat");
+  const bool is_client = words.size() == 4 && (words[0] == "play" || words[0] == "cheat");
   try {
     if (words.size() == 1 && words[0] == "serve") {
       print_state("server", serve_party(3));
     } else if (is_client && port_of(words[1]) != 0) {
-      print_state(words[2], join_party(port_of(words[1]), words[2], words[0] == "cheat"));
+      print_state(words[3], join_party(port_of(words[1]), words[2], words[3], words[0] == "cheat"));
     } else {
-      std::cerr << "usage: party serve | party play PORT NAME | party cheat PORT NAME\n";
+      std::cerr << "usage: party serve | party play|cheat PORT FINGERPRINT NAME\n";
       return 2;
     }
   } catch (const std::exception& error) {

@@ -21,7 +21,9 @@ inline std::uint64_t serve_party(std::size_t players) {
   options.address = "127.0.0.1";
   ev::EnetServer server(options);
   ev::Link link(bus, server);
-  std::cout << "server: listening on port " << server.port() << '\n' << std::flush;
+  std::cout << "server: listening on port " << server.port() << " with the fingerprint "
+            << server.fingerprint() << '\n'
+            << std::flush;
 
   link.admit([&](const ev::PeerJoined& client) -> ev::Admission {
     if (names.size() == players) return ev::Admission::refuse("the game has begun");

@@ -1,4 +1,4 @@
-// A game server and its clients over UDP, with no broker between them. Needs ENet.
+// A game server and its clients over UDP, with no broker between them. Needs ENet and OpenSSL.
 //
 //   ev::EnetServerOptions options;
 //   options.address = "127.0.0.1";
@@ -7,7 +7,7 @@
 //   link.accept<Move>([](ev::PeerId, ev::EventKey, const Move& move) { return move.speed < 9; });
 //   while (running) { link.poll(); update(); link.flush(); }
 //
-// ENet neither encrypts nor authenticates. Neither transport has a thread, so poll every frame.
+// Every connection is encrypted. Neither transport has a thread, so poll every frame.
 #pragma once
 
 #include "detail/support/config.hpp"
@@ -29,7 +29,8 @@ namespace ev {
 
 class EnetServer;
 
-/// Where an EnetServer listens, and how long it waits. `LinkOptions::peer_limits` has the limits.
+/// Where an EnetServer listens, who it is, and how long it waits. `LinkOptions::peer_limits` has
+/// the limits.
 struct EnetServerOptions {
   /// A `std::size_t` that knows whether it was set.
   class PerAddress {
@@ -59,34 +60,57 @@ struct EnetServerOptions {
   /// After a drop or a close: how long a peer has to confirm what was sent to it. Closing blocks
   /// for up to this long.
   std::chrono::milliseconds linger{1000};
+  /// The paths of PEM files: the server's certificate, followed by any intermediate ones, and its
+  /// private key, with no passphrase. Without both, the server makes a new key each time it starts.
+  std::string certificate_file{};
+  std::string key_file{};
 };
 
-/// Which server an EnetClient connects to, and how long it waits.
+/// Which server an EnetClient connects to, and how long it waits. Unless that server is on
+/// loopback, set `fingerprint` or `ca_file`. It must pass each of them that is set.
 struct EnetClientOptions {
   std::string address{};   ///< Required: the server's IPv4 address or name.
   std::uint16_t port = 0;  ///< Required.
-  std::string offer{};  ///< Any bytes, for the server's admission hook. They travel in the clear.
+  /// Any bytes, for the server's admission hook. They are sent once the server has passed the
+  /// check.
+  std::string offer{};
   /// As for a server. It also limits connecting.
   std::chrono::milliseconds timeout{detail::default_timeout_ms};
   std::chrono::milliseconds linger{1000};  ///< As for a server.
+  /// The server's `EnetServer::fingerprint`, in either case, with or without colons.
+  std::string fingerprint{};
+  /// The path of a PEM file of certificates. One of them must vouch that the server is `address`.
+  std::string ca_file{};
+  /// Connects beyond loopback with neither check. Whoever is on the path can then pose as the
+  /// server.
+  bool trust_any_server = false;
 };
 
 /// The transport of a server's Link. Clients connect and are admitted while that link is polled.
 class EnetServer final : public detail::EnetTransport {
  public:
-  /// Starts to listen. Throws Error for bad options, or if the address or port cannot be had.
+  /// Starts to listen. Throws Error for bad options or files, or if the address or port cannot be
+  /// had.
   explicit EnetServer(const EnetServerOptions& options);
   ~EnetServer() override { close(); }
 
   /// The port that it listens on.
   std::uint16_t port() const noexcept { return port_; }
 
+  /// For `EnetClientOptions::fingerprint`: the SHA-256 of its certificate, as "5E:0B:...". It is no
+  /// secret, but must reach the clients in a way that nobody can change.
+  std::string fingerprint() const { return tls_.fingerprint(); }
+
  private:
   enum : std::size_t { most_connections = ENET_PROTOCOL_MAXIMUM_PEER_ID };
 
   void start(const PeerLimits& limits) override;
   void pump(std::chrono::nanoseconds wait) override;
-  void evict_if_mute(ENetPeer& peer);
+  void evict_if_mute(ENetPeer& peer, Clock::time_point now);
+
+  /// Goes on with the handshakes that have waited longest, for about a millisecond.
+  void give_turns();
+  void give_turn(detail::EnetConnection& connection);
 
   static std::size_t clamped(std::size_t bytes, std::size_t least) noexcept {
     const std::size_t most = detail::EnetHost::largest_packet;
@@ -94,41 +118,48 @@ class EnetServer final : public detail::EnetTransport {
   }
 
   void greet(detail::EnetConnection& connection, std::uint32_t data) override;
-  bool take_early(detail::EnetConnection& connection, detail::PacketKind kind, detail::Text body,
-                  bool /*is_reliable*/) override;
+  void take_flight(detail::EnetConnection& connection, detail::Text flight) override;
+  bool take_early(detail::EnetConnection& connection, detail::PacketKind kind,
+                  detail::Text body) override;
   void admit(PeerId peer) override;
   void report_end(const detail::EnetConnection& connection, LeaveReason reason,
                   const std::string& why, bool is_claimed) override;
 
+  const detail::TlsServerContext tls_;
+  bool may_hold_flights_ = false;
   std::uint16_t port_ = 0;
   std::uint64_t last_id_ = 0;
   Clock::time_point last_had_room_ = Clock::now();
 };
 
 /// The transport of a client's Link. It connects while that link is polled, and the link then
-/// raises PeerJoined, or PeerLeft if it failed. Reliable events and calls that are sent earlier
-/// wait until then. It does not reconnect: make a new client and a new link.
+/// raises PeerJoined, or PeerLeft if it failed. One that is `insecure` goes to the error handler
+/// too. Reliable events and calls that are sent earlier wait until then. It does not reconnect:
+/// make a new client and a new link.
 class EnetClient final : public detail::EnetTransport {
  public:
-  /// Looks up the address, which blocks if it is a name. Throws Error for bad options.
+  /// Looks up the address, which blocks if it is a name. Throws Error for bad options or files.
   explicit EnetClient(const EnetClientOptions& options);
   ~EnetClient() override;
 
  private:
   void pump(std::chrono::nanoseconds wait) override;
   void greet(detail::EnetConnection& connection, std::uint32_t /*data*/) override;
+  void take_flight(detail::EnetConnection& connection, detail::Text flight) override;
   bool take_early(detail::EnetConnection& connection, detail::PacketKind kind,
-                  detail::Text /*body*/, bool is_reliable) override;
+                  detail::Text /*body*/) override;
   void report_end(const detail::EnetConnection& /*connection*/, LeaveReason reason,
                   const std::string& why, bool /*is_claimed*/) override;
 
   const std::string offer_;
+  detail::TlsClientContext tls_;
 };
 
 }  // namespace ev
 
 #if !defined(EVENTSYS_COMPILED)
-#include "detail/enet/enet.ipp"
+#include "detail/enet/client.ipp"
+#include "detail/enet/server.ipp"
 #endif
 
 EVENTSYS_END_HEADER

@@ -33,7 +33,8 @@ enum class LeaveReason : std::uint8_t {
   server_full,  ///< The server had `PeerLimits::peers` already.
   flooding,     ///< The peer sent more than PeerLimits allows, or than another peer could take.
   stalled,      ///< The peer was past `PeerLimits::send_backlog_bytes`, and not catching up.
-  bad_message   ///< The peer sent something unreadable or too large, or made the server throw.
+  bad_message,  ///< The peer sent something unreadable or too large, or made the server throw.
+  insecure      ///< The server failed the client's check, or a packet was changed on the way.
 };
 
 /// Raised by `Link::poll` once a peer is admitted, before any of its events. On a client it means

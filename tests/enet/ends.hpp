@@ -1,14 +1,16 @@
-// Servers and clients on loopback, and a client that speaks bare ENet.
+// Servers and clients on loopback.
 #pragma once
 
 #include <algorithm>
 #include <chrono>
+#include <cstring>
 #include <eventsys/enet.hpp>
 #include <optional>
 #include <string>
 #include <thread>
 #include <vector>
 
+#include "bare_client.hpp"
 #include "support/wire_fixtures.hpp"
 
 namespace over_enet {
@@ -22,6 +24,31 @@ inline const bool enet_uses_new = [] {
                                    [](void* block) { ::operator delete(block); }, nullptr};
   return enet_initialize_with_callbacks(ENET_VERSION, &callbacks) == 0;
 }();
+
+/// The same for OpenSSL. Each block follows its size.
+struct OpenSslHeap {
+  static constexpr std::size_t header = alignof(std::max_align_t);
+
+  static void* allocate(std::size_t size, const char* /*file*/, int /*line*/) {
+    char* const block = new char[header + size];
+    std::memcpy(block, &size, sizeof size);
+    return block + header;
+  }
+  static void release(void* block, const char* /*file*/, int /*line*/) {
+    if (block != nullptr) delete[] (static_cast<char*>(block) - header);
+  }
+  static void* resize(void* old, std::size_t size, const char* file, int line) {
+    void* const block = allocate(size, file, line);
+    if (old == nullptr) return block;
+    std::size_t old_size = 0;
+    std::memcpy(&old_size, static_cast<char*>(old) - header, sizeof old_size);
+    std::memcpy(block, old, std::min(size, old_size));
+    release(old, file, line);
+    return block;
+  }
+
+  static inline const bool is_used = CRYPTO_set_mem_functions(&allocate, &resize, &release) == 1;
+};
 
 /// Any error fails the test, unless that sets a handler of its own.
 template <class Transport>
@@ -75,58 +102,6 @@ struct Client : End<ev::EnetClient> {
             {.limits = {}, .call_timeout = 60s}) {}
 };
 
-class BareClient {
- public:
-  explicit BareClient(std::uint16_t port, enet_uint32 protocol = 0x45560001,
-                      std::size_t channels = 2, enet_uint32 mtu = ENET_HOST_DEFAULT_MTU)
-      : host_(enet_host_create(nullptr, 1, channels, 0, 0), &enet_host_destroy) {
-    ENetAddress address = {0, port};
-    enet_address_set_host(&address, "127.0.0.1");
-    host_->mtu = host_->peers[0].mtu = mtu;
-    peer_ = enet_host_connect(host_.get(), &address, channels, protocol);
-  }
-
-  void never_time_out() { enet_peer_timeout(peer_, 0, UINT32_MAX, UINT32_MAX); }
-
-  bool is_connected() const { return peer_->state == ENET_PEER_STATE_CONNECTED; }
-
-  void send(const std::string& packet) {
-    ASSERT_EQ(
-        enet_peer_send(peer_, 0,
-                       enet_packet_create(packet.data(), packet.size(), ENET_PACKET_FLAG_RELIABLE)),
-        0);
-  }
-
-  /// Sends bytes that are no ENet datagram.
-  void send_datagram(std::string bytes) {
-    const ENetBuffer buffer = {bytes.data(), bytes.size()};
-    enet_socket_send(host_->socket, &peer_->address, &buffer, 1);
-  }
-
-  /// Sends ENet commands as they are, in a datagram of this connection.
-  void send_commands(const std::string& commands) {
-    const unsigned id = peer_->outgoingPeerID | unsigned{peer_->outgoingSessionID} << 12;
-    send_datagram(std::string{static_cast<char>(id >> 8), static_cast<char>(id)} + commands);
-  }
-
-  void poll() {
-    for (ENetEvent event; enet_host_service(host_.get(), &event, 0) > 0;) {
-      if (event.type != ENET_EVENT_TYPE_RECEIVE) continue;
-      packets.emplace_back(reinterpret_cast<const char*>(event.packet->data),
-                           event.packet->dataLength);
-      reliable_packets += (event.packet->flags & ENET_PACKET_FLAG_RELIABLE) != 0 ? 1 : 0;
-      enet_packet_destroy(event.packet);
-    }
-  }
-
-  std::vector<std::string> packets;
-  int reliable_packets = 0;
-
- private:
-  std::unique_ptr<ENetHost, void (*)(ENetHost*)> host_;
-  ENetPeer* peer_;
-};
-
 /// Polls all `ends` until `is_done`. False after a minute.
 bool until(auto is_done, auto&... ends) {
   const auto deadline = std::chrono::steady_clock::now() + 60s;
@@ -155,8 +130,14 @@ inline std::string packet_with(const std::vector<std::string>& messages) {
   return packet;
 }
 
-inline bool admit(BareClient& bare, Server& server) {
+inline bool shake_hands(BareClient& bare, Server& server) {
   if (!until([&] { return bare.is_connected(); }, server, bare)) return false;
+  bare.begin_handshake();
+  return until([&] { return bare.tls->is_done(); }, server, bare);
+}
+
+inline bool admit(BareClient& bare, Server& server) {
+  if (!shake_hands(bare, server)) return false;
   bare.send("\x01");
   return until([&] { return !bare.packets.empty(); }, server, bare);
 }

@@ -49,7 +49,9 @@ TEST_F(Connected, EventsOfAnySizeKeepTheirOrder) {
   std::vector<std::size_t> sent, heard;
   client.link.accept<Damage>();
   client.bus.subscribe<Damage>([&](const Damage& event) { heard.push_back(event.source.size()); });
-  for (std::size_t size = 1330; size < 1380; ++size) sent.insert(sent.end(), {size, size % 130});
+  for (std::size_t size = 1300; size < 1380; ++size) sent.insert(sent.end(), {size, size % 130});
+  for (std::size_t size = 16350; size < 16390; ++size)
+    sent.push_back(size);  // Around a TLS record.
   sent.insert(sent.end(), {1000000, 0});
   for (const std::size_t size : sent)
     server.link.to(peer()).send(Damage{1, std::string(size, 'x')});
@@ -175,7 +177,8 @@ TEST(Enet, SpeaksTheGoldenPackets) {
   server.bus.raise(Damage{6, std::string(128, 'x')});
   server.link.drop(server.joined.at(0).peer, "bye");
   ASSERT_TRUE(until([&] { return bare.packets.size() == 3; }, server, bare));
-  EXPECT_EQ(bare.packets[0] + bare.packets[1] + bare.packets[2], golden("enet-v1.packets"));
+  EXPECT_EQ(bare.stream, golden("enet-v2.packets"));
+  EXPECT_STREQ(SSL_get_cipher_name(bare.tls->ssl()), "TLS_CHACHA20_POLY1305_SHA256");
 }
 
 TEST(Enet, SmallEventsShareDatagrams) {
@@ -189,21 +192,15 @@ TEST(Enet, SmallEventsShareDatagrams) {
   EXPECT_EQ(bare.packets.size(), 2 + 9U);  // 12,000 bytes.
 }
 
-TEST(Enet, AClientThatBreaksTheGreetingIsRefused) {
-  const std::tuple<enet_uint32, std::size_t, std::string, std::string> cases[] = {
-      {0x45560002, 2, "\x01", "version 1"},
-      {0x45560001, 1, "\x01", "version 1"},
-      {0x45560001, 2, packet_with({ping(1)}), "out of turn"}};
-  for (const auto& [protocol, channels, packet, detail] : cases) {
-    Server server;
-    BareClient bare(server.port(), protocol, channels);
-    ASSERT_TRUE(until([&] { return bare.is_connected(); }, server, bare));
-    bare.send(packet);
-    ASSERT_TRUE(until([&] { return !bare.packets.empty(); }, server, bare));
-    EXPECT_TRUE(holds(bare.packets[0], detail));
-    EXPECT_TRUE(holds(server.refused.at(0).detail, detail));
-    EXPECT_TRUE(server.joined.empty() && server.pings.empty());
-  }
+TEST(Enet, AClientThatSendsEventsBeforeItsHelloIsRefused) {
+  Server server;
+  BareClient bare(server.port());
+  ASSERT_TRUE(shake_hands(bare, server));
+  bare.send(packet_with({ping(1)}));
+  ASSERT_TRUE(until([&] { return !bare.packets.empty(); }, server, bare));
+  EXPECT_TRUE(holds(bare.packets[0], "out of turn"));
+  EXPECT_TRUE(holds(server.refused.at(0).detail, "out of turn"));
+  EXPECT_TRUE(server.joined.empty() && server.pings.empty());
 }
 
 TEST_F(Connected, AClientThatSendsGarbageOrFloodsIsDroppedAndTheOthersGoOn) {
@@ -254,7 +251,7 @@ TEST_F(Connected, ADisconnectThatCannotBeConfirmedStillEndsItsPeer) {
   ASSERT_TRUE(admit(bare, server));
   bare.send_commands(std::string("\x84\xff\0\x09\0\0\0\0", 8));
   ASSERT_TRUE(until([&] { return !server.left.empty(); }, server));
-  EXPECT_TRUE(server.one_left(LeaveReason::closed, "cut off"));
+  EXPECT_TRUE(server.one_left(LeaveReason::timed_out, "cut off"));
 }
 
 TEST(Enet, ClientsThatNeverGreetDoNotKeepOthersOut) {
@@ -279,8 +276,7 @@ TEST_F(Connected, RandomPacketsNeverDisturbTheServerOrAnotherClient) {
                                "\x02", "\x03\x01hi"};
   for (int visit = 0; visit < 150; ++visit) {
     BareClient bare(server.port());
-    ASSERT_TRUE(visit % 5 == 0 ? until([&] { return bare.is_connected(); }, server, bare)
-                               : admit(bare, server));
+    ASSERT_TRUE(visit % 5 == 0 ? shake_hands(bare, server) : admit(bare, server));
     for (int count = 0; count < 4; ++count) {
       std::string packet = seeds[random() % 2 == 0 ? 0 : random() % 5];
       packet[random() % packet.size()] = static_cast<char>(random());
@@ -306,6 +302,7 @@ TEST_F(Connected, RandomPacketsNeverDisturbTheServerOrAnotherClient) {
 }
 
 TEST(Enet, ClientsThatComeAndGoLeaveNothingBehind) {
+  ASSERT_TRUE(OpenSslHeap::is_used);
   Server server({.peers = 2});
   std::ptrdiff_t early = 0;
   for (int visit = 0; visit < 100; ++visit) {

@@ -118,9 +118,7 @@ TEST(Network, AJumpOfTheWallClockEndsNoHandshake) {
 
 TEST(Network, ManySmallPacketsBehindALostOneAreNoFlood) {
   Relayed ends;
-  ends.relay.loses = [](const std::string& datagram) {
-    return datagram.find("Damage") != std::string::npos;
-  };
+  ends.relay.loses = [](const std::string& datagram) { return datagram.size() > 1300; };
   ends.client.link.to(ev::PeerId::server).send(Damage{0, std::string(1300, 'x')});
   for (const int frame : up_to(1500)) {
     ends.send_both_ways(Ping{frame});
@@ -191,15 +189,16 @@ TEST(Network, AGoodbyeFollowsAllThatWaitedForRoom) {
 
 TEST(Network, PacketsFitTheNegotiatedMtuAndALargerUnreliableEventStaysUnreliable) {
   Server server;
-  BareClient bare(server.port(), 0x45560001, 2, 576);
+  BareClient bare(server.port(), 0x45560002, 2, 576);
   ASSERT_TRUE(admit(bare, server));
+  bare.reliable_packets = 0;
   const ev::Recipients peer = server.link.to(server.joined.at(0).peer, ev::Delivery::unreliable);
-  for (int sent = 0; sent < 450; ++sent) peer.send(Ping{1});
+  for (int sent = 0; sent < 430; ++sent) peer.send(Ping{1});
   peer.send(Damage{0, std::string(5000, 'x')});
   ASSERT_TRUE(until([&] { return bare.packets.back().size() > 5000; }, server, bare));
-  ASSERT_EQ(bare.packets.size(), 1 + 10 + 1U);  // 45 messages of 12 bytes fit in each.
-  for (std::size_t at = 1; at <= 10; ++at) EXPECT_EQ(bare.packets[at].size(), 1 + 45 * 12U);
-  EXPECT_EQ(bare.reliable_packets, 1);
+  ASSERT_EQ(bare.packets.size(), 1 + 10 + 1U);  // 43 messages of 12 bytes fit in each.
+  for (std::size_t at = 1; at <= 10; ++at) EXPECT_EQ(bare.packets[at].size(), 1 + 43 * 12U);
+  EXPECT_EQ(bare.reliable_packets, 0);
 }
 
 TEST(Network, UnreliablePacketsThatNeverBecomeWholeDoNotEndTheReceiving) {

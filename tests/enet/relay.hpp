@@ -14,6 +14,8 @@
 /// Loses, repeats and delays datagrams by chance. Unequal delays reorder them.
 class Relay {
  public:
+  enum class Way { up, down };  // To the server, and from it.
+
   struct Network {
     unsigned lost_percent = 0;
     unsigned repeated_percent = 0;
@@ -46,8 +48,9 @@ class Relay {
     ENetAddress from = {};
     for (int size = 0; (size = enet_socket_receive(socket_, &from, &buffer, 1)) > 0;) {
       if (from.port != server_.port) client_ = from;
-      const Datagram datagram = {from.port == server_.port ? client_ : server_,
-                                 std::string(bytes, bytes + size), ++count_};
+      const Way way = from.port == server_.port ? Way::down : Way::up;
+      Datagram datagram = {way, std::string(bytes, bytes + size), ++count_};
+      if (meddles) meddles(way, datagram.bytes);
       const bool is_lost =
           random_() % 100 < network.lost_percent || (loses && loses(datagram.bytes));
       lost += is_lost ? 1 : 0;
@@ -64,19 +67,25 @@ class Relay {
       Datagram& datagram = under_way_.begin()->second;
       reordered += datagram.number < last_sent_ ? 1 : 0;
       last_sent_ = datagram.number;
-      buffer = {datagram.bytes.data(), datagram.bytes.size()};
-      enet_socket_send(socket_, &datagram.to, &buffer, 1);
+      send(datagram.way, datagram.bytes);
     }
+  }
+
+  /// Sends a datagram at once, as if it came from the other end.
+  void send(Way way, std::string bytes) {
+    const ENetBuffer buffer = {bytes.data(), bytes.size()};
+    enet_socket_send(socket_, way == Way::up ? &server_ : &client_, &buffer, 1);
   }
 
   Network network;
   std::function<bool(const std::string& datagram)> loses;  // Besides those that chance takes.
+  std::function<void(Way, std::string& datagram)> meddles;
   int lost = 0;
   int reordered = 0;
 
  private:
   struct Datagram {
-    ENetAddress to;
+    Way way;
     std::string bytes;
     int number;
   };

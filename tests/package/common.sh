@@ -3,7 +3,7 @@
 
 all='wire;nats;enet;lua;inspector'
 declare -A needs=([wire]=MSGPACK_NO_BOOST [nats]='MSGPACK_NO_BOOST libnats'
-  [enet]='MSGPACK_NO_BOOST libenet' [lua]=liblua [inspector]=libimgui)
+  [enet]='MSGPACK_NO_BOOST libenet libssl' [lua]=liblua [inspector]=libimgui)
 hide_headers=(-DCMAKE_FIND_ROOT_PATH="$work/nowhere" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY)
 hide_libraries=(-DCMAKE_FIND_ROOT_PATH="$work/nowhere" -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY)
 way=()
@@ -61,7 +61,7 @@ log_compile() {
 expect_uses() {
   local uses
   uses=$(ninja -C built -t commands "$1" | sed "s|$work||g" |
-    { grep -oE 'MSGPACK_NO_BOOST|lib(own_)?(nats|enet|lua|imgui)' || true; } | LC_ALL=C sort -u | xargs)
+    { grep -oE 'MSGPACK_NO_BOOST|lib(own_)?(nats|enet|ssl|lua|imgui)' || true; } | LC_ALL=C sort -u | xargs)
   [[ $uses == "$2" ]] || fail "$1 uses \"$uses\" in place of \"$2\"."
 }
 
@@ -89,9 +89,9 @@ expect_separate_components() {
 expect_own_targets_in_any_order() {
   for order in before named_before after; do
     reconfigure -DCOMPONENTS="$all" -DOWN=$order
-    expect_uses components 'MSGPACK_NO_BOOST libnats libown_enet libown_imgui libown_lua'
+    expect_uses components 'MSGPACK_NO_BOOST libnats libown_enet libown_imgui libown_lua libown_ssl'
     [[ $1 == static ]] || continue
-    for pair in enet:ENET lua:LUA inspector:IMGUI; do
+    for pair in enet:ENET enet:OPENSSL lua:LUA inspector:IMGUI; do
       log_compile components "src/${pair%:*}.cpp"
       expect_text "-DOWN_${pair#*:}"
     done
@@ -109,4 +109,5 @@ expect_causes() {
   expect_text "$(cause enet ENet)"
   expect_text "$(cause lua 'Lua 5.4, Lua 5.5 or LuaJIT')"
   expect_text "$(cause inspector 'Dear ImGui')"
+  expect_refusal "$(cause enet 'OpenSSL 3')" -DCOMPONENTS=enet -DEVENTSYS_OPENSSL_INCLUDE_DIR="$work"
 }

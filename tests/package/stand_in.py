@@ -1,4 +1,4 @@
-"""Stands in for ConanCenter's msgpack-cxx, cnats, enet, lua or imgui, by the name it is exported as.
+"""Stands in for ConanCenter's package of the name that it is exported as.
 
 It packages the system's library, as the CMakeCache.txt in FOUND_BY_CMAKE names it.
 """
@@ -14,6 +14,7 @@ PACKAGES = {
     "msgpack-cxx": ("MSGPACK", "msgpack", "msgpackc-cxx"),
     "cnats": ("NATS", "cnats", "cnats::nats_static"),
     "enet": ("ENET", "enet", "enet::enet"),
+    "openssl": ("OPENSSL", "OpenSSL", "openssl::openssl"),
     "lua": ("LUA", "lua", "lua::lua"),
     "imgui": ("IMGUI", "imgui", "imgui::imgui"),
 }
@@ -41,7 +42,7 @@ class StandIn(ConanFile):
         return re.findall(rf"^EVENTSYS_{PACKAGES[self.name][0]}_{what}:\w+=(/.*)", cache, re.M)
 
     def _libraries(self):
-        return self._found("LIBRARY") + self._found(r"NEEDS_[\w-]+")
+        return self._found("LIBRARY") + self._found("CRYPTO_LIBRARY") + self._found(r"NEEDS_[\w-]+")
 
     def package(self):
         headers = self._found("INCLUDE_DIR")[0]

@@ -23,7 +23,8 @@ prepare_components() {
   configure_source
   export FOUND_BY_CMAKE=$work/made/CMakeCache.txt
   export_recipe export
-  export_stand_ins msgpack-cxx/4.1.3 cnats/3.9.1 enet/1.3.17 lua/5.4.4 imgui/1.89.9-docking
+  export_stand_ins msgpack-cxx/4.1.3 cnats/3.9.1 enet/1.3.17 openssl/3.0.0 lua/5.4.4 \
+    imgui/1.89.9-docking
 }
 
 conan_install() {
@@ -41,7 +42,7 @@ run_conan_components() {
 # succeed without Conan's.
 expect_conan_headers() {
   ninja -C "$1" -t deps >log
-  for header in msgpack/pack.hpp nats/nats.h enet/enet.h lua.h imgui.h; do
+  for header in msgpack/pack.hpp nats/nats.h enet/enet.h openssl/ssl.h lua.h imgui.h; do
     grep -m 1 "$CONAN_HOME/.*/include/$header\$" log || fail "$header did not come from Conan."
   done
 }
@@ -67,9 +68,9 @@ way_conan_static() {
 way_conan_choice() {
   prepare_components
   # Each option brings its own package, and wire where it needs that, and no other.
-  for choice in 'nats:cnats eventsys msgpack' 'enet:enet eventsys msgpack'; do
+  for choice in 'nats:cnats eventsys msgpack' 'enet:OpenSSL enet eventsys msgpack'; do
     conan_install --build missing "${header_only[@]}" -o "eventsys/*:${choice%:*}=True"
-    packages=$(cd found && ls ./*-config.cmake | sed 's|^\./||; s|-config.cmake||' | xargs)
+    packages=$(cd found && ls | sed -En 's/(-c|C)onfig.cmake$//p' | LC_ALL=C sort | xargs)
     [[ $packages == "${choice#*:}" ]] || fail "The option ${choice%:*} brought $packages."
   done
 

@@ -57,6 +57,18 @@ way_enet_choice() {
   expect_flag enet yes "$work/enet/include"
 }
 
+way_openssl_choice() {
+  take_packages
+  make_files ssl/include/openssl/{ssl,core}.h ssl/lib/lib{ssl,crypto}.a
+  choose enet '' -DOPENSSL_ROOT_DIR="$work/ssl"
+  expect_text "$work/ssl/lib/libssl.a $work/ssl/lib/libcrypto.a"
+
+  # The game's own search decides, also if it comes later.
+  with_own enet <<<"set(OPENSSL_ROOT_DIR $work/ssl)
+    find_package(OpenSSL)"
+  expect_flag enet yes "$work/ssl/include"
+}
+
 way_imgui_choice() {
   take_packages
   make_files {both,debug}/include/imgui.h both/lib/libimgui.a both/debug/lib/libimguid.a debug/lib/libimguid.a

@@ -77,7 +77,7 @@ way_subdirectory_components() {
   expect_own_targets_in_any_order static
   # Also where the system has none of the three libraries.
   reconfigure -DCOMPONENTS='enet;lua;inspector' -DOWN=after "${hide_libraries[@]}"
-  expect_uses only_enet 'MSGPACK_NO_BOOST libown_enet'
+  expect_uses only_enet 'MSGPACK_NO_BOOST libown_enet libown_ssl'
   expect_uses only_lua libown_lua
   expect_uses only_inspector libown_imgui
   # A target that is named but never defined matters only if its component is linked.

@@ -5,7 +5,9 @@
 
 #include <chrono>
 #include <cstddef>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "send_window.hpp"
 #include "upkeep.hpp"
@@ -14,7 +16,7 @@ namespace ev {
 namespace detail {
 
 constexpr std::size_t datagram_overhead =
-    sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment);
+    sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment) + datagram_seal;
 
 /// The most that shares one datagram, unless a smaller MTU was negotiated.
 constexpr std::size_t datagram_payload = ENET_HOST_DEFAULT_MTU - datagram_overhead;
@@ -25,6 +27,7 @@ class EnetConnection : NonCopyable {
   enum class Stage {
     unused,
     connecting,  // A server waits for the end of ENet's handshake.
+    handshake,   // That of TLS.
     greeting,    // A server waits for the hello, or a client for the welcome.
     offered,     // A server waits for its link to admit the peer.
     open,
@@ -34,10 +37,20 @@ class EnetConnection : NonCopyable {
   Stage stage = Stage::unused;
   ENetPeer* peer = nullptr;
   PeerId id = PeerId::none;
+  std::unique_ptr<TlsSession> tls;  // Null before its handshake, and after a failure.
+  std::vector<std::string> held;    // Packets of the handshake that wait for a server's time.
+  std::chrono::steady_clock::time_point last_turn;  // When it began, or last had that time.
   Pulse pulse;
   LossMeter loss;
   enet_uint32 last_confirmation = 0;                   // By ENet's clock.
   std::chrono::steady_clock::time_point linger_until;  // Once it is leaving.
+
+  bool is_sealed() const noexcept { return tls != nullptr && tls->is_established(); }
+
+  /// Whether its peer has yet to send the hello or the welcome.
+  bool is_arriving() const noexcept {
+    return stage == Stage::handshake || stage == Stage::greeting;
+  }
 
   /// The reliable bytes that ENet or this holds for the peer, besides one datagram.
   std::size_t backlog() const noexcept { return window_.backlog(); }
@@ -51,8 +64,11 @@ class EnetConnection : NonCopyable {
   /// Hands to ENet what waits and has room, once the connection has been open.
   void flush();
 
-  /// Hands one packet to ENet, ahead of all that waits.
-  void send_now(Text packet) { window_.send_now(*peer, packet); }
+  /// Seals one packet and hands it to ENet, ahead of all that waits.
+  void send_now(Text packet) { send_unsealed(text_of(tls->seal(packet, Delivery::reliable))); }
+
+  /// For what TLS itself has written, and for refusing another version.
+  void send_unsealed(Text bytes) { window_.send_now(*peer, bytes); }
 
   /// Sends a last packet. It follows all that waits, unless the connection was never open.
   void send_last(Text packet);
@@ -84,9 +100,20 @@ class EnetConnection : NonCopyable {
   void add_one_by_one(Text messages, Delivery delivery);
   void send(Text packet, Delivery delivery);
 
+  void send_in_order(Text packet) {
+    window_.is_clear() ? send_now(packet) : window_.keep(packet, payload());
+  }
+
   Batch batches_[2] = {};
   SendWindow window_;
 };
+
+/// The connection of one of a host's peers, unless that is unused.
+inline EnetConnection* connection_of(const ENetPeer& peer) noexcept {
+  auto* const connection = static_cast<EnetConnection*>(peer.data);
+  return connection != nullptr && connection->stage != EnetConnection::Stage::unused ? connection
+                                                                                     : nullptr;
+}
 
 }  // namespace detail
 }  // namespace ev

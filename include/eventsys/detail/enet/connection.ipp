@@ -24,15 +24,15 @@ EVENTSYS_IMPL void EnetConnection::add(Text messages, Delivery delivery) {
 }
 
 EVENTSYS_IMPL void EnetConnection::flush() {
-  if (stage != Stage::open && stage != Stage::leaving) return;
-  window_.advance(*peer);
+  if (!is_sealed() || (stage != Stage::open && stage != Stage::leaving)) return;
+  window_.advance(*peer, *tls);
   flush(Delivery::reliable);
   flush(Delivery::unreliable);
 }
 
 EVENTSYS_IMPL void EnetConnection::send_last(Text packet) {
   stage == Stage::open ? flush() : discard_unsent();
-  window_.send(*peer, packet, payload());
+  send_in_order(packet);
 }
 
 EVENTSYS_IMPL void EnetConnection::discard_unsent() noexcept {
@@ -53,9 +53,9 @@ EVENTSYS_IMPL void EnetConnection::add_one_by_one(Text messages, Delivery delive
 
 EVENTSYS_IMPL void EnetConnection::send(Text packet, Delivery delivery) {
   if (delivery == Delivery::reliable) {
-    stage == Stage::open ? window_.send(*peer, packet, payload()) : window_.keep(packet, payload());
+    stage == Stage::open ? send_in_order(packet) : window_.keep(packet, payload());
   } else if (stage == Stage::open) {
-    send_packet(*peer, packet, delivery);
+    send_packet(*peer, text_of(tls->seal(packet, delivery)), delivery);
   }
 }
 

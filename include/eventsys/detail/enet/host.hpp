@@ -8,6 +8,7 @@
 #include <string>
 
 #include "../support/scope.hpp"
+#include "connection.hpp"
 
 namespace ev {
 namespace detail {
@@ -18,6 +19,7 @@ class EnetHost : NonCopyable {
     channels = 2,
     most_out_of_order = 1024,
     usual_per_address = 16,
+    largest_flight = 16384,  // What a server takes in one packet until the handshake is done.
     largest_packet = ENET_HOST_DEFAULT_MAXIMUM_PACKET_SIZE
   };
 
@@ -26,6 +28,10 @@ class EnetHost : NonCopyable {
 
   /// `option` names the field that `host` is from.
   static ENetAddress resolve(const char* option, const std::string& host, std::uint16_t port);
+
+  static bool is_loopback(const ENetAddress& address) noexcept {
+    return ENET_NET_TO_HOST_32(address.host) >> 24 == 127;
+  }
 
   /// A client has no address. False if there is no socket to be had.
   bool open(const ENetAddress* address, std::size_t connections) noexcept;
@@ -39,7 +45,8 @@ class EnetHost : NonCopyable {
   /// server allows `usual_per_address`, and loopback any number.
   void limit_per_address(std::size_t connections) noexcept;
 
-  /// Bounds what ENet holds for each peer while it puts packets together and in order.
+  /// Bounds what a server's ENet holds for each peer while it puts packets together and in order.
+  /// A peer whose handshake is not done has room for two of `largest_flight`.
   void limit_incoming(std::size_t packet, std::size_t waiting) noexcept;
 
   /// While this is on, ENet confirms no packet, so that reliable ones are sent again.
@@ -67,10 +74,9 @@ class EnetHost : NonCopyable {
          ++round) {
       const enet_uint32 before = host_->totalReceivedPackets;
       ENetEvent event;
-      // ENet has one limit for both directions, but only reads its socket here.
-      host_->maximumPacketSize = largest_incoming_;
       const int result = enet_host_service(host_, &event, 0);
-      host_->maximumPacketSize = largest_packet;
+      // ENet has one limit for both directions, which `screen` has set for what came.
+      host_->maximumPacketSize = sealed_size(largest_packet);
       // An error is no reason to stop: any stranger can cause one, with an oversized datagram.
       if (result == 0 && host_->totalReceivedPackets - before < datagrams_per_service) break;
       if (result <= 0) continue;
@@ -87,11 +93,18 @@ class EnetHost : NonCopyable {
  private:
   enum : enet_uint32 { datagrams_per_service = 256 };
 
-  static int ENET_CALLBACK ignore_if_overfull(ENetHost* host, ENetEvent* /*event*/);
-  static int ENET_CALLBACK spare_loopback(ENetHost* host, ENetEvent* event);
+  static int ENET_CALLBACK intercept(ENetHost* host, ENetEvent* /*event*/) {
+    return static_cast<const EnetHost*>(host->compressor.context)->screen() ? 0 : 1;
+  }
+
+  /// Sets ENet's limits for the sender of the datagram that a server has just read. False if ENet
+  /// is to ignore that.
+  bool screen() const noexcept;
 
   ENetHost* host_ = nullptr;
-  std::size_t largest_incoming_ = largest_packet;
+  bool spares_loopback_ = true;
+  std::size_t largest_incoming_ = largest_flight;
+  std::size_t most_waiting_ = largest_flight;
   std::size_t most_datagrams_ = 0;
 };
 

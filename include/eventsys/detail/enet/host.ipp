@@ -5,6 +5,7 @@
 
 #include "../../error.hpp"
 #include "../extension/text.hpp"
+#include "datagram.hpp"
 #include "host.hpp"
 #include "upkeep.hpp"
 
@@ -33,8 +34,12 @@ EVENTSYS_IMPL ENetAddress EnetHost::resolve(const char* option, const std::strin
 EVENTSYS_IMPL bool EnetHost::open(const ENetAddress* address, std::size_t connections) noexcept {
   host_ = enet_host_create(address, connections, channels, 0, 0);
   if (!is_open()) return false;
-  if (address != nullptr) host_->intercept = &spare_loopback;
+  host_->maximumPacketSize = sealed_size(largest_packet);
   expect(1);
+  if (address == nullptr) return true;
+  // The one pointer that a host has for its user. Without functions beside it, ENet ignores it.
+  host_->compressor.context = this;
+  host_->intercept = &intercept;
   return true;
 }
 
@@ -45,12 +50,12 @@ EVENTSYS_IMPL void EnetHost::close() noexcept {
 
 EVENTSYS_IMPL void EnetHost::limit_incoming(std::size_t packet, std::size_t waiting) noexcept {
   largest_incoming_ = packet;
-  host_->maximumWaitingData = waiting;
+  most_waiting_ = waiting;
 }
 
 EVENTSYS_IMPL void EnetHost::limit_per_address(std::size_t connections) noexcept {
   host_->duplicatePeers = connections != 0 ? connections : SIZE_MAX;
-  host_->intercept = &ignore_if_overfull;
+  spares_loopback_ = false;
 }
 
 EVENTSYS_IMPL void EnetHost::expect(std::size_t peers) noexcept {
@@ -76,18 +81,21 @@ EVENTSYS_IMPL bool EnetHost::is_overfull(ENetPeer& peer) noexcept {
   return waiting > most_out_of_order;
 }
 
-// ENet has one limit for all addresses, and looks at it just after this.
-EVENTSYS_IMPL int ENET_CALLBACK EnetHost::spare_loopback(ENetHost* host, ENetEvent* event) {
-  const bool is_loopback = ENET_NET_TO_HOST_32(host->receivedAddress.host) >> 24 == 127;
-  host->duplicatePeers = is_loopback ? SIZE_MAX : std::size_t{usual_per_address};
-  return ignore_if_overfull(host, event);
-}
-
-EVENTSYS_IMPL int ENET_CALLBACK EnetHost::ignore_if_overfull(ENetHost* host, ENetEvent* /*event*/) {
-  if (host->receivedDataLength < 2) return 0;
-  const std::size_t id =
-      (host->receivedData[0] * 256U + host->receivedData[1]) & ENET_PROTOCOL_MAXIMUM_PEER_ID;
-  return id < host->peerCount && is_overfull(host->peers[id]) ? 1 : 0;
+// ENet has one set of limits for all peers, and looks at it just after this.
+EVENTSYS_IMPL bool EnetHost::screen() const noexcept {
+  if (spares_loopback_) {
+    host_->duplicatePeers =
+        is_loopback(host_->receivedAddress) ? SIZE_MAX : std::size_t{usual_per_address};
+  }
+  const Text datagram = {reinterpret_cast<const char*>(host_->receivedData),
+                         host_->receivedDataLength};
+  const std::size_t index = peer_index_of(datagram);
+  ENetPeer* const peer = index < host_->peerCount ? &host_->peers[index] : nullptr;
+  const EnetConnection* const connection = peer != nullptr ? connection_of(*peer) : nullptr;
+  const bool is_known = connection != nullptr && connection->is_sealed();
+  host_->maximumPacketSize = is_known ? largest_incoming_ : std::size_t{largest_flight};
+  host_->maximumWaitingData = is_known ? most_waiting_ : std::size_t{largest_flight};
+  return (peer == nullptr || !is_overfull(*peer)) && !has_false_fragment(datagram);
 }
 
 }  // namespace detail

@@ -11,7 +11,7 @@ namespace ev {
 namespace detail {
 
 /// The data of ENet's connect: "EV", and the version.
-constexpr std::uint32_t enet_protocol = 0x45560001;
+constexpr std::uint32_t enet_protocol = 0x45560002;
 
 /// A packet's first byte.
 enum class PacketKind : char { messages = 0, hello = 1, welcome = 2, goodbye = 3 };
@@ -21,7 +21,7 @@ std::string goodbye_packet(LeaveReason reason, const std::string& why);
 
 /// A reason of a later version counts as `dropped`.
 inline LeaveReason reason_of(std::uint32_t number) noexcept {
-  const bool is_known = number <= static_cast<std::uint32_t>(LeaveReason::bad_message);
+  const bool is_known = number <= static_cast<std::uint32_t>(LeaveReason::insecure);
   return is_known ? static_cast<LeaveReason>(number) : LeaveReason::dropped;
 }
 

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "../support/scope.hpp"
-#include "packets.hpp"
+#include "tls_session.hpp"
 
 namespace ev {
 namespace detail {
@@ -31,17 +31,17 @@ class SendWindow : NonCopyable {
   std::size_t backlog() const noexcept { return backlog_; }
   bool has_waiting() const noexcept { return !waiting_.empty(); }
 
-  /// Sends a packet, or keeps it until there is room.
-  void send(ENetPeer& peer, Text packet, std::size_t datagram);
+  /// Whether one more packet need not wait.
+  bool is_clear() const noexcept { return waiting_.empty() && has_room(); }
 
-  /// Sends a packet ahead of all that waits.
+  /// Sends a packet as it is, ahead of all that waits.
   void send_now(ENetPeer& peer, Text packet);
 
   /// Keeps a packet for `advance`. Small ones of messages are joined, up to the size `datagram`.
   void keep(Text packet, std::size_t datagram);
 
-  /// Sends those that have room by now.
-  void advance(ENetPeer& peer);
+  /// Seals and sends those that have room by now.
+  void advance(ENetPeer& peer, TlsSession& tls);
 
   void discard_waiting() noexcept;
 

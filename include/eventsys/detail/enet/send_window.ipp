@@ -22,10 +22,6 @@ EVENTSYS_IMPL ENetPacket* send_packet(ENetPeer& peer, Text bytes, Delivery deliv
   throw std::bad_alloc();
 }
 
-EVENTSYS_IMPL void SendWindow::send(ENetPeer& peer, Text packet, std::size_t datagram) {
-  waiting_.empty() && has_room() ? send_now(peer, packet) : keep(packet, datagram);
-}
-
 EVENTSYS_IMPL void SendWindow::send_now(ENetPeer& peer, Text packet) {
   sent_.push_back(Sent{this, packet.size});
   auto undo = finally([this] { sent_.pop_back(); });
@@ -51,9 +47,9 @@ EVENTSYS_IMPL void SendWindow::keep(Text packet, std::size_t datagram) {
   backlog_ += joins ? packet.size - 1 : packet.size;
 }
 
-EVENTSYS_IMPL void SendWindow::advance(ENetPeer& peer) {
+EVENTSYS_IMPL void SendWindow::advance(ENetPeer& peer, TlsSession& tls) {
   for (; !waiting_.empty() && has_room(); waiting_.pop_front()) {
-    send_now(peer, text_of(waiting_.front()));
+    send_now(peer, text_of(tls.seal(text_of(waiting_.front()), Delivery::reliable)));
     backlog_ -= waiting_.front().size();
   }
 }

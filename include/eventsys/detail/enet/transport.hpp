@@ -1,4 +1,4 @@
-// What EnetServer and EnetClient share: their connections, from the hello to the goodbye.
+// What EnetServer and EnetClient share: their connections, from the handshake to the goodbye.
 #pragma once
 
 #include <chrono>
@@ -24,9 +24,10 @@ class EnetTransport : public PeerTransport {
 
   /// ENet has connected. `data` is that of its connect.
   virtual void greet(EnetConnection& connection, std::uint32_t data) = 0;
-  /// A packet has come before the connection is open. False if it has no place there.
-  virtual bool take_early(EnetConnection& connection, PacketKind kind, Text body,
-                          bool is_reliable) = 0;
+  /// A reliable packet has come during the handshake.
+  virtual void take_flight(EnetConnection& connection, Text flight) = 0;
+  /// One has come after it, before the connection is open. False if it has no place there.
+  virtual bool take_early(EnetConnection& connection, PacketKind kind, Text body) = 0;
   /// Tells the inbox that the connection has ended. `is_claimed` if that is the peer's word.
   virtual void report_end(const EnetConnection& connection, LeaveReason reason,
                           const std::string& why, bool is_claimed) = 0;
@@ -69,11 +70,15 @@ class EnetTransport : public PeerTransport {
 
   void pump(std::chrono::nanoseconds wait) override;
 
-  /// The connection of one of the host's peers, unless that is unused.
-  static EnetConnection* connection_of(const ENetPeer& peer) noexcept {
-    auto* const connection = static_cast<EnetConnection*>(peer.data);
-    return connection != nullptr && connection->stage != Stage::unused ? connection : nullptr;
-  }
+  /// Passes on a reliable packet, to the handshake or through its seal.
+  void receive_reliable(EnetConnection& connection, Text bytes);
+
+  /// Gives TLS the other end's flight, and sends its answer. True once the handshake is done.
+  bool shake_hands(EnetConnection& connection, Text flight);
+
+  /// Ends a connection that cannot be sealed, with bytes that are sent as they are, if any.
+  void end_unsealed(EnetConnection& connection, LeaveReason reason, const std::string& why,
+                    const std::string& last_words);
 
  private:
   /// The latest messages, while they are for the same peers. They are copied to each as one.
@@ -100,7 +105,10 @@ class EnetTransport : public PeerTransport {
   bool hand_over();
 
   void handle(const ENetEvent& event);
-  void receive(EnetConnection& connection, Text packet, bool is_reliable);
+  void handle_disconnect(EnetConnection& connection, std::uint32_t code);
+  void receive_unreliable(EnetConnection& connection, Text bytes);
+  void receive(EnetConnection& connection, Text packet);
+  void end_for_tls(EnetConnection& connection);
   bool is_server() const noexcept { return inbox()->is_server_; }
   bool has_shown_life(EnetConnection& connection) const noexcept;
   void look_after(EnetConnection& connection, Clock::time_point now);
@@ -111,6 +119,7 @@ class EnetTransport : public PeerTransport {
   /// something to send.
   bool say_goodbye_to_all();
 
+  void linger(EnetConnection& connection) noexcept;
   void hang_up(EnetConnection& connection, LeaveReason reason) noexcept;
   void retire(EnetConnection& connection, Stage stage) noexcept;
 

@@ -28,6 +28,7 @@ EVENTSYS_IMPL EnetConnection& EnetTransport::begin(ENetPeer& peer, Stage stage) 
   EnetConnection& connection = *static_cast<EnetConnection*>(peer.data);
   connection.peer = &peer;
   connection.stage = stage;
+  connection.last_turn = Clock::now();
   connection.pulse.start(peer, timeout_);
   connection.loss = LossMeter();
   return connection;
@@ -46,6 +47,7 @@ EVENTSYS_IMPL void EnetTransport::close() noexcept {
   });
   host_.close();
   by_id_.clear();
+  connections_.clear();
 }
 
 EVENTSYS_IMPL void EnetTransport::pump(std::chrono::nanoseconds wait) {
@@ -127,26 +129,80 @@ EVENTSYS_IMPL void EnetTransport::handle(const ENetEvent& event) {
     // tells the other end too.
     enet_peer_throttle_configure(event.peer, ENET_PEER_PACKET_THROTTLE_INTERVAL,
                                  ENET_PEER_PACKET_THROTTLE_SCALE, 0);
-    if (is_server()) connection = &begin(*event.peer, Stage::greeting);
+    if (is_server()) connection = &begin(*event.peer, Stage::handshake);
     if (connection != nullptr) greet(*connection, event.data);
     return;
   }
   if (connection == nullptr) return;
-  if (event.type == ENET_EVENT_TYPE_RECEIVE) {
-    const Text packet = {reinterpret_cast<const char*>(event.packet->data),
-                         event.packet->dataLength};
-    return receive(*connection, packet, event.channelID == reliable_channel);
-  }
-  if (connection->stage != Stage::leaving && connection->stage != Stage::connecting) {
-    event.data == 0
-        ? report_end(*connection, LeaveReason::timed_out, silence(), false)
-        : report_end(*connection, reason_of(event.data - 1), "the connection was cut off", true);
-  }
-  retire(*connection, Stage::unused);
+  if (event.type != ENET_EVENT_TYPE_RECEIVE) return handle_disconnect(*connection, event.data);
+  const Text bytes = {reinterpret_cast<const char*>(event.packet->data), event.packet->dataLength};
+  event.channelID == reliable_channel ? receive_reliable(*connection, bytes)
+                                      : receive_unreliable(*connection, bytes);
 }
 
-EVENTSYS_IMPL void EnetTransport::receive(EnetConnection& connection, Text packet,
-                                          bool is_reliable) {
+EVENTSYS_IMPL void EnetTransport::handle_disconnect(EnetConnection& connection,
+                                                    std::uint32_t code) {
+  if (connection.stage != Stage::leaving && connection.stage != Stage::connecting) {
+    // Anyone on the path can disconnect. That must say no more than cutting the line would.
+    LeaveReason reason = LeaveReason::timed_out;
+    const bool is_claimed = connection.tls != nullptr && connection.tls->read_code(code, reason);
+    report_end(connection, reason, "the connection was cut off", is_claimed);
+  }
+  retire(connection, Stage::unused);
+}
+
+EVENTSYS_IMPL void EnetTransport::receive_reliable(EnetConnection& connection, Text bytes) {
+  if (connection.stage == Stage::handshake) return take_flight(connection, bytes);
+  if (!connection.is_sealed()) return;
+  std::string packet;
+  if (connection.tls->open_reliable(bytes, packet)) return receive(connection, text_of(packet));
+  connection.stage == Stage::leaving ? hang_up(connection, LeaveReason::insecure)
+                                     : end_for_tls(connection);
+}
+
+EVENTSYS_IMPL void EnetTransport::receive_unreliable(EnetConnection& connection, Text bytes) {
+  // One that overtakes the welcome counts as lost, as does one that was changed.
+  if (connection.stage != Stage::open || !connection.tls->is_newer(bytes)) return;
+  std::string packet;
+  if (connection.tls->open_unreliable(bytes, packet)) return receive(connection, text_of(packet));
+  if (!is_server()) return;
+  // Trying it took time, which a peer must not get for free.
+  std::unique_lock<std::mutex> lock(inbox()->mutex_);
+  if (inbox()->quotas_.charge_bytes(connection.id, bytes.size)) return;
+  const std::string why = inbox()->quotas_.describe(Excess::bytes_per_second, bytes.size);
+  lock.unlock();
+  cut_off(connection, LeaveReason::flooding, why);
+}
+
+EVENTSYS_IMPL bool EnetTransport::shake_hands(EnetConnection& connection, Text flight) {
+  if (!connection.tls->shake_hands(flight)) {
+    end_for_tls(connection);
+    return false;
+  }
+  const std::string answer = connection.tls->take_output();
+  if (!answer.empty()) connection.send_unsealed(text_of(answer));
+  has_unflushed_ = true;
+  if (connection.is_sealed()) connection.stage = Stage::greeting;
+  return connection.is_sealed();
+}
+
+EVENTSYS_IMPL void EnetTransport::end_for_tls(EnetConnection& connection) {
+  const std::string why = connection.tls->failure();
+  end_unsealed(connection, LeaveReason::insecure, why, connection.tls->take_output());
+}
+
+EVENTSYS_IMPL void EnetTransport::end_unsealed(EnetConnection& connection, LeaveReason reason,
+                                               const std::string& why,
+                                               const std::string& last_words) {
+  report_end(connection, reason, why, false);
+  if (last_words.empty()) return hang_up(connection, reason);
+  connection.discard_unsent();
+  connection.tls.reset();
+  connection.send_unsealed(text_of(last_words));
+  linger(connection);
+}
+
+EVENTSYS_IMPL void EnetTransport::receive(EnetConnection& connection, Text packet) {
   const bool is_leaving = connection.stage == Stage::leaving;
   if (packet.size == 0) return is_leaving ? void() : reject(connection, "it sent an empty packet");
   const auto kind = static_cast<PacketKind>(packet.data[0]);
@@ -159,7 +215,7 @@ EVENTSYS_IMPL void EnetTransport::receive(EnetConnection& connection, Text packe
   }
   if (is_leaving) return;
   if (connection.stage != Stage::open) {
-    if (!take_early(connection, kind, body, is_reliable))
+    if (!take_early(connection, kind, body))
       reject(connection, "it sent a packet out of turn, before admission");
     has_unflushed_ = true;
     return;
@@ -206,12 +262,11 @@ EVENTSYS_IMPL void EnetTransport::look_after(EnetConnection& connection, Clock::
   }
   // ENet never times out a peer whose disconnect it could not confirm.
   if (peer.state == ENET_PEER_STATE_ACKNOWLEDGING_DISCONNECT) {
-    return cut_off(connection, LeaveReason::closed, "the connection was cut off");
+    return cut_off(connection, LeaveReason::timed_out, "the connection was cut off");
   }
   connection.loss.update(peer, now);
-  // A greeting has one timeout in all. It begins here, since a client may be made long before.
-  if (connection.stage != Stage::greeting && has_shown_life(connection))
-    connection.pulse.note_life();
+  // Arriving has one timeout in all. It begins here, since a client may be made long before.
+  if (!connection.is_arriving() && has_shown_life(connection)) connection.pulse.note_life();
   if (connection.pulse.is_lost(now)) cut_off(connection, LeaveReason::timed_out, silence());
 }
 
@@ -221,11 +276,10 @@ EVENTSYS_IMPL std::string EnetTransport::silence() const {
 
 EVENTSYS_IMPL void EnetTransport::say_goodbye(EnetConnection& connection, LeaveReason reason,
                                               const std::string& why) {
+  if (!connection.is_sealed()) return hang_up(connection, reason);
   spread_run();
   connection.send_last(text_of(goodbye_packet(reason, why)));
-  has_unflushed_ = true;
-  connection.linger_until = deadline_after(ticks_of(linger_));
-  retire(connection, Stage::leaving);
+  linger(connection);
 }
 
 EVENTSYS_IMPL bool EnetTransport::say_goodbye_to_all() {
@@ -234,24 +288,33 @@ EVENTSYS_IMPL bool EnetTransport::say_goodbye_to_all() {
   for (const std::unique_ptr<EnetConnection>& each : connections_) {
     if (each->stage == Stage::unused || each->stage == Stage::connecting) continue;
     any = true;
-    if (each->stage == Stage::leaving || (each->stage == Stage::greeting && each->has_unsent()))
-      continue;
+    if (each->stage == Stage::leaving || (each->is_arriving() && each->has_unsent())) continue;
     say_goodbye(*each, LeaveReason::closed, "the other end closed its link");
   }
   flush();
   return any;
 }
 
+EVENTSYS_IMPL void EnetTransport::linger(EnetConnection& connection) noexcept {
+  has_unflushed_ = true;
+  connection.linger_until = deadline_after(ticks_of(linger_));
+  retire(connection, Stage::leaving);
+}
+
 EVENTSYS_IMPL void EnetTransport::hang_up(EnetConnection& connection, LeaveReason reason) noexcept {
-  enet_peer_disconnect_now(connection.peer, static_cast<enet_uint32>(reason) + 1);
+  enet_peer_disconnect_now(connection.peer,
+                           connection.is_sealed() ? connection.tls->code_for(reason) : 0);
   retire(connection, Stage::unused);
 }
 
 EVENTSYS_IMPL void EnetTransport::retire(EnetConnection& connection, Stage stage) noexcept {
   if (find(connection.id) != nullptr) by_id_.erase(static_cast<std::uint64_t>(connection.id));
   connection.id = PeerId::none;
-  if (stage == Stage::unused) connection.discard_unsent();
+  connection.held.clear();
   connection.stage = stage;
+  if (stage != Stage::unused) return;
+  connection.discard_unsent();
+  connection.tls.reset();
 }
 
 }  // namespace detail
