@@ -1,4 +1,4 @@
-// A server that sends 1,000 small events a frame to each of 32 clients, all on one thread and on
+// A server that sends small events each frame to each of 32 clients, all on one thread and on
 // loopback. The peer is ENet alone, which broadcasts the same bytes unencrypted, and has them
 // encoded already.
 #include "table.hpp"
@@ -20,15 +20,14 @@ using ev::detail::Text;
 
 DECLARE_EVENT_TRAIT(Moved, int, int);
 constexpr std::size_t client_count = 32;
-constexpr int per_frame = 1000;
 
-void raise_frame(ev::Bus& bus) {
+void raise_frame(ev::Bus& bus, int per_frame) {
   for (int entity = 0; entity < per_frame; ++entity)
     bus.at(entity).raise<Moved>(entity * 7, -entity);
 }
 
 /// A frame's messages as they travel, in packets of at most `most` bytes.
-std::vector<std::string> packets_of_frame(std::size_t most) {
+std::vector<std::string> packets_of_frame(int per_frame, std::size_t most) {
   struct Tap : ev::Transport {
     void send(const ev::Outgoing& message) override {
       if (packets.empty() || packets.back().size() + 1 + message.size > most)
@@ -42,7 +41,7 @@ std::vector<std::string> packets_of_frame(std::size_t most) {
   ev::Bus bus;
   ev::Link link(bus, tap);
   link.share<Moved>();
-  raise_frame(bus);
+  raise_frame(bus, per_frame);
   return tap.packets;
 }
 
@@ -53,12 +52,13 @@ ENetAddress loopback(std::uint16_t port) {
 }
 
 struct OurServer {
-  OurServer() { link.share<Moved>(); }
+  explicit OurServer(int events) : per_frame(events) { link.share<Moved>(); }
   std::uint16_t port() const { return transport.port(); }
   std::size_t clients() const { return link.peers().size(); }
-  void send_frame() { raise_frame(bus); }
+  void send_frame() { raise_frame(bus, per_frame); }
   void poll() { link.poll(); }
 
+  const int per_frame;
   ev::Bus bus;
   ev::EnetServer transport{{.address = "127.0.0.1", .linger = 0s}};
   ev::Link link{bus, transport};
@@ -66,6 +66,7 @@ struct OurServer {
 
 template <std::size_t PacketBytes>
 struct RawServer {
+  explicit RawServer(int per_frame) : packets(packets_of_frame(per_frame, PacketBytes)) {}
   std::uint16_t port() const { return host->address.port; }
   std::size_t clients() const { return host->connectedPeers; }
 
@@ -82,11 +83,11 @@ struct RawServer {
       enet_packet_destroy(event.packet);
   }
 
-  const std::vector<std::string> packets = packets_of_frame(PacketBytes);
+  const std::vector<std::string> packets;
   const ENetAddress address = loopback(0);
   const Host host{enet_host_create(&address, client_count, 2, 0, 0), &enet_host_destroy};
 };
-using RawInDatagrams = RawServer<ev::detail::datagram_payload + ev::detail::datagram_seal>;
+using RawInDatagrams = RawServer<ev::detail::datagram_payload>;
 using RawInOnePacket = RawServer<SIZE_MAX>;
 
 struct OurClient {
@@ -135,7 +136,7 @@ struct RawClient : msgpack::null_visitor {
   const Host host{enet_host_create(nullptr, 1, 2, 0, 0), &enet_host_destroy};
 };
 
-template <class Server, class Client>
+template <class Server, class Client, int PerFrame = 1000>
 struct Game {
   Game() {
     while (clients.size() < client_count) clients.emplace_back(server.port());
@@ -152,7 +153,7 @@ struct Game {
   template <class PollClients>
   void play_frame(PollClients poll) {
     server.send_frame();
-    sent += per_frame;
+    sent += PerFrame;
     do {
       server.poll();
       poll();
@@ -160,14 +161,14 @@ struct Game {
                                  [this](const Client& client) { return client.heard != sent; }));
   }
 
-  Server server;
+  Server server{PerFrame};
   std::list<Client> clients;
   std::int64_t sent = 0;
 };
 
-template <class Server, class Client>
+template <class Server, class Client, int PerFrame = 1000>
 void server_alone(benchmark::State& state) {
-  Game<Server, Client> game;
+  Game<Server, Client, PerFrame> game;
   for ([[maybe_unused]] auto iteration : state) {
     game.play_frame([&] {
       state.PauseTiming();
@@ -196,11 +197,14 @@ bench::Figure heap_over_long_run() {
 }
 
 const bench::Section rows(75, [] {
-  constexpr double deliveries = client_count * per_frame;
+  constexpr double deliveries = client_count * 1000;
   bench::work("Share with 32 ENet clients: the server, per event and client", deliveries)
       .ours(server_alone<OurServer, OurClient>)
       .peer("ENet, in datagrams", server_alone<RawInDatagrams, RawClient<false>>, 1.7)
       .peer("ENet, in one packet", server_alone<RawInOnePacket, RawClient<false>>, 1.7);
+  bench::work("Share with 32 ENet clients: the same at 20 events a frame", client_count * 20)
+      .ours(server_alone<OurServer, OurClient, 20>)
+      .peer("ENet, in datagrams", server_alone<RawInDatagrams, RawClient<false>, 20>);
   bench::work("Share with 32 ENet clients: with their decoding and raising", deliveries)
       .ours(with_clients<OurServer, OurClient>)
       .peer("ENet and msgpack-cxx", with_clients<RawInDatagrams, RawClient<true>>);

@@ -181,7 +181,7 @@ TEST(Enet, SpeaksTheGoldenPackets) {
   EXPECT_STREQ(SSL_get_cipher_name(bare.tls->ssl()), "TLS_CHACHA20_POLY1305_SHA256");
 }
 
-TEST(Enet, SmallEventsShareDatagrams) {
+TEST(Enet, SmallEventsSharePackets) {
   Server server;
   BareClient bare(server.port());
   ASSERT_TRUE(admit(bare, server));
@@ -189,7 +189,7 @@ TEST(Enet, SmallEventsShareDatagrams) {
   for (int sent = 0; sent < 1000; ++sent) server.bus.raise(Ping{1});
   server.link.drop(server.joined.at(0).peer);
   ASSERT_TRUE(until([&] { return bare.packets.back()[0] == 3; }, server, bare));
-  EXPECT_EQ(bare.packets.size(), 2 + 9U);  // 12,000 bytes.
+  EXPECT_EQ(bare.packets.size(), 2 + 2U);  // 12,000 bytes.
 }
 
 TEST(Enet, AClientThatSendsEventsBeforeItsHelloIsRefused) {

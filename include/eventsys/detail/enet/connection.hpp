@@ -16,11 +16,11 @@ namespace ev {
 namespace detail {
 
 constexpr std::size_t datagram_overhead =
-    sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment) + datagram_seal;
+    sizeof(ENetProtocolHeader) + sizeof(ENetProtocolSendFragment);
 
-/// The most that shares one datagram, unless a smaller MTU was negotiated.
+/// The most that ENet puts into one datagram, unless a smaller MTU was negotiated.
 constexpr std::size_t datagram_payload = ENET_HOST_DEFAULT_MTU - datagram_overhead;
-constexpr std::size_t room_for_messages = datagram_payload - sizeof(PacketKind);
+constexpr std::size_t room_for_messages = datagram_payload - batch_seal - sizeof(PacketKind);
 
 class EnetConnection : NonCopyable {
  public:
@@ -52,13 +52,13 @@ class EnetConnection : NonCopyable {
     return stage == Stage::handshake || stage == Stage::greeting;
   }
 
-  /// The reliable bytes that ENet or this holds for the peer, besides one datagram.
+  /// The reliable bytes that ENet or this holds for the peer, besides one batch.
   std::size_t backlog() const noexcept { return window_.backlog(); }
-  bool has_unsent() const noexcept { return window_.has_waiting() || batches_[0].size != 0; }
+  bool has_unsent() const noexcept { return window_.has_waiting() || batches_[0].size() > 1; }
 
   std::string address() const;
 
-  /// Adds whole messages, with their sizes, to those that will share a datagram.
+  /// Adds whole messages, with their sizes, to those that will share a packet.
   void add(Text messages, Delivery delivery);
 
   /// Hands to ENet what waits and has room, once the connection has been open.
@@ -77,34 +77,32 @@ class EnetConnection : NonCopyable {
   void discard_unsent() noexcept;
 
  private:
-  struct Batch {
-    std::size_t size;               // Of the messages.
-    char packet[datagram_payload];  // The first byte stays 0, which is PacketKind::messages.
-  };
-
-  std::size_t payload() const noexcept {
+  /// The largest packet that is made by gathering messages. Sealing has a high fixed cost, so
+  /// reliable ones fill several datagrams. An unreliable one would be lost with any of them.
+  std::size_t largest_batch(Delivery delivery) const noexcept {
     const std::size_t negotiated = peer->mtu - datagram_overhead;
-    return negotiated < datagram_payload ? negotiated : datagram_payload;
+    const std::size_t payload = negotiated < datagram_payload ? negotiated : datagram_payload;
+    return (delivery == Delivery::reliable ? 6 : 1) * payload - batch_seal;
   }
 
-  Batch& batch_for(Delivery delivery) noexcept {
+  std::string& batch_for(Delivery delivery) noexcept {
     return batches_[delivery == Delivery::reliable ? 0 : 1];
   }
 
   void flush(Delivery delivery) {
-    Batch& batch = batch_for(delivery);
-    if (batch.size != 0) send(Text{batch.packet, 1 + batch.size}, delivery);
-    batch.size = 0;
+    std::string& batch = batch_for(delivery);
+    if (batch.size() > 1) send(text_of(batch), delivery);
+    batch.resize(1);
   }
 
   void add_one_by_one(Text messages, Delivery delivery);
   void send(Text packet, Delivery delivery);
 
-  void send_in_order(Text packet) {
-    window_.is_clear() ? send_now(packet) : window_.keep(packet, payload());
-  }
+  void send_in_order(Text packet) { window_.is_clear() ? send_now(packet) : keep(packet); }
+  void keep(Text packet) { window_.keep(packet, largest_batch(Delivery::reliable)); }
 
-  Batch batches_[2] = {};
+  std::string batches_[2] = {packet_of(PacketKind::messages, ""),
+                             packet_of(PacketKind::messages, "")};
   SendWindow window_;
 };
 

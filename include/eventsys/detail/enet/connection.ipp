@@ -1,8 +1,6 @@
 // The bodies for connection.hpp.
 #pragma once
 
-#include <cstring>
-
 #include "connection.hpp"
 
 namespace ev {
@@ -15,12 +13,11 @@ EVENTSYS_IMPL std::string EnetConnection::address() const {
 }
 
 EVENTSYS_IMPL void EnetConnection::add(Text messages, Delivery delivery) {
-  const std::size_t room = payload() - sizeof(PacketKind);
-  if (messages.size > room) return add_one_by_one(messages, delivery);
-  Batch& batch = batch_for(delivery);
-  if (batch.size + messages.size > room) flush(delivery);
-  std::memcpy(batch.packet + 1 + batch.size, messages.data, messages.size);
-  batch.size += messages.size;
+  const std::size_t largest = largest_batch(delivery);
+  if (messages.size >= largest) return add_one_by_one(messages, delivery);
+  std::string& batch = batch_for(delivery);
+  if (batch.size() + messages.size > largest) flush(delivery);
+  batch.append(messages.data, messages.size);
 }
 
 EVENTSYS_IMPL void EnetConnection::flush() {
@@ -37,7 +34,7 @@ EVENTSYS_IMPL void EnetConnection::send_last(Text packet) {
 
 EVENTSYS_IMPL void EnetConnection::discard_unsent() noexcept {
   window_.discard_waiting();
-  for (Batch& batch : batches_) batch.size = 0;
+  for (std::string& batch : batches_) batch.resize(1);
 }
 
 EVENTSYS_IMPL void EnetConnection::add_one_by_one(Text messages, Delivery delivery) {
@@ -45,7 +42,7 @@ EVENTSYS_IMPL void EnetConnection::add_one_by_one(Text messages, Delivery delive
   split_messages(messages, [&](Text message) {
     const Text sized = {start, static_cast<std::size_t>(message.data + message.size - start)};
     start += sized.size;
-    if (sized.size < payload()) return add(sized, delivery);
+    if (sized.size < largest_batch(delivery)) return add(sized, delivery);
     flush(delivery);
     send(text_of(packet_of(PacketKind::messages, sized.copy())), delivery);
   });
@@ -53,7 +50,7 @@ EVENTSYS_IMPL void EnetConnection::add_one_by_one(Text messages, Delivery delive
 
 EVENTSYS_IMPL void EnetConnection::send(Text packet, Delivery delivery) {
   if (delivery == Delivery::reliable) {
-    stage == Stage::open ? send_in_order(packet) : window_.keep(packet, payload());
+    stage == Stage::open ? send_in_order(packet) : keep(packet);
   } else if (stage == Stage::open) {
     send_packet(*peer, text_of(tls->seal(packet, delivery)), delivery);
   }

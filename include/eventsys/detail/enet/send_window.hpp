@@ -37,8 +37,8 @@ class SendWindow : NonCopyable {
   /// Sends a packet as it is, ahead of all that waits.
   void send_now(ENetPeer& peer, Text packet);
 
-  /// Keeps a packet for `advance`. Small ones of messages are joined, up to the size `datagram`.
-  void keep(Text packet, std::size_t datagram);
+  /// Keeps a packet for `advance`. Small ones of messages are joined, up to the size `largest`.
+  void keep(Text packet, std::size_t largest);
 
   /// Seals and sends those that have room by now.
   void advance(ENetPeer& peer, TlsSession& tls);

@@ -34,11 +34,11 @@ EVENTSYS_IMPL void SendWindow::send_now(ENetPeer& peer, Text packet) {
   backlog_ += packet.size;
 }
 
-EVENTSYS_IMPL void SendWindow::keep(Text packet, std::size_t datagram) {
+EVENTSYS_IMPL void SendWindow::keep(Text packet, std::size_t largest) {
   const auto messages = static_cast<char>(PacketKind::messages);
   const bool joins = !waiting_.empty() && waiting_.back()[0] == messages &&
                      packet.data[0] == messages &&
-                     waiting_.back().size() + packet.size - 1 <= datagram;
+                     waiting_.back().size() + packet.size - 1 <= largest;
   if (joins) {
     waiting_.back().append(packet.data + 1, packet.size - 1);
   } else {

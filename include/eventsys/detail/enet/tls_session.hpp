@@ -22,9 +22,9 @@ constexpr std::size_t sealed_size(std::size_t packet) noexcept {
          record_overhead * ((packet + longest_size_prefix) / record_content + 1);
 }
 
-/// What sealing adds to a packet that fits a datagram: a record and a size of two bytes, or a
+/// What sealing adds to a packet of under 16 KiB, at most: a record and a size of two bytes, or a
 /// number and a tag.
-constexpr std::size_t datagram_seal = 24;
+constexpr std::size_t batch_seal = 24;
 
 /// After a call for the handshake or a reliable packet has returned false, `failure` tells why, and
 /// `take_output` may hold an alert for the other end. The session is of no further use then.

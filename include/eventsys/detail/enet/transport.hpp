@@ -101,7 +101,7 @@ class EnetTransport : public PeerTransport {
 
   PeerStatus status(PeerId peer) const noexcept override;
 
-  /// Gives ENet what waits to share a datagram. False if it has nothing new.
+  /// Gives ENet what waits to share a packet. False if it has nothing new.
   bool hand_over();
 
   void handle(const ENetEvent& event);
