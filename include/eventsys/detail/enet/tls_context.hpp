@@ -47,7 +47,7 @@ class TlsClientContext : public TlsContext {
 
  private:
   /// Returns one of OpenSSL's X509_V_ codes.
-  int check(x509_store_ctx_st& chain) noexcept;
+  int examine(x509_store_ctx_st& chain) noexcept;
 
   const std::string server_name_;
   const bool checks_fingerprint_;

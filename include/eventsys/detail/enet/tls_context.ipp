@@ -80,16 +80,16 @@ EVENTSYS_IMPL TlsClientContext::TlsClientContext(const std::string& server_name,
   if (checks_authority_) use_authorities(get(), ca_file, server_name);
   expect_of_openssl(
       SSL_CTX_set_alpn_protos(&get(), tls_protocol_list(), tls_protocol_list_size()) == 0);
-  const auto verify = [](X509_STORE_CTX* chain, void* data) {
+  const auto callback = [](X509_STORE_CTX* chain, void* data) {
     TlsClientContext& self = *static_cast<TlsClientContext*>(data);
-    self.verdict_ = self.check(*chain);
+    self.verdict_ = self.examine(*chain);
     X509_STORE_CTX_set_error(chain, self.verdict_);
     return self.verdict_ == X509_V_OK ? 1 : 0;
   };
-  SSL_CTX_set_cert_verify_callback(&get(), verify, this);
+  SSL_CTX_set_cert_verify_callback(&get(), callback, this);
 }
 
-EVENTSYS_IMPL int TlsClientContext::check(X509_STORE_CTX& chain) noexcept {
+EVENTSYS_IMPL int TlsClientContext::examine(X509_STORE_CTX& chain) noexcept {
   const X509* const certificate = X509_STORE_CTX_get0_cert(&chain);
   if (checks_fingerprint_) {
     if (!take_fingerprint(*certificate, seen_)) return X509_V_ERR_UNSPECIFIED;
