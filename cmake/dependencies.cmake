@@ -154,16 +154,19 @@ function(eventsys_find_openssl)
   if(TARGET eventsys_OPENSSL)
     return()
   endif()
-  find_path(EVENTSYS_OPENSSL_INCLUDE_DIR openssl/ssl.h HINTS ${OPENSSL_ROOT_DIR} ENV OPENSSL_ROOT_DIR
-            PATH_SUFFIXES include)
   # Older versions lack this header.
+  find_path(EVENTSYS_OPENSSL_INCLUDE_DIR openssl/core.h HINTS ${OPENSSL_ROOT_DIR} ENV OPENSSL_ROOT_DIR
+            PATH_SUFFIXES include)
   if(NOT EXISTS "${EVENTSYS_OPENSSL_INCLUDE_DIR}/openssl/core.h")
     return()
   endif()
   get_filename_component(prefix ${EVENTSYS_OPENSSL_INCLUDE_DIR} DIRECTORY)
-  set(beside HINTS ${prefix}/lib/${CMAKE_LIBRARY_ARCHITECTURE} ${prefix}/lib64 ${prefix}/lib)
-  find_library(EVENTSYS_OPENSSL_LIBRARY NAMES ssl libssl NAMES_PER_DIR ${beside})
-  find_library(EVENTSYS_OPENSSL_CRYPTO_LIBRARY NAMES crypto libcrypto NAMES_PER_DIR ${beside})
+  # The libraries are first looked for beside the headers, since another prefix may have older ones.
+  set(beside PATHS ${prefix} PATH_SUFFIXES lib/${CMAKE_LIBRARY_ARCHITECTURE} lib64 lib NO_DEFAULT_PATH)
+  foreach(where IN ITEMS "${beside}" "")
+    find_library(EVENTSYS_OPENSSL_LIBRARY NAMES ssl libssl ${where})
+    find_library(EVENTSYS_OPENSSL_CRYPTO_LIBRARY NAMES crypto libcrypto ${where})
+  endforeach()
   if(EVENTSYS_OPENSSL_LIBRARY AND EVENTSYS_OPENSSL_CRYPTO_LIBRARY)
     eventsys_import(OPENSSL ${EVENTSYS_OPENSSL_CRYPTO_LIBRARY} ${CMAKE_DL_LIBS}
                     $<$<PLATFORM_ID:Windows>:ws2_32> $<$<PLATFORM_ID:Windows>:crypt32>)

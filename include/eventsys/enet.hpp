@@ -108,7 +108,8 @@ class EnetServer final : public detail::EnetTransport {
   void pump(std::chrono::nanoseconds wait) override;
   void evict_if_mute(ENetPeer& peer, Clock::time_point now);
 
-  /// Goes on with the handshakes that have waited longest, for about a millisecond.
+  /// Goes on with the handshakes that wait, for a tenth of the time since the last call, and 1 to 5
+  /// ms.
   void give_turns();
   void give_turn(detail::EnetConnection& connection);
 
@@ -130,6 +131,7 @@ class EnetServer final : public detail::EnetTransport {
   std::uint16_t port_ = 0;
   std::uint64_t last_id_ = 0;
   Clock::time_point last_had_room_ = Clock::now();
+  Clock::time_point last_turns_ = Clock::now();
 };
 
 /// The transport of a client's Link. It connects while that link is polled, and the link then

@@ -20,12 +20,13 @@ class Certificate {
     long valid_from = -3600;  // In seconds from now.
     long valid_until = 3600;
     std::string key_type = "EC";
+    std::string curve = "P-256";
   };
 
   explicit Certificate(const Terms& terms)
       : key_(terms.key_type == "RSA"
                  ? EVP_RSA_gen(2048)
-                 : EVP_PKEY_Q_keygen(nullptr, nullptr, terms.key_type.c_str(), "P-256"),
+                 : EVP_PKEY_Q_keygen(nullptr, nullptr, terms.key_type.c_str(), terms.curve.c_str()),
              &EVP_PKEY_free) {
     static int made = 0;
     std::string name = "test " + std::to_string(++made);

@@ -33,13 +33,14 @@ struct BareServer {
   void poll() const {
     for (ENetEvent event; enet_host_service(host.get(), &event, 0) > 0;) {
       enet_packet_destroy(event.packet);
-      if (event.type != ENET_EVENT_TYPE_CONNECT) continue;
+      if (event.type != ENET_EVENT_TYPE_CONNECT || is_mute) continue;
       enet_peer_send(event.peer, 0,
                      enet_packet_create(answer.data(), answer.size(), ENET_PACKET_FLAG_RELIABLE));
     }
   }
 
   std::string answer;
+  bool is_mute = false;
   ENetAddress address = ev::detail::EnetHost::resolve("", "127.0.0.1", 0);
   Held<ENetHost> host{enet_host_create(&address, 1, 2, 0, 0), &enet_host_destroy};
 };
@@ -125,7 +126,7 @@ TEST(Handshake, OneThatStopsHalfWayEndsWithTheTimeoutThoughItsPeerPings) {
   EXPECT_EQ(server.refused[0].reason, LeaveReason::timed_out);
 }
 
-TEST(Handshake, ACrowdIsAnsweredOverManyPollsInItsOrderWhileAPlayerIsHeardInEach) {
+TEST(Handshake, ACrowdIsAnsweredOverManyPollsWhileAPlayerIsHeard) {
   Server server({}, 60s, 0s);
   Client player(server.port());
   ASSERT_TRUE(until([&] { return !player.joined.empty(); }, server, player));
@@ -150,9 +151,30 @@ TEST(Handshake, ACrowdIsAnsweredOverManyPollsInItsOrderWhileAPlayerIsHeardInEach
   }
   play(20ms, server, player);
   for (BareClient& bare : crowd) bare.poll();
-  EXPECT_GE(polls, 5);  // No machine does 25 in a millisecond.
+  EXPECT_GE(polls, 2);  // No machine does 100 in 5 ms.
   EXPECT_TRUE(std::ranges::all_of(crowd, is_answered));
   EXPECT_EQ(server.pings, up_to(polls));
+}
+
+TEST(Handshake, TheFirstOfACrowdIsInBeforeTheLastIsAnswered) {
+  Server server({.peers = 300}, 60s, 0s);
+  std::list<BareClient> crowd;
+  while (crowd.size() < 300) {
+    BareClient& bare = crowd.emplace_back(server.port());
+    ASSERT_TRUE(until([&] { return bare.is_connected(); }, bare, server));
+  }
+  const std::string flight = BareTls().answer("");
+  BareClient& first = crowd.front();
+  first.begin_handshake();
+  for (BareClient& bare : crowd) {
+    if (&bare != &first) bare.send_raw(flight);
+    bare.flush();
+  }
+  ASSERT_TRUE(until([&] { return first.tls->is_done(); }, server, first));
+  first.send("\x01");
+  ASSERT_TRUE(until([&] { return !server.joined.empty(); }, first, server));
+  crowd.back().poll();
+  EXPECT_TRUE(crowd.back().packets.empty());
 }
 
 TEST(Handshake, ThoseThatStopHalfWayDoNotKeepOthersOut) {
@@ -192,7 +214,44 @@ TEST(Handshake, AStrangerCannotMakeTheServerHoldMuch) {
     for (char number = 5; number < 100; ++number)
       bare.send_commands(others + fragment_of(number, size, fragments));
     play(20ms, server);
-    EXPECT_LT(heap::live_bytes() - before, 40000) << size;
+    EXPECT_LT(heap::live_bytes() - before, 60000) << size;
+  }
+}
+
+TEST(Handshake, AServerThatIsYetToBeCheckedCannotMakeAClientHoldMuch) {
+  const std::pair<std::uint32_t, std::uint32_t> claims[] = {
+      {1 << 20, 800}, {60000, 50}, {1, 1 << 20}};
+  for (const auto& [size, fragments] : claims) {
+    BareServer server{.answer = "", .is_mute = true};
+    Client client(server.host->address.port, "", 60s, 0s);
+    const ENetPeer& peer = server.host->peers[0];
+    ASSERT_TRUE(until([&] { return peer.state == ENET_PEER_STATE_CONNECTED; }, server, client));
+    const std::ptrdiff_t before = heap::live_bytes();
+    for (char number = 5; number < 100; ++number) {
+      std::string datagram = std::string{static_cast<char>(peer.outgoingSessionID << 4), 0} +
+                             fragment_of(number, size, fragments);
+      const ENetBuffer buffer = {datagram.data(), datagram.size()};
+      enet_socket_send(server.host->socket, &peer.address, &buffer, 1);
+    }
+    play(20ms, client);
+    EXPECT_LT(heap::live_bytes() - before, 200000) << size;
+  }
+}
+
+// Sealed, these offers take about the 16 KiB that a server accepts this early.
+TEST(Handshake, AnOfferThatOvertakesTheLastFlightLeavesRoomForIt) {
+  Server server;
+  for (const std::size_t size : {16358U, 16359U, 16360U}) {
+    Relay relay(server.port());
+    bool has_lost_flight = false;
+    relay.loses = [&](const std::string& datagram) {
+      const bool is_last_flight =
+          datagram.size() < 200 && datagram.find("\x17\x03\x03") != std::string::npos;
+      return is_last_flight && !std::exchange(has_lost_flight, true);
+    };
+    Client client(relay.port(), std::string(size, 'o'), 60s, 0s);
+    ASSERT_TRUE(until([&] { return !client.joined.empty(); }, server, relay, client));
+    EXPECT_EQ(relay.lost, 1);
   }
 }
 

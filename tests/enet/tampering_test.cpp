@@ -254,16 +254,24 @@ TEST(Tampering, AForgedDisconnectSaysNoMoreThanACutLine) {
 
 TEST(Tampering, ADisconnectWithTheSessionsCodeIsBelieved) {
   Server server({.send_backlog_bytes = 100000});
-  BareClient bare(server.port());
-  ASSERT_TRUE(admit(bare, server));
-  bare.send_commands(std::string{0x44, '\xff', 0, 0} + bare.tls->code_for(0));
-  ASSERT_TRUE(until([&] { return !server.left.empty(); }, server));
-  EXPECT_TRUE(server.one_left(LeaveReason::closed, "cut off"));
+  using enum LeaveReason;
+  for (const auto& [claimed, believed] : {std::pair(closed, closed),
+                                          {dropped, closed},
+                                          {timed_out, timed_out},
+                                          {stalled, timed_out}}) {
+    BareClient bare(server.port());
+    ASSERT_TRUE(admit(bare, server));
+    bare.send_commands(std::string{0x44, '\xff', 0, 0} +
+                       bare.tls->code_for(static_cast<std::size_t>(claimed)));
+    ASSERT_TRUE(until([&] { return !server.left.empty(); }, server));
+    EXPECT_TRUE(server.one_left(believed, "cut off"));
+    server.left.clear();
+  }
 
   Player player(server);
   const auto is_dropped = [&] {
     player.send(Way::down, reliable, Damage{0, std::string(1000, 'x')});
-    return server.left.size() == 2;
+    return !server.left.empty();
   };
   ASSERT_TRUE(until(is_dropped, server));
   ASSERT_TRUE(until([&] { return !player.client.left.empty(); }, player));
@@ -310,7 +318,8 @@ TEST(Tampering, WhateverIsDoneToDatagramsListenersHearOnlyWhatWasSentToThem) {
         old[1] = datagram[1];
         switch (random() % 4) {
           case 0:
-            datagram[random() % datagram.size()] ^= static_cast<char>(1 << random() % 8);
+            bytes_of(datagram)[random() % datagram.size()] ^=
+                static_cast<unsigned char>(1U << random() % 8);
             break;
           case 1:
             datagram.resize(random() % datagram.size());

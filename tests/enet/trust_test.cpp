@@ -143,6 +143,13 @@ TEST_F(Trust, KeysOfEachUsualTypeWork) {
   }
 }
 
+TEST_F(Trust, ALongChainArrives) {
+  const Certificate own({});
+  std::string chain;
+  while (chain.size() < 60000) chain += own.pem();
+  EXPECT_EQ(visit(*serve(chain, own.key_pem()), {.ca_file = files.add(own.pem())}), "joined");
+}
+
 TEST_F(Trust, FilesWorkAsPeopleSaveThem) {
   const Certificate own({});
   const std::string fingerprint = serve(own)->transport.fingerprint();
@@ -164,6 +171,9 @@ TEST_F(Trust, BadFilesAreClearErrors) {
   const Certificate own({}), other({}), of_other_type({.key_type = "ED25519"});
   const Certificate expired({.valid_until = -60}), early({.valid_from = 60});
   const std::string certificate = files.add(own.pem()), key = files.add(own.key_pem());
+  const Certificate of_odd_curve({.curve = "secp256k1"});
+  std::string long_chain;
+  for (int copy = 0; copy < 300; ++copy) long_chain += own.pem();
   const std::string missing = files.directory() + "/missing";
   const std::string unreadable = '"' + missing + "\" cannot be read: No such file or directory";
   const std::tuple<std::string, std::string, std::string> cases[] = {
@@ -172,7 +182,11 @@ TEST_F(Trust, BadFilesAreClearErrors) {
       {missing, key, "EnetServerOptions::certificate_file " + unreadable},
       {certificate, missing, "EnetServerOptions::key_file " + unreadable},
       {certificate + '\0' + "x", key, "\\x00x\" is no path"},
-      {files.directory(), key, "holds no usable certificate in PEM form"},
+      {files.directory(), key, "cannot be read: Is a directory"},
+      {certificate, files.directory(), "cannot be read: Is a directory"},
+      {files.add(of_odd_curve.pem()), files.add(of_odd_curve.key_pem()),
+       "TLS 1.3 cannot use the key"},
+      {files.add(long_chain), key, "more than the 64 KiB of certificates"},
       {key, key, "holds no usable certificate in PEM form"},
       {files.add(own.der()), key, "holds no usable certificate in PEM form"},
       {files.add(own.pem().substr(0, 200)), key, "holds no usable certificate in PEM form"},

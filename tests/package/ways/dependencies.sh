@@ -60,7 +60,8 @@ way_enet_choice() {
 way_openssl_choice() {
   take_packages
   make_files ssl/include/openssl/{ssl,core}.h ssl/lib/lib{ssl,crypto}.a
-  choose enet '' -DOPENSSL_ROOT_DIR="$work/ssl"
+  make_files old/include/openssl/ssl.h old/lib/lib{ssl,crypto}.a
+  choose enet "$work/old" -DOPENSSL_ROOT_DIR="$work/ssl"
   expect_text "$work/ssl/lib/libssl.a $work/ssl/lib/libcrypto.a"
 
   # The game's own search decides, also if it comes later.

@@ -19,10 +19,15 @@ inline std::string file_option(const char* option, const std::string& path) {
 
 /// For an option whose file OpenSSL has just failed to load.
 inline Error unusable_file(const char* option, const std::string& path, const char* content) {
-  if (ERR_SYSTEM_ERROR(ERR_peek_error()))
+  const std::string reason = openssl_reason();
+  // Its PEM reader takes a failure to read, as of a directory, for the end of the file.
+  ERR_clear_error();
+  const OpenSslPointer<BIO> file(BIO_new_file(path.c_str(), "rb"), &BIO_vfree);
+  char first = 0;
+  if (file == nullptr || BIO_read(file.get(), &first, 1) < 0)
     return Error(file_option(option, path) + " cannot be read: " + openssl_reason() + '.');
   return Error(file_option(option, path) + " holds no usable " + content + " in PEM form (" +
-               openssl_reason() + ").");
+               reason + ").");
 }
 
 inline const char* path_for_openssl(const char* option, const std::string& path) {

@@ -19,7 +19,6 @@ class EnetHost : NonCopyable {
     channels = 2,
     most_out_of_order = 1024,
     usual_per_address = 16,
-    largest_flight = 16384,  // What a server takes in one packet until the handshake is done.
     largest_packet = ENET_HOST_DEFAULT_MAXIMUM_PACKET_SIZE
   };
 
@@ -45,13 +44,13 @@ class EnetHost : NonCopyable {
   /// server allows `usual_per_address`, and loopback any number.
   void limit_per_address(std::size_t connections) noexcept;
 
-  /// Bounds what a server's ENet holds for each peer while it puts packets together and in order.
-  /// A peer whose handshake is not done has room for two of `largest_flight`.
+  /// Bounds what ENet holds for each peer while it puts packets together and in order. Until its
+  /// handshake is done, a peer has room only for flights.
   void limit_incoming(std::size_t packet, std::size_t waiting) noexcept;
 
   /// While this is on, ENet confirms no packet, so that reliable ones are sent again.
-  void refuse_packets(bool refuses) const noexcept {
-    host_->maximumWaitingData = refuses ? 0 : std::size_t{ENET_HOST_DEFAULT_MAXIMUM_WAITING_DATA};
+  void refuse_packets(bool refuses) noexcept {
+    most_waiting_ = refuses ? 0 : std::size_t{ENET_HOST_DEFAULT_MAXIMUM_WAITING_DATA};
   }
 
   /// Makes room for what so many peers may send between two services.
@@ -97,14 +96,15 @@ class EnetHost : NonCopyable {
     return static_cast<const EnetHost*>(host->compressor.context)->screen() ? 0 : 1;
   }
 
-  /// Sets ENet's limits for the sender of the datagram that a server has just read. False if ENet
+  /// Sets ENet's limits for the sender of the datagram that it has just read. False if ENet
   /// is to ignore that.
   bool screen() const noexcept;
 
   ENetHost* host_ = nullptr;
+  bool is_server_ = false;
   bool spares_loopback_ = true;
-  std::size_t largest_incoming_ = largest_flight;
-  std::size_t most_waiting_ = largest_flight;
+  std::size_t largest_incoming_ = sealed_size(largest_packet);
+  std::size_t most_waiting_ = ENET_HOST_DEFAULT_MAXIMUM_WAITING_DATA;
   std::size_t most_datagrams_ = 0;
 };
 

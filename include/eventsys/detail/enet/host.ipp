@@ -36,7 +36,7 @@ EVENTSYS_IMPL bool EnetHost::open(const ENetAddress* address, std::size_t connec
   if (!is_open()) return false;
   host_->maximumPacketSize = sealed_size(largest_packet);
   expect(1);
-  if (address == nullptr) return true;
+  is_server_ = address != nullptr;
   // The one pointer that a host has for its user. Without functions beside it, ENet ignores it.
   host_->compressor.context = this;
   host_->intercept = &intercept;
@@ -93,9 +93,12 @@ EVENTSYS_IMPL bool EnetHost::screen() const noexcept {
   ENetPeer* const peer = index < host_->peerCount ? &host_->peers[index] : nullptr;
   const EnetConnection* const connection = peer != nullptr ? connection_of(*peer) : nullptr;
   const bool is_known = connection != nullptr && connection->is_sealed();
-  host_->maximumPacketSize = is_known ? largest_incoming_ : std::size_t{largest_flight};
-  host_->maximumWaitingData = is_known ? most_waiting_ : std::size_t{largest_flight};
-  return (peer == nullptr || !is_overfull(*peer)) && !has_false_fragment(datagram);
+  const std::size_t flight = is_server_ ? largest_client_flight : largest_server_flight;
+  host_->maximumPacketSize = is_known ? largest_incoming_ : flight;
+  // A hello that has overtaken the last flight must leave room for that.
+  host_->maximumWaitingData = is_known ? most_waiting_ : 2 * flight;
+  const bool is_trusted = is_known && !is_server_;
+  return (peer == nullptr || is_trusted || !is_overfull(*peer)) && !has_false_fragment(datagram);
 }
 
 }  // namespace detail

@@ -1,6 +1,9 @@
 // The bodies of EnetServer.
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
 #include "../../enet.hpp"
 
 namespace ev {
@@ -13,6 +16,7 @@ EVENTSYS_IMPL EnetServer::EnetServer(const EnetServerOptions& options)
         "EnetServerOptions::address is required: \"127.0.0.1\" for this machine alone, or "
         "\"0.0.0.0\" for all who can reach it.");
   }
+  if (!options.certificate_file.empty()) detail::rehearse_handshake(tls_);
   const ENetAddress address =
       detail::EnetHost::resolve("EnetServerOptions::address", options.address, options.port);
   if (!host().open(&address, most_connections)) {
@@ -71,14 +75,25 @@ EVENTSYS_IMPL void EnetServer::evict_if_mute(ENetPeer& peer, Clock::time_point n
 }
 
 EVENTSYS_IMPL void EnetServer::give_turns() {
+  using std::chrono::milliseconds;
+  const Clock::time_point start = Clock::now();
+  const Clock::duration tenth_of_frame = (start - last_turns_) / 10;
+  last_turns_ = start;
   if (!may_hold_flights_) return;
-  const Clock::time_point deadline = Clock::now() + std::chrono::milliseconds(1);
+  const Clock::time_point deadline =
+      start +
+      (std::min<Clock::duration>)((std::max<Clock::duration>)(tenth_of_frame, milliseconds(1)),
+                                  milliseconds(5));
+  // Those that have begun go first, or nobody in a crowd would get in before all have begun.
+  const auto rank = [](const detail::EnetConnection& each) {
+    return std::make_pair(each.tls == nullptr, each.last_turn);
+  };
   do {
     detail::EnetConnection* next = nullptr;
     for (std::size_t index = 0; index < host().get()->peerCount; ++index) {
       detail::EnetConnection* const each = detail::connection_of(host().get()->peers[index]);
       if (each == nullptr || each->held.empty()) continue;
-      if (next == nullptr || each->last_turn < next->last_turn) next = each;
+      if (next == nullptr || rank(*each) < rank(*next)) next = each;
     }
     may_hold_flights_ = next != nullptr;
     if (next != nullptr) give_turn(*next);
@@ -142,8 +157,11 @@ EVENTSYS_IMPL void EnetServer::admit(PeerId peer) {
 EVENTSYS_IMPL void EnetServer::report_end(const detail::EnetConnection& connection,
                                           LeaveReason reason, const std::string& why,
                                           bool is_claimed) {
-  // A client does not get to say that it timed out, or was dropped.
-  if (is_claimed && reason != LeaveReason::insecure) reason = LeaveReason::closed;
+  // A client does not get to say that it was dropped. Nor has one closed that gave up on the line.
+  if (is_claimed && reason != LeaveReason::insecure) {
+    const bool gave_up = reason == LeaveReason::timed_out || reason == LeaveReason::stalled;
+    reason = gave_up ? LeaveReason::timed_out : LeaveReason::closed;
+  }
   if (connection.id != PeerId::none) return inbox()->leave(connection.id, reason, why);
   inbox()->refuse(connection.address(), reason, why);
 }

@@ -26,6 +26,10 @@ constexpr std::size_t sealed_size(std::size_t packet) noexcept {
 /// number and a tag.
 constexpr std::size_t batch_seal = 24;
 
+/// The largest packet that the other end takes until the handshake is done.
+constexpr std::size_t largest_client_flight = 16384;
+constexpr std::size_t largest_server_flight = 65536;
+
 /// After a call for the handshake or a reliable packet has returned false, `failure` tells why, and
 /// `take_output` may hold an alert for the other end. The session is of no further use then.
 class TlsSession : NonCopyable {
@@ -76,6 +80,9 @@ class TlsSession : NonCopyable {
   bool is_established_ = false;
   std::string failure_;
 };
+
+/// Answers a client in memory, and throws Error if that shows that no client could join.
+void rehearse_handshake(const TlsServerContext& context);
 
 }  // namespace detail
 }  // namespace ev

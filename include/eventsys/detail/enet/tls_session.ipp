@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "../../error.hpp"
 #include "tls_session.hpp"
 
 namespace ev {
@@ -149,6 +150,23 @@ EVENTSYS_IMPL bool TlsSession::fail(const char* otherwise) {
     failure_ += code != 0 ? openssl_reason() : otherwise;
   }
   return false;
+}
+
+EVENTSYS_IMPL void rehearse_handshake(const TlsServerContext& context) {
+  const TlsClientContext any_server("", "", "");
+  TlsSession client(any_server);
+  TlsSession server(context);
+  expect_of_openssl(client.shake_hands(text_of("")));
+  if (!server.shake_hands(text_of(client.take_output()))) {
+    throw Error(
+        "TLS 1.3 cannot use the key of EnetServerOptions::key_file. It takes RSA, Ed25519, and "
+        "ECDSA on P-256, P-384 or P-521. In a trial, " +
+        server.failure() + '.');
+  }
+  if (server.take_output().size() > largest_server_flight)
+    throw Error(
+        "EnetServerOptions::certificate_file holds more than the 64 KiB of certificates that a "
+        "client takes.");
 }
 
 }  // namespace detail
