@@ -182,7 +182,7 @@ TEST(Tampering, AReliablePacketThatIsNotTheSendersNextEndsTheConnection) {
   ASSERT_TRUE(until([&] { return !other.client.left.empty(); }, other));
 }
 
-TEST(Tampering, APacketCannotBeCutBetweenTwoRecordsOrPaddedWithEmptyOnes) {
+TEST(Tampering, APacketsRecordsCannotBeCutJoinedOrMixedWithKeyUpdates) {
   // The first record ends where a message does.
   std::string packet = packet_with({ping(1)}) + sized(std::string(16367, 'x'));
   ASSERT_EQ(sized(packet).size(), 16384U);
@@ -195,11 +195,15 @@ TEST(Tampering, APacketCannotBeCutBetweenTwoRecordsOrPaddedWithEmptyOnes) {
     const std::string first = tls.records_of(whole.substr(0, 5));
     return first + tls.records_of(whole.substr(5));
   };
+  const auto joined = [](const BareTls& tls) {
+    const std::string first = tls.records_of(sized(packet_with({ping(1)})));
+    return first + tls.records_of(sized(packet_with({ping(2)})));
+  };
   const auto after_key_update = [](const BareTls& tls) {
     SSL_key_update(tls.ssl(), SSL_KEY_UPDATE_REQUESTED);
     return tls.records_of(sized(packet_with({ping(1)})));
   };
-  const std::function<std::string(const BareTls&)> cases[] = {cut, in_small_records,
+  const std::function<std::string(const BareTls&)> cases[] = {cut, in_small_records, joined,
                                                               after_key_update};
   for (const auto& records : cases) {
     Server server;
