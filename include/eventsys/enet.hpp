@@ -61,7 +61,7 @@ struct EnetServerOptions {
   /// for up to this long.
   std::chrono::milliseconds linger{1000};
   /// The paths of PEM files: the server's certificate, followed by any intermediate ones, and its
-  /// private key, with no passphrase. Without both, the server makes a new key each time it starts.
+  /// private key, with no passphrase. With neither, the server makes a new key each time it starts.
   std::string certificate_file{};
   std::string key_file{};
 };
@@ -71,8 +71,7 @@ struct EnetServerOptions {
 struct EnetClientOptions {
   std::string address{};   ///< Required: the server's IPv4 address or name.
   std::uint16_t port = 0;  ///< Required.
-  /// Any bytes, for the server's admission hook. They are sent once the server has passed the
-  /// check.
+  /// Any bytes, for the server's admission hook. A server that fails the check never gets them.
   std::string offer{};
   /// As for a server. It also limits connecting.
   std::chrono::milliseconds timeout{detail::default_timeout_ms};
@@ -81,16 +80,14 @@ struct EnetClientOptions {
   std::string fingerprint{};
   /// The path of a PEM file of certificates. One of them must vouch that the server is `address`.
   std::string ca_file{};
-  /// Connects beyond loopback with neither check. Whoever is on the path can then pose as the
-  /// server.
+  /// Connects beyond loopback with neither check. Anyone on the path can then pose as the server.
   bool trust_any_server = false;
 };
 
 /// The transport of a server's Link. Clients connect and are admitted while that link is polled.
 class EnetServer final : public detail::EnetTransport {
  public:
-  /// Starts to listen. Throws Error for bad options or files, or if the address or port cannot be
-  /// had.
+  /// Starts to listen. Throws Error for bad options or files, or an address or port it cannot have.
   explicit EnetServer(const EnetServerOptions& options);
   ~EnetServer() override { close(); }
 
@@ -108,8 +105,7 @@ class EnetServer final : public detail::EnetTransport {
   void pump(std::chrono::nanoseconds wait) override;
   void evict_if_mute(ENetPeer& peer, Clock::time_point now);
 
-  /// Goes on with the handshakes that wait, for a tenth of the time since the last call, and 1 to 5
-  /// ms.
+  /// Goes on with the handshakes that wait, for a small share of the frame.
   void give_turns();
   void give_turn(detail::EnetConnection& connection);
 
@@ -135,8 +131,8 @@ class EnetServer final : public detail::EnetTransport {
 };
 
 /// The transport of a client's Link. It connects while that link is polled, and the link then
-/// raises PeerJoined, or PeerLeft if it failed. One that is `insecure` goes to the error handler
-/// too. Reliable events and calls that are sent earlier wait until then. It does not reconnect:
+/// raises PeerJoined, or PeerLeft if it failed. Reliable events and calls that are sent earlier
+/// wait until then. If it ends as `insecure`, the error handler is told too. It does not reconnect:
 /// make a new client and a new link.
 class EnetClient final : public detail::EnetTransport {
  public:
