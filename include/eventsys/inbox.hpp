@@ -124,6 +124,7 @@ class Inbox {
   std::string why_closed_;
   bool has_peers_ = false;  // Its transport is a PeerTransport.
   bool is_server_ = false;
+  bool is_paced_ = false;  // Its transport stops receiving in time, so nothing need be dropped.
   detail::Quotas quotas_;
 
   // Only for the link's thread.

@@ -172,6 +172,33 @@ TEST(Network, AClientThatOnlyWaitsStaysAndLosesNothingOfALargeSnapshot) {
   EXPECT_EQ(chunks, up_to(200));
 }
 
+TEST(Network, WhatPiledUpBehindALostPacketIsNotLostToASmallInbox) {
+  Server server;
+  Relay relay(server.port());
+  End<ev::EnetClient> client(
+      ev::EnetClientOptions{.address = "127.0.0.1", .port = relay.port(), .linger = 0s},
+      {.limits = {}, .inbox_bytes = 100000});
+  Ints chunks;
+  client.link.accept<Damage>();
+  client.bus.subscribe<Damage>([&](const Damage& chunk) { chunks.push_back(chunk.amount); });
+  ASSERT_TRUE(until([&] { return !client.joined.empty(); }, server, relay, client));
+  std::string first;  // The end of the first full datagram, which is the same each time it is sent.
+  relay.loses = [&first](const std::string& datagram) {
+    if (first.empty() && datagram.size() > 1000) first = datagram.substr(datagram.size() - 100);
+    return !first.empty() && datagram.find(first) != std::string::npos;
+  };
+  const ev::PeerId peer = server.joined.at(0).peer;
+  for (const int chunk : up_to(20))
+    server.link.to(peer).send(Damage{chunk, std::string(20000, 'x')});
+  server.link.flush();
+  ASSERT_TRUE(
+      until([&] { return server.link.status(peer).backlog_bytes < 30000; }, server, relay, client));
+  EXPECT_TRUE(chunks.empty());
+  relay.loses = nullptr;
+  until([&] { return !chunks.empty(); }, server, relay, client);
+  EXPECT_EQ(chunks, up_to(20));
+}
+
 TEST(Network, AGoodbyeFollowsAllThatWaitedForRoom) {
   Server server({}, 60s, 60s);
   Client client(server.port());

@@ -18,6 +18,9 @@ EVENTSYS_IMPL EnetTransport::EnetTransport(Role role, std::chrono::milliseconds 
     throw Error("an ENet transport needs a timeout of more than zero and at most an hour.");
   }
   inbox()->quotas_.set_timeout(timeout);
+  // A client refuses packets while its inbox is crowded. Those that it has confirmed already may
+  // still be let through all at once, by one that was lost.
+  inbox()->is_paced_ = role == Role::client;
 }
 
 EVENTSYS_IMPL EnetConnection& EnetTransport::begin(ENetPeer& peer, Stage stage) {

@@ -46,7 +46,7 @@ EVENTSYS_IMPL void Inbox::join(PeerId peer, const std::string& address,
 EVENTSYS_IMPL void Inbox::receive_from(PeerId peer, const char* data, std::size_t size) noexcept {
   const detail::Arrival arrival = detail::Arrival::of(Kind::message, peer, {data, size});
   change([&] {
-    if (!is_server_) return add(arrival);
+    if (!is_server_) return is_paced_ ? add_for_certain(arrival, largest_) : add(arrival);
     const detail::Excess excess = quotas_.charge(arrival);
     if (excess == detail::Excess::none) return add_for_certain(arrival, largest_);
     if (excess != detail::Excess::unknown_peer) expel(peer, excess, size);
