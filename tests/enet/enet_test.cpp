@@ -301,6 +301,19 @@ TEST_F(Connected, RandomPacketsNeverDisturbTheServerOrAnotherClient) {
   EXPECT_TRUE(client.replies.one(ev::CallStatus::replied, ""));
 }
 
+TEST_F(Connected, ABurstLeavesNoLargeBufferBehind) {
+  const auto heap_after = [this](int events) {
+    for (int sent = 0; sent < events; ++sent)
+      server.link.to(peer()).send(Damage{0, std::string(100, 'x')});
+    server.link.flush();
+    until([this] { return server.link.status(peer()).backlog_bytes == 0; }, server, client);
+    for (int calm = 0; calm < 500; ++calm) client.poll();  // Its inbox gives its peak back.
+    return heap::live_bytes();
+  };
+  const std::ptrdiff_t before = heap_after(5);
+  EXPECT_LT(heap_after(200) - before, 5000);
+}
+
 TEST(Enet, ClientsThatComeAndGoLeaveNothingBehind) {
   ASSERT_TRUE(OpenSslHeap::is_used);
   Server server({.peers = 2});

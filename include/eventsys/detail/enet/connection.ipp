@@ -25,6 +25,8 @@ EVENTSYS_IMPL void EnetConnection::flush() {
   window_.advance(*peer, *tls);
   flush(Delivery::reliable);
   flush(Delivery::unreliable);
+  std::string& batch = batch_for(Delivery::reliable);
+  if (batch.capacity() > kept_buffer_bytes) batch.shrink_to_fit();
 }
 
 EVENTSYS_IMPL void EnetConnection::send_last(Text packet) {

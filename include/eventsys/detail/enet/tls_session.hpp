@@ -26,6 +26,9 @@ constexpr std::size_t sealed_size(std::size_t packet) noexcept {
 /// number and a tag.
 constexpr std::size_t batch_seal = 24;
 
+/// A connection gives back a buffer that a burst has grown past this.
+constexpr std::size_t kept_buffer_bytes = 2048;
+
 /// The largest packet that the other end takes until the handshake is done.
 constexpr std::size_t largest_client_flight = 16384;
 constexpr std::size_t largest_server_flight = 65536;

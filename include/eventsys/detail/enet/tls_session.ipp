@@ -13,12 +13,16 @@
 namespace ev {
 namespace detail {
 
+inline BIO* new_memory_bio() {
+  return own_from_openssl(BIO_new(BIO_s_mem()), &BIO_vfree).release();
+}
+
 EVENTSYS_IMPL TlsSession::TlsSession(const TlsContext& context) {
   const OwnErrorQueue errors;
   ssl_ = own_from_openssl(SSL_new(&context.get()), &SSL_free);
   SSL* const ssl = ssl_.get();
-  SSL_set_bio(ssl, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
-  expect_of_openssl(SSL_get_rbio(ssl) != nullptr && SSL_get_wbio(ssl) != nullptr);
+  SSL_set0_rbio(ssl, new_memory_bio());
+  SSL_set0_wbio(ssl, new_memory_bio());
   SSL_is_server(ssl) == 1 ? SSL_set_accept_state(ssl) : SSL_set_connect_state(ssl);
 }
 
@@ -58,6 +62,7 @@ EVENTSYS_IMPL std::string TlsSession::seal(Text packet, Delivery delivery) {
     expect_of_openssl(SSL_write(ssl_.get(), &sized[at], size) == size);
     append_output(sealed);
   }
+  if (sealed.size() > kept_buffer_bytes) SSL_set0_wbio(ssl_.get(), new_memory_bio());
   return sealed;
 }
 
@@ -82,6 +87,7 @@ EVENTSYS_IMPL bool TlsSession::open_reliable(Text sealed, std::string& packet) {
     size = each.size;
   };
   if (!split_messages(Text{packet.data(), opened}, measure) || count != 1) return fail(misshapen);
+  if (sealed.size > kept_buffer_bytes) SSL_set0_rbio(ssl_.get(), new_memory_bio());
   packet.resize(opened);
   packet.erase(0, opened - size);
   return true;
