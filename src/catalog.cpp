@@ -6,7 +6,6 @@
 #include <eventsys/detail/catalog/assign.ipp>
 #include <eventsys/detail/catalog/catalog.ipp>
 #include <eventsys/detail/catalog/entry.ipp>
-#include <eventsys/detail/catalog/names.ipp>
 #include <eventsys/detail/catalog/schema.ipp>
 #include <eventsys/detail/catalog/snapshot.ipp>
 #include <eventsys/detail/catalog/state.ipp>

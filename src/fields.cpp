@@ -3,5 +3,6 @@
 #define EVENTSYS_COMPILED
 #endif
 
+#include <eventsys/detail/fields/names.ipp>
 #include <eventsys/detail/fields/shape.ipp>
 #include <eventsys/detail/fields/wire_name.ipp>

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "../../value.hpp"
-#include "names.hpp"
+#include "../fields/names.hpp"
 
 namespace ev {
 namespace detail {

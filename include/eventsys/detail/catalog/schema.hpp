@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "../../value.hpp"
-#include "names.hpp"
+#include "../fields/names.hpp"
 
 namespace ev {
 

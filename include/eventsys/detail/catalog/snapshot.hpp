@@ -8,7 +8,7 @@
 
 #include "../../value.hpp"
 #include "../fields/containers.hpp"
-#include "names.hpp"
+#include "../fields/names.hpp"
 
 namespace ev {
 namespace detail {

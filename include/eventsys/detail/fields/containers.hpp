@@ -81,6 +81,18 @@ template <class First, class Second>
 struct Describe<std::pair<First, Second>> : DescribeTuple<std::pair<First, Second>, First, Second> {
 };
 
+/// A type that cannot travel has a stand-in, so that the assertion in Travels is the only error.
+template <class T>
+struct DefaultMade {
+  Select<flaw_of<T>() == Flaw::none, T, bool> value;
+};
+
+/// See `Shape::sample`.
+template <class... T>
+bool show_defaults(Visit visit) {
+  return ReadFields{visit, nullptr}(DefaultMade<T>().value...);
+}
+
 /// What a container is filled with, and how one of those is passed on.
 template <class Value>
 struct ItemOf : Verdict<flaw_of<Value>()> {
@@ -94,6 +106,7 @@ struct ItemOf : Verdict<flaw_of<Value>()> {
   static bool pass(Use use, const Value& item) {
     return use(item);
   }
+  static bool sample(Visit visit) { return show_defaults<Value>(visit); }
 };
 
 template <class Key, class Value>
@@ -116,6 +129,7 @@ struct ItemOf<std::pair<const Key, Value>> : Verdict<flaw_of<Key, Value>()> {
   static bool pass(Use use, const Pair& entry) {
     return use(entry.first, entry.second);
   }
+  static bool sample(Visit visit) { return show_defaults<Key, Value>(visit); }
 };
 
 /// Estimates what filling a container allocates: its items, first in a vector and then in nodes.
@@ -135,6 +149,15 @@ struct Footprint<std::deque<Item, Allocator>, Item> {
   /// Its first block, at the largest in use.
   static constexpr std::size_t overhead() { return 4096 + 16 * sizeof(Item); }
 };
+
+template <class T, class = typename T::hasher>
+constexpr unsigned order_flags(int) {
+  return Shape::is_unordered;
+}
+template <class T>
+constexpr unsigned order_flags(long) {
+  return 0;
+}
 
 template <class T, class Items = ItemOf<typename T::value_type>>
 struct DescribeContainer : Verdict<Items::flaw()> {
@@ -162,9 +185,9 @@ struct DescribeContainer : Verdict<Items::flaw()> {
     return assign(*static_cast<T*>(object), items, wanted != request, 0);
   }
   static constexpr Shape shape() {
-    return shape_with_parts<DescribeContainer>(Items::kind(), Footprint<T, Item>::each(),
-                                               Items::template flags<T>(0), &count,
-                                               Footprint<T, Item>::overhead());
+    return shape_with_parts<DescribeContainer>(
+        Items::kind(), Footprint<T, Item>::each(), Items::template flags<T>(0) | order_flags<T>(0),
+        &count, &Items::sample, Footprint<T, Item>::overhead());
   }
 
  private:
@@ -194,8 +217,8 @@ struct DescribeText : NoFlaw {
     static_cast<T*>(object)->assign(first, first + bytes.size);
   }
   static constexpr Shape shape() {
-    return Shape{FieldKind::text, Flags,   1,       0,     nullptr,
-                 nullptr,         nullptr, nullptr, &text, &set_text};
+    return Shape{FieldKind::text, Flags,   1,     0,         nullptr, nullptr,
+                 nullptr,         nullptr, &text, &set_text, nullptr};
   }
 };
 
@@ -237,7 +260,7 @@ struct Describe<std::optional<T>> : Verdict<flaw_of<T>()> {
     return wanted == 0 || WriteFields{visit, nullptr}(value.emplace());
   }
   static constexpr Shape shape() {
-    return shape_with_parts<Describe>(FieldKind::optional, 1, 0, &count);
+    return shape_with_parts<Describe>(FieldKind::optional, 1, 0, &count, &show_defaults<T>);
   }
 };
 
@@ -260,7 +283,8 @@ struct Describe<std::variant<Choices...>> : Verdict<flaw_of<Choices...>()> {
     return std::visit(WriteFields{visit, nullptr}, *static_cast<const Variant*>(object));
   }
   static constexpr Shape shape() {
-    return shape_with_parts<Describe>(FieldKind::variant, sizeof...(Choices), 0, &count);
+    return shape_with_parts<Describe>(FieldKind::variant, sizeof...(Choices), 0, &count,
+                                      &show_defaults<Choices...>);
   }
 
  private:

@@ -46,21 +46,26 @@ using NoFlaw = Verdict<Flaw::none>;
 
 constexpr Shape number_shape(FieldKind kind, std::size_t size, unsigned flags,
                              const char* (*name)() = nullptr) {
-  return Shape{
-      kind,   static_cast<std::uint8_t>(flags), size, 0, name, nullptr, nullptr, nullptr, nullptr,
-      nullptr};
+  return Shape{kind,    static_cast<std::uint8_t>(flags),
+               size,    0,
+               name,    nullptr,
+               nullptr, nullptr,
+               nullptr, nullptr,
+               nullptr};
 }
 
 /// `Walk` has `read`, as in Shape.
 template <class Walk>
 constexpr Shape shape_with_parts(FieldKind kind, std::size_t size, unsigned flags = 0,
                                  std::size_t (*count)(const void*) = nullptr,
-                                 std::size_t overhead = 0, const char* (*name)() = nullptr) {
+                                 bool (*sample)(Visit) = nullptr, std::size_t overhead = 0,
+                                 const char* (*name)() = nullptr) {
   return Shape{kind,        static_cast<std::uint8_t>(flags),
                size,        overhead,
                name,        count,
                &Walk::read, nullptr,
-               nullptr,     nullptr};
+               nullptr,     nullptr,
+               sample};
 }
 
 /// Compiles, so that the assertion in Travels is the only error.
@@ -96,9 +101,9 @@ struct ShapeFor {
 template <class Description>
 struct ShapeFor<Description, Usage::write, If<sizeof(&Description::write) != 0>> {
   static constexpr Shape shape(Shape of = Description::shape()) {
-    return Shape{of.kind, of.flags, of.size, of.overhead,
-                 of.name, of.count, of.read, &Description::write,
-                 nullptr, nullptr};
+    return Shape{of.kind, of.flags, of.size,  of.overhead,
+                 of.name, of.count, of.read,  &Description::write,
+                 nullptr, nullptr,  of.sample};
   }
 };
 
@@ -185,7 +190,8 @@ struct DescribeListed : NoFlaw {
     return FieldsOf<T>::visit(WriteListedFields{visit, nullptr}, *static_cast<T*>(object));
   }
   static constexpr Shape shape() {
-    return shape_with_parts<DescribeListed>(FieldKind::structure, 0, 0, nullptr, 0, &spell<T>);
+    return shape_with_parts<DescribeListed>(FieldKind::structure, 0, 0, nullptr, nullptr, 0,
+                                            &spell<T>);
   }
 };
 

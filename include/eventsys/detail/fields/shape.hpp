@@ -59,6 +59,7 @@ struct Shape {
     is_binary = 2,      // Text that is not meant to be read.
     holds_bytes = 4,    // An array that may be given as text.
     is_dictionary = 8,  // A map whose keys are unique, and are booleans, integers or text.
+    is_unordered = 16,  // A hashed container.
   };
 
   FieldKind kind;
@@ -79,6 +80,10 @@ struct Shape {
 
   Text (*text)(const void* object);
   void (*set_text)(void* object, Text text);
+
+  /// Shows default parts, for reading: one item of a container or optional, or all choices of a
+  /// variant. Null for other kinds, whose parts any object shows.
+  bool (*sample)(Visit visit);
 
   bool has(Flags flag) const noexcept { return (flags & flag) != 0; }
 

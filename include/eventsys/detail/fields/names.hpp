@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "../fields/shape.hpp"
 #include "../support/scope.hpp"
+#include "shape.hpp"
 
 namespace ev {
 namespace detail {
