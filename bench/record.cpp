@@ -11,15 +11,14 @@ DECLARE_EVENT_TRAIT(KeyPressed, int, int);
 constexpr int per_frame = 100;
 constexpr int frames = 100;
 
-enum class Kind { plain, exact_raises, exact_posts };
+enum class Kind { raises, posts };
 
 void record_frames(ev::Bus& bus, std::ostream& out, Kind kind) {
-  ev::Recorder recorder =
-      kind == Kind::plain ? ev::Recorder(bus, out) : ev::Recorder(bus, out, ev::exact);
+  ev::Recorder recorder(bus, out);
   recorder.track<KeyPressed>();
   for (int frame = 0; frame < frames; ++frame) {
     for (int event = 0; event < per_frame; ++event) {
-      if (kind == Kind::exact_posts) {
+      if (kind == Kind::posts) {
         bus.post<KeyPressed>(frame * event, -event);
       } else {
         bus.raise<KeyPressed>(frame * event, -event);
@@ -64,13 +63,9 @@ const bench::Section rows(60, [] {
   const auto row = [](const char* title) -> bench::Work& {
     return bench::work(title, frames * per_frame);
   };
-  row("Raise and record a small event, exactly").ours(record<Kind::exact_raises>).at_most_ns(100);
-  row("Post, drain and record a small event, exactly")
-      .ours(record<Kind::exact_posts>)
-      .at_most_ns(100);
-  row("Raise and record a small event, in format 1").ours(record<Kind::plain>).at_most_ns(100);
-  row("Replay a small event, exactly").ours(replay<Kind::exact_raises>);
-  row("Replay a small event, from format 1").ours(replay<Kind::plain>);
+  row("Raise and record a small event").ours(record<Kind::raises>).at_most_ns(100);
+  row("Post, drain and record a small event").ours(record<Kind::posts>).at_most_ns(100);
+  row("Replay a small event").ours(replay<Kind::raises>);
 });
 
 }  // namespace

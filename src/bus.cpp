@@ -20,6 +20,7 @@
 #include <eventsys/detail/engine/handle_set.ipp>
 #include <eventsys/detail/engine/handles.ipp>
 #include <eventsys/detail/engine/lifetime.ipp>
+#include <eventsys/detail/engine/loop_observers.ipp>
 #include <eventsys/detail/engine/observed.ipp>
 #include <eventsys/detail/engine/observers.ipp>
 #include <eventsys/detail/engine/parts.ipp>

@@ -7,6 +7,7 @@
 #include <eventsys/detail/link/backlog.ipp>
 #include <eventsys/detail/link/calls.ipp>
 #include <eventsys/detail/link/events.ipp>
+#include <eventsys/detail/link/field_digest.ipp>
 #include <eventsys/detail/link/format.ipp>
 #include <eventsys/detail/link/inbox.ipp>
 #include <eventsys/detail/link/incidents.ipp>

@@ -6,6 +6,7 @@
 #include <eventsys/detail/record/checksum.ipp>
 #include <eventsys/detail/record/file.ipp>
 #include <eventsys/detail/record/format.ipp>
+#include <eventsys/detail/record/lineage.ipp>
 #include <eventsys/detail/record/loop.ipp>
 #include <eventsys/detail/record/pieces.ipp>
 #include <eventsys/detail/record/player.ipp>
@@ -13,4 +14,6 @@
 #include <eventsys/detail/record/print.ipp>
 #include <eventsys/detail/record/reader.ipp>
 #include <eventsys/detail/record/record.ipp>
+#include <eventsys/detail/record/results.ipp>
+#include <eventsys/detail/record/tracked.ipp>
 #include <eventsys/detail/record/writer.ipp>

@@ -5,6 +5,8 @@
 
 #include <eventsys/detail/wire/basics.ipp>
 #include <eventsys/detail/wire/codec.ipp>
+#include <eventsys/detail/wire/layout.ipp>
+#include <eventsys/detail/wire/peer_board.ipp>
 #include <eventsys/detail/wire/reader.ipp>
 #include <eventsys/detail/wire/tokens.ipp>
 #include <eventsys/detail/wire/writer.ipp>

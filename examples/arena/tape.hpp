@@ -16,8 +16,7 @@
 class Tape {
  public:
   Tape(ev::Bus& bus, const Flags& flags) {
-    if (!flags.record.empty())
-      track(recorder_.emplace(bus, open(flags.record, std::ios::out), ev::exact));
+    if (!flags.record.empty()) track(recorder_.emplace(bus, open(flags.record, std::ios::out)));
     if (!flags.replay.empty()) track(replayer_.emplace(bus, open(flags.replay, std::ios::in)));
   }
 

@@ -1,7 +1,7 @@
 // Records chosen events to a stream, and plays them back frame by frame.
 //
 //   std::ofstream out("bug.rec", std::ios::binary);
-//   ev::Recorder recorder(bus, out, ev::exact);
+//   ev::Recorder recorder(bus, out);
 //   recorder.track<Key>();
 //   while (running) { read_input(); update(); recorder.check(hash()); recorder.next_frame(); }
 //
@@ -17,6 +17,7 @@
 
 EVENTSYS_BEGIN_HEADER
 
+#include <cstddef>
 #include <cstdint>
 #include <istream>
 #include <memory>
@@ -37,25 +38,22 @@ namespace ev {
 /// The type of `ev::exact`.
 struct Exact {
   // It has no default constructor, so that `{}` as a Recorder's third argument means WireLimits.
-  explicit constexpr Exact(detail::RecordingFormat) {}
+  explicit constexpr Exact(std::nullptr_t) {}
 };
 
-/// For a Recorder: its replay delivers the same events in the same frames, and its file has
-/// checksums. Always pass it, unless the file must open in eventsys 1.0.
-constexpr Exact exact{detail::RecordingFormat::exact};
+/// May be passed to a Recorder, and changes nothing: every recording is exact.
+constexpr Exact exact{nullptr};
 
-/// Writes each tracked event before any listener can stop or change it. What a tracked event's
-/// handlers raise, post or schedule is left out, because a replay repeats it.
-/// The stream must outlive the recorder; the bus need not.
+/// Writes each tracked event before any listener can stop or change it: raises as raises and posts
+/// as posts, and between which of the frame's drains and advances each came. What a tracked event's
+/// handlers raise, post, mail or schedule is left out, because a replay repeats it. It also writes
+/// who the peers of the bus's servers are. The stream must outlive the recorder; the bus need not.
 class Recorder {
  public:
-  /// Records raises as raises and posts as posts, and notes between which of the frame's drains and
-  /// advances each came. Writes the header. A file must be open in binary mode.
-  Recorder(Bus& bus, std::ostream& out, Exact, const WireLimits& limits = WireLimits());
-
-  /// Records every event as a raise, when it is delivered, and without checksums. What a post
-  /// causes may then be replayed a frame early.
+  /// Writes the header. A file must be open in binary mode.
   Recorder(Bus& bus, std::ostream& out, const WireLimits& limits = WireLimits());
+  Recorder(Bus& bus, std::ostream& out, Exact, const WireLimits& limits = WireLimits())
+      : Recorder(bus, out, limits) {}
 
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
@@ -63,15 +61,17 @@ class Recorder {
   /// Closes. It cannot throw, so it prints to stderr any error that has not been reported.
   ~Recorder();
 
-  /// Records `E` from now on, at every key. May be repeated.
+  /// Records `E` from now on, at every key. May be repeated. It is an error if `E` holds an
+  /// unordered container, whose order no replay could keep.
   template <class E>
   void track() {
     static_cast<void>(detail::CanTravel<E>());
-    auto* entry = writer_.tracked.add<detail::Bare<E>>(bus_);
-    if (entry != nullptr) entry->write = &detail::Wire<detail::Bare<E>>::write_payload;
+    using Event = detail::Bare<E>;
+    writer_.track(bus_, detail::TypeOf<Event>::value, detail::WireName<Event>::get(),
+                  &detail::Wire<Event>::layout, &detail::Wire<Event>::write_payload);
   }
 
-  /// Stores a hash of the program's state, for `Replayer::check`. It needs `ev::exact`. Where a
+  /// Stores a hash of the program's state, for `Replayer::check`. Where a
   /// macro is named `check`, as in Unreal, write `(recorder.check)(hash)`.
   void(check)(std::uint64_t state_hash) { add_hash(state_hash); }
 
@@ -87,7 +87,6 @@ class Recorder {
   }
 
  private:
-  Recorder(detail::RecordingFormat format, Bus& bus, std::ostream& out, const WireLimits& limits);
   void add_hash(std::uint64_t state_hash);
   bool end() noexcept;
   void report_fault();
@@ -99,7 +98,7 @@ class Recorder {
   bool open_ = true;
 };
 
-/// Plays the tracked events of a recording of either format, in memory that does not grow with its
+/// Plays the tracked events of a recording of any version, in memory that does not grow with its
 /// length. The stream must outlive the replayer; the bus need not. A handler may destroy the bus or
 /// the replayer.
 class Replayer {
@@ -110,18 +109,20 @@ class Replayer {
   Replayer& operator=(const Replayer&) = delete;
   ~Replayer();
 
-  /// Plays `E` when the recording holds it. May be repeated.
+  /// Plays `E` when the recording holds it. May be repeated. Until `play_frame` returns false, an
+  /// `E` that the recorder would have written comes from the file alone, whoever makes it again.
   template <class E>
   void track() {
     static_cast<void>(detail::CanTravel<E>());
-    auto* entry = player_->tracked.add<detail::Bare<E>>(player_->bus);
-    if (entry != nullptr) entry->play = &detail::play_recorded<detail::Bare<E>>;
+    using Event = detail::Bare<E>;
+    player_->tracked.add(detail::TypeOf<Event>::value, detail::WireName<Event>::get(),
+                         detail::replayed_type<Event>());
   }
 
   /// Plays the next frame's events. False if no frame was left. Events after the last whole frame
   /// count as one more frame.
   ///
-  /// In an exact recording, some input came during or after a drain, advance or poll of its frame.
+  /// Some input came during or after a drain, advance or poll of its frame.
   /// That input is played by the same call of the replay's loop, and not here. So replay with the
   /// loop that recorded, and call this before any of those.
   ///

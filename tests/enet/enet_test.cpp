@@ -189,7 +189,7 @@ TEST(Enet, SmallEventsSharePackets) {
   for (int sent = 0; sent < 1000; ++sent) server.bus.raise(Ping{1});
   server.link.drop(server.joined.at(0).peer);
   ASSERT_TRUE(until([&] { return bare.packets.back()[0] == 3; }, server, bare));
-  EXPECT_EQ(bare.packets.size(), 2 + 2U);  // 12,000 bytes.
+  EXPECT_EQ(bare.packets.size(), 2 + 3U);  // 17,000 bytes.
 }
 
 TEST(Enet, AClientThatSendsEventsBeforeItsHelloIsRefused) {
@@ -213,7 +213,7 @@ TEST_F(Connected, AClientThatSendsGarbageOrFloodsIsDroppedAndTheOthersGoOn) {
       {std::string("\0\xff\xff\xff\xff\xff", 6), LeaveReason::bad_message, "no whole messages"},
       {packet_with({"\xc1"}), LeaveReason::bad_message, "not MessagePack"},
       {large, LeaveReason::bad_message, "100000 bytes exceeds PeerLimits::message_bytes"},
-      {packet_with(std::vector(80000, ping(1).replace(5, 1, "u"))), LeaveReason::flooding,
+      {packet_with(std::vector(80000, bare_ping(1).replace(5, 1, "u"))), LeaveReason::flooding,
        "exceeds PeerLimits"},
       {"\x03\x05\x1b[2J", LeaveReason::closed, "\\x1b[2J"}};
   int sent = 0;

@@ -220,11 +220,11 @@ TEST(Network, PacketsFitTheNegotiatedMtuAndALargerUnreliableEventStaysUnreliable
   ASSERT_TRUE(admit(bare, server));
   bare.reliable_packets = 0;
   const ev::Recipients peer = server.link.to(server.joined.at(0).peer, ev::Delivery::unreliable);
-  for (int sent = 0; sent < 430; ++sent) peer.send(Ping{1});
+  for (int sent = 0; sent < 300; ++sent) peer.send(Ping{1});
   peer.send(Damage{0, std::string(5000, 'x')});
   ASSERT_TRUE(until([&] { return bare.packets.back().size() > 5000; }, server, bare));
-  ASSERT_EQ(bare.packets.size(), 1 + 10 + 1U);  // 43 messages of 12 bytes fit in each.
-  for (std::size_t at = 1; at <= 10; ++at) EXPECT_EQ(bare.packets[at].size(), 1 + 43 * 12U);
+  ASSERT_EQ(bare.packets.size(), 1 + 10 + 1U);  // 30 messages of 17 bytes fit in each.
+  for (std::size_t at = 1; at <= 10; ++at) EXPECT_EQ(bare.packets[at].size(), 1 + 30 * 17U);
   EXPECT_EQ(bare.reliable_packets, 0);
 }
 

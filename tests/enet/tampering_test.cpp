@@ -184,9 +184,9 @@ TEST(Tampering, AReliablePacketThatIsNotTheSendersNextEndsTheConnection) {
 
 TEST(Tampering, APacketsRecordsCannotBeCutJoinedOrMixedWithKeyUpdates) {
   // The first record ends where a message does.
-  std::string packet = packet_with({ping(1)}) + sized(std::string(16367, 'x'));
+  std::string packet = packet_with({bare_ping(1)}) + sized(std::string(16367, 'x'));
   ASSERT_EQ(sized(packet).size(), 16384U);
-  packet += sized(ping(2));
+  packet += sized(bare_ping(2));
   const auto cut = [&packet](const BareTls& tls) {
     return tls.records_of(sized(packet)).substr(0, 16384 + 22);
   };

@@ -33,11 +33,21 @@ inline std::string record_again(const std::string& bytes, const ev::ErrorHandler
   return out.str();
 }
 
-/// An exact recording of one piece. No mutation would get past the checksums.
-inline std::string as_piece(const std::string& records) {
-  char head[ev::detail::PieceHead::encoded_size];
-  ev::detail::PieceChain().add(ev::detail::text_of(records)).write(head);
-  return ev::detail::recording_magic() + '\x02' + std::string(head, sizeof head) + records;
+/// The file with the sizes, numbers and checksums of its pieces put right. No mutation would get
+/// past those.
+inline std::string mended(const std::string& bytes) {
+  using ev::detail::PieceHead;
+  std::string file = bytes.substr(0, ev::detail::recording_magic().size() + 1);
+  ev::detail::PieceChain pieces;
+  for (std::size_t at = file.size(); at + PieceHead::encoded_size <= bytes.size();) {
+    at += PieceHead::encoded_size;
+    const std::string records = bytes.substr(at, bytes.find("\x94\xcf", at) - at);
+    char head[PieceHead::encoded_size];
+    pieces.add(ev::detail::text_of(records)).write(head);
+    file.append(head, sizeof head).append(records);
+    at += records.size();
+  }
+  return file;
 }
 
 inline void try_file(const std::string& bytes) {
@@ -65,9 +75,7 @@ inline void try_file(const std::string& bytes) {
 inline void run(const std::uint8_t* data, std::size_t size) {
   const std::string bytes(data, data + size);
   try_file(bytes);
-  // From where the golden file's first records begin.
-  const std::size_t records = as_piece("").size();
-  if (size > records) try_file(as_piece(bytes.substr(records)));
+  try_file(mended(bytes));
 }
 
 }  // namespace fuzz_recording

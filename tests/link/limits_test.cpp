@@ -54,8 +54,8 @@ TEST(PeerLimits, AFloodDropsItsSenderAndCrowdsOutNobody) {
   for (const auto& [limits, detail] : cases) {
     Server server(limits);
     const Values<Ping> heard(*server.bus);
-    for (int sent = 0; sent < 5000; ++sent) server.hub->arrive(ann, ping(1));
-    for (int sent = 0; sent < 80; ++sent) server.hub->arrive(bob, ping(2));
+    for (int sent = 0; sent < 5000; ++sent) server.hub->arrive(ann, bare_ping(1));
+    for (int sent = 0; sent < 80; ++sent) server.hub->arrive(bob, bare_ping(2));
     server.poll();
     EXPECT_EQ(std::ranges::count(heard, 2), 80);
     EXPECT_LT(std::ranges::count(heard, 1), 1000);
@@ -272,6 +272,7 @@ struct SlowPeer : testing::Test {
     for (int second = 0; second < 120; ++second) {
       const auto [added, taken] = each_second(second);
       const ev::detail::HandlingScope handling(*link->bus.core(), link->port.id(), sender,
+                                               ev::detail::Catcher::server,
                                                sender == ev::PeerId::none);
       hub.backlogs[ann] += added * kibibyte;
       backlogs.takes_more_from(sender);

@@ -27,8 +27,16 @@ TEST(Link, WritesAndReadsTheGoldenMessages) {
   for (const std::string& message : client.sent) all += message, server.feed(message);
   for (const std::string& message : server.sent) all += message, client.feed(message);
 
-  EXPECT_EQ(all, golden("link-v1.msgpack"));
+  EXPECT_EQ(all, golden("link-v1-fields.msgpack"));
   EXPECT_EQ(heard.source, "trap");
+
+  // The other file differs only in its event, which has no digest.
+  const std::string plain = golden("link-v1.msgpack");
+  const std::string rest = all.substr(client.sent[0].size());
+  EXPECT_TRUE(plain.ends_with(rest));
+  heard = {};
+  server.feed(plain.substr(0, plain.size() - rest.size()));
+  EXPECT_EQ(heard, (Damage{5, "trap"}));
   ASSERT_EQ(replies.size(), 2U);
   EXPECT_EQ(replies[0].values, std::tuple(7, 2, 3, "rest 1"s));
   EXPECT_EQ(replies[1].status, Status::remote_exception);
@@ -99,12 +107,12 @@ TEST(Link, BadBytesAreReportedAndReachNoHandler) {
   const std::string cases[][2] = {
       {"", "a message could not be read: at byte 0, it ends too soon"},
       {"hello", "at byte 0, expected an array"},
-      {ping(1).replace(1, 1, "\x02"), "at byte 1, expected version 1 but found 2"},
-      {ping(1).replace(0, 1, "\x94"), "its envelope is too short"},
-      {ping('\xc3'), "Ping could not be read: at byte 10, expected an integer"},
-      {ping('\xcd'), "Ping could not be read: at byte 10, it ends too soon"},
-      {ping(1) + "x", "Ping could not be read: at byte 11, more bytes follow"},
-      {ping(1) + std::string(300, 'x'),
+      {bare_ping(1).replace(1, 1, "\x02"), "at byte 1, expected version 1 but found 2"},
+      {bare_ping(1).replace(0, 1, "\x94"), "its envelope is too short"},
+      {bare_ping('\xc3'), "Ping could not be read: at byte 10, expected an integer"},
+      {bare_ping('\xcd'), "Ping could not be read: at byte 10, it ends too soon"},
+      {bare_ping(1) + "x", "Ping could not be read: at byte 11, more bytes follow"},
+      {bare_ping(1) + std::string(300, 'x'),
        "Ping could not be read: at byte 11, it exceeds WireLimits::bytes"}};
   for (const auto& [bytes, error] : cases) {
     EXPECT_EQ(probe.feed(bytes), 0U);

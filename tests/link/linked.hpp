@@ -6,8 +6,14 @@
 
 #include "support/wire_fixtures.hpp"
 
-inline std::string ping(char value) {
+/// As a program in another language may write it.
+inline std::string bare_ping(char value) {
   return std::string("\x95\x01\x00\xa4Ping\xc0\x91", 10) + value;
+}
+
+/// As a link writes it, with the digest of its fields.
+inline std::string ping(char value) {
+  return '\x96' + bare_ping(value).substr(1) + "\xc4\x03\x9e\xd4\xd4";
 }
 
 /// Held by pointer, so that a test can destroy each part.

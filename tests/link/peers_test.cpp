@@ -98,6 +98,8 @@ TEST_F(WithPeers, ACallIsNotRelayed) {
 }
 
 TEST_F(WithPeers, AnEventIsEncodedOnceForAllAndNotAtAllForNobody) {
+  link->share<Costly>();  // A link's first use of an event looks at the fields of a default one.
+  Costly::encodings = 0;
   link->to(ev::Audience::others()).send(Costly());
   link->to(ev::Audience::sender()).send(Costly());
   EXPECT_EQ(std::exchange(Costly::encodings, 0), 1);

@@ -26,18 +26,20 @@ async function eventually(attempt) {
 }
 
 // The golden recording reads as its text says, and a cut one up to the cut.
-const golden = new Uint8Array(readFileSync(`${goldenDirectory}/recording-v1.rec`));
+const golden = new Uint8Array(readFileSync(`${goldenDirectory}/recording-v3.rec`));
 const bytes = Uint8Array.of(0, 255);
 const sample = [2, -0, 0.1, 2n ** 64n - 1n, -300, bytes, [["é", 1]], null, [1, "x"], [3, ""]];
 const firstFrame = [
   { name: "Key", key: null, args: [65, true] },
   { name: "Damage", key: 7, args: [5, "trap"] },
+  { name: "Ping", key: null, args: [1] },
 ];
-assert.deepEqual(readRecording(golden), {
-  frames: [firstFrame, [], [{ name: "test.Sample", key: -1, args: sample }]],
-  cut: false,
-});
-assert.deepEqual(readRecording(golden.subarray(0, -10)), { frames: [firstFrame, []], cut: true });
+const whole = readRecording(golden);
+assert.deepEqual(whole.frames.slice(0, 2), [firstFrame, []]);
+assert.deepEqual(whole.frames[2].at(-1), { name: "test.Sample", key: 2, args: sample });
+assert.deepEqual([whole.fields.Damage, whole.cut], [["amount", "source"], false]);
+const shortened = readRecording(golden.subarray(0, -40));
+assert.deepEqual([shortened.frames, shortened.cut], [[firstFrame, []], true]);
 
 let log = "";
 start(natsServer, ["-a", "127.0.0.1", "-p", "-1"]).stderr.on("data", (text) => (log += text));

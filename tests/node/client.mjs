@@ -7,34 +7,41 @@ const version = 1;
 const [EVENT, CALL, REPLY, FAILURE] = [0, 1, 2, 3];
 const reasons = ["nobody serving", "exception", "dropped"];
 
-/** Returns the frames, each a list of events, and whether the file is cut. */
-export function readRecording(bytes) {
-  const values = decodeMulti(bytes, options);
-  const header = values.next().value;
-  if (header?.[0] !== "eventsys-recording") throw new Error("not a recording");
-  if (header[1] > version) throw new Error(`a recording of version ${header[1]}`);
+const [HEADER_BYTES, PIECE_HEAD_BYTES] = [21, 29];
+const [LAST_EVENT, FRAME_END, DECLARATION, PART] = [3, 6, 7, 8];
 
-  const frames = [];
-  let events = [];
-  let cut = true;
-  try {
-    for (const value of values) {
-      if (value === null) {
-        cut = false;
-        break;
-      }
-      if (Array.isArray(value)) {
-        events.push({ name: value[0], key: value[1], args: value[2] });
-      } else {
-        frames.push(events);
-        events = [];
-      }
-    }
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error; // That one means a cut within a value.
+/** Yields the records of each whole piece. It leaves out the checksums. */
+function* recordsOf(bytes) {
+  for (let at = HEADER_BYTES; at + PIECE_HEAD_BYTES <= bytes.length; ) {
+    const size = Number(decode(bytes.subarray(at, (at += PIECE_HEAD_BYTES)), options)[1]);
+    if (at + size > bytes.length) return;
+    yield* decodeMulti(bytes.subarray(at, (at += size)), options);
   }
-  if (events.length > 0) frames.push(events);
-  return { frames, cut };
+}
+
+/** Returns the frames, each a list of events; each event's field names; and whether it is cut. */
+export function readRecording(bytes) {
+  const header = decodeMulti(bytes, options).next().value;
+  if (header?.[0] !== "eventsys-recording") throw new Error("not a recording");
+  if (header[1] !== 3) throw new Error(`a recording of version ${header[1]}`);
+
+  const names = [];
+  const fields = {};
+  const frames = [[]];
+  let cut = true;
+  for (const record of recordsOf(bytes)) {
+    cut = record !== null;
+    if (!cut) break;
+    const [kind, ...rest] = record;
+    if (kind === DECLARATION) fields[names[names.push(rest[0]) - 1]] = [];
+    if (kind === PART && rest[0] === 0) fields[names.at(-1)].push(rest[1]);
+    if (kind === FRAME_END) frames.push([]);
+    if (kind <= LAST_EVENT) {
+      frames.at(-1).push({ name: names[rest[1]], key: rest[2]?.[0] ?? null, args: rest[3] });
+    }
+  }
+  if (frames.at(-1).length === 0) frames.pop();
+  return { frames, fields, cut };
 }
 
 function unwrap(data, ...types) {

@@ -8,8 +8,8 @@
 #include <random>
 #include <sstream>
 
+#include "playback.hpp"
 #include "support/heap.hpp"
-#include "support/wire_fixtures.hpp"
 
 using namespace std::string_literals;
 
@@ -30,19 +30,9 @@ EVENTSYS_FIELDS_OF(Shipped, it.crates);
 
 namespace {
 
-const Sample sample = {Team::blue, -0.F,       0.1, UINT64_MAX, -300,
-                       {0, 255},   {{"é", 1}}, {},  "x",        {3, ""}};
-
 std::string header() {
   return "\x92\xb2"
          "eventsys-recording\x01";
-}
-
-std::string printed(const std::string& bytes) {
-  std::istringstream in(bytes);
-  std::ostringstream out;
-  ev::print_recording(in, out);
-  return out.str();
 }
 
 /// Logs each Ping as `value@key`, and the end of each frame as `|`.
@@ -67,28 +57,43 @@ struct Replay {
   std::string log;
 };
 
-TEST(Record, WritesTheGoldenFile) {
-  Recording run;
-  run.recorder.track<Key>();
-  run.recorder.track<Sample>();
-  run.bus.raise<Key>(65, true);
-  run.bus.at(7).raise(Damage{5, "trap"});
-  run.recorder.next_frame();
-  run.recorder.next_frame();
-  run.bus.at(-1).raise(sample);
-  run.recorder.next_frame();
-  EXPECT_EQ(run.finish(), golden("recording-v1.rec"));
+TEST(Record, PlaysTheGoldenFilesAndCountsWhatIsUntracked) {
+  for (const auto& [name, untracked] :
+       {std::pair("recording-v1.rec", 2U), {"recording-v3.rec", 3U}}) {
+    Playback playback(golden(name));
+    playback.replayer->track<Sample>();
+    std::vector<Sample> heard;
+    playback.bus->subscribe<Sample>([&](const Sample& event) { heard.push_back(event); });
+    playback.play();
+    EXPECT_TRUE(heard == std::vector{golden_sample()});
+    EXPECT_EQ(playback.replayer->skipped(), untracked);
+    EXPECT_FALSE(playback.replayer->truncated());
+  }
 }
 
-TEST(Record, PlaysTheGoldenFileAndCountsWhatIsUntracked) {
-  Replay replay(golden("recording-v1.rec"));
-  replay.replayer.track<Sample>();
-  std::vector<Sample> heard;
-  replay.bus.at(-1).subscribe<Sample>([&](const Sample& event) { heard.push_back(event); });
-  EXPECT_EQ(replay.play(), "|||");
-  EXPECT_TRUE(heard == std::vector{sample});
-  EXPECT_EQ(replay.replayer.skipped(), 2U);
-  EXPECT_FALSE(replay.replayer.truncated());
+TEST(Record, AFileOfVersionOneGivesItsKeysAndFramesAndPlaysUpToACut) {
+  const std::string file =
+      header() + "\x93\xa4Ping\x07\x91\x01\x00\x01\x93\xa4Ping\xc0\x91\x02\xc0"s;
+  EXPECT_EQ(Replay(file).play(), "1@7 ||2 |");
+  Replay cut(file.substr(0, file.size() - 2));
+  EXPECT_EQ(cut.play(), "1@7 ||");
+  EXPECT_TRUE(cut.replayer.truncated());
+}
+
+TEST(Record, IsTheSameWithAndWithoutExact) {
+  const auto record = [](auto... options) {
+    ev::Bus bus;
+    std::ostringstream out;
+    ev::Recorder recorder(bus, out, options...);
+    recorder.track<Ping>();
+    bus.post(Ping{1});
+    recorder.check(2);
+    recorder.close();
+    return out.str();
+  };
+  EXPECT_EQ(printed(record()), "frame 0\n  post Ping [1]\n  check 0x0000000000000002\n");
+  EXPECT_EQ(record(ev::exact), record());
+  EXPECT_EQ(record(ev::exact, ev::WireLimits()), record());
 }
 
 TEST(Record, ReplayGivesTheSameOrderKeysAndFrames) {
@@ -120,10 +125,9 @@ TEST(Record, WritableParametersAreRecordedAsTheyWereRaised) {
   int quotient = -1;
   std::string note;
   run.bus.raise<Divide>(7, 2, quotient, note);
-  EXPECT_EQ(printed(run.finish()), "frame 0\n  Divide [7, 2, -1, \"\"]\n");
+  EXPECT_EQ(printed(run.finish()), "frame 0\n  raise Divide [7, 2, -1, \"\"]\n");
 }
 
-/// A Ping leads to Pongs by every route, some through the untracked Key.
 TEST(Record, TakesFieldsThatCanOnlyBeRead) {
   ev::Bus bus;
   std::ostringstream out;
@@ -134,6 +138,7 @@ TEST(Record, TakesFieldsThatCanOnlyBeRead) {
   EXPECT_NE(printed(out.str()).find("[[3, 4]]"), std::string::npos) << printed(out.str());
 }
 
+/// A Ping leads to Pongs by every route, some through the untracked Key.
 struct Game {
   explicit Game(ev::Bus& game_bus) : bus(game_bus) {
     bus.subscribe<Ping>([this](const Ping&) {
@@ -184,7 +189,9 @@ TEST(Record, InputThatATrackedHandlerOnlyDrainsIsKept) {
     mailbox.drain();
   });
   run.bus.raise(Ping{0});
-  EXPECT_EQ(printed(run.finish()), "frame 0\n  Ping [0]\n  Pong [1]\n  Pong [2]\n");
+  EXPECT_EQ(printed(run.finish()),
+            "frame 0\n  post Pong [1]\n  raise Ping [0]\n"
+            "  -- drains 1, advances 0, mailbox drains 1, depth 1\n  raise Pong [2]\n");
 }
 
 TEST(Record, CatchingUpAndThrowingLeaveNoTrace) {
@@ -195,7 +202,8 @@ TEST(Record, CatchingUpAndThrowingLeaveNoTrace) {
   run.bus.subscribe<Ping>([](const Ping&) { throw std::logic_error(""); }, ev::once);
   EXPECT_THROW(run.bus.raise(Ping{2}), std::logic_error);
   run.bus.raise(Ping{3});
-  EXPECT_EQ(printed(run.finish()), "frame 0\n  Ping [1]\n  Ping [2]\n  Ping [3]\n");
+  EXPECT_EQ(printed(run.finish()),
+            "frame 0\n  raise Ping [1]\n  raise Ping [2]\n  raise Ping [3]\n");
 }
 
 TEST(Record, AFileCutAnywherePlaysEveryWholeRecord) {
@@ -305,11 +313,18 @@ TEST(Record, AnEventPastTheLimitsIsReportedAndTheRestAreKept) {
   EXPECT_TRUE(holds(error_of([&] { run.recorder.next_frame(); }), "closed Recorder"));
 }
 
+TEST(Record, LimitsThatLeaveNoRoomForItsOwnRecordsAreNamed) {
+  Recording run({.elements = 6});
+  run.bus.drain();
+  run.bus.raise(Ping{1});
+  EXPECT_TRUE(holds(error_of([&] { run.recorder.close(); }), "exceeds WireLimits::elements"));
+}
+
 TEST(Record, BadFilesAreClearErrors) {
   const std::string ping = "\x93\xa4Ping\xc0\x91\x01";
   const std::string cases[][3] = {
       {"GIF89a", "", "not an eventsys recording"},
-      {header().replace(20, 1, "\x03") + ping, "", "has version 3, but this build reads up to 2"},
+      {header().replace(20, 1, "\x04") + ping, "", "has version 4, but this build reads up to 3"},
       {header() + ping + "\x05" + ping, "1 |",
        "at byte 30, expected the end of frame 0 but found 5"},
       {header() + "\x93\xa4Ping\xc0\xc1" + ping, "",

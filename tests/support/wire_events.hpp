@@ -38,6 +38,10 @@ struct Sample {
 };
 EVENTSYS_WIRE_NAME(Sample, "test.Sample");
 
+inline Sample golden_sample() {
+  return {Team::blue, -0.F, 0.1, UINT64_MAX, -300, {0, 255}, {{"é", 1}}, {}, "x", {3, ""}};
+}
+
 inline void divide(int dividend, int divisor, int& quotient, std::string& note) {
   if (divisor == 0) throw std::domain_error("division by zero");
   quotient = static_cast<int>(std::int64_t{dividend} / divisor);

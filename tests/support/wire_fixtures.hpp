@@ -72,10 +72,7 @@ struct Replies : std::vector<ev::Reply<Divide>> {
 
 /// A bus whose Pings, Pongs and Damages are recorded.
 struct Recording {
-  explicit Recording(const ev::WireLimits& limits = {}) : recorder(bus, out, limits) { track(); }
-  explicit Recording(ev::Exact exact) : recorder(bus, out, exact) { track(); }
-
-  void track() {
+  explicit Recording(const ev::WireLimits& limits = {}) : recorder(bus, out, limits) {
     recorder.track<Ping>();
     recorder.track<Pong>();
     recorder.track<Damage>();

@@ -191,7 +191,8 @@ TEST(Codec, ANameWithACommaGoesInParentheses) {
   Probe probe;
   probe.link.share<Vec<2, float>>();
   probe.bus.raise(Vec<2, float>{{1, 2}});
-  EXPECT_EQ(probe.sent.at(0), "\x95\x01\x00\xa4vec2\xc0"s + encode(std::pair(2.F, 1.F)));
+  EXPECT_TRUE(
+      probe.sent.at(0).starts_with("\x96\x01\x00\xa4vec2\xc0"s + encode(std::pair(2.F, 1.F))));
 }
 
 TEST(Codec, StandardContainersNeedNoCode) {

@@ -6,6 +6,7 @@
 #include "channels.hpp"
 #include "deliver.hpp"
 #include "errors.hpp"
+#include "loop_observers.hpp"
 #include "observed.hpp"
 #include "retention.hpp"
 
@@ -109,6 +110,11 @@ EVENTSYS_IMPL bool admit(Core& core, Channel& channel) {
 
 EVENTSYS_NOINLINE EVENTSYS_IMPL bool deliver_checked(Core& core, Channel& channel, EventKey key,
                                                      const void* payload, const Origin& origin) {
+  if (has_gate(core)) {
+    const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
+    bool stopped = false;
+    if (gates_take_raise(core, info, stopped)) return stopped;
+  }
   if (!admit(core, channel)) return false;
   const RaiseScope raising(core);
   const Nesting::Watch watch(core.nesting, channel);

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "deliver.hpp"
+#include "loop_observers.hpp"
 #include "post.hpp"
 #include "retention.hpp"
 
@@ -24,6 +25,12 @@ void deliver_stored(Core& core, StoredEvent& stored, const void* payload, Route 
 /// none is lost if that fails.
 EVENTSYS_INLINE void prepare_delivery(const Channel& channel, StoredEvent& stored) {
   if (EVENTSYS_UNLIKELY(channel.retention != nullptr)) channel.retention->reserve(stored.key());
+}
+
+/// See `InputGate::precede`.
+EVENTSYS_INLINE bool is_preceded(Core& core, StoredEvent& stored, Route route) {
+  return has_gate(core) &&
+         gates_precede(core, {channel_of(stored).info().id, route, stored.post(), false});
 }
 
 /// Disposes of a stored event, whether its handlers return or throw.
@@ -46,6 +53,7 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
     const Channel& channel = channel_of(reader.front());
     const bool is_plain = !needs_slow_path(core) && EVENTSYS_LIKELY(!channel.has_prelude) &&
                           EVENTSYS_LIKELY(reader.popped() >= core.queue.causes_end);
+    if (!is_plain && is_preceded(core, reader.front(), Route::queue)) continue;
     if (!is_plain) prepare_delivery(channel, reader.front());
     StoredEvent* stored = &reader.pop();
     DisposeGuard spent = {core, stored};
@@ -105,7 +113,7 @@ EVENTSYS_INLINE std::size_t drain(Core& core, Budget budget) {
     if (allowed == 0) break;
     if (end > popped) {
       delivered += deliver_ordinary(core, end - popped < allowed ? end : popped + allowed);
-    } else if (latest != nullptr) {
+    } else if (latest != nullptr && !is_preceded(core, latest->stored(), Route::queue)) {
       deliver_latest(core, *latest);
       ++delivered;
     }
@@ -113,8 +121,7 @@ EVENTSYS_INLINE std::size_t drain(Core& core, Budget budget) {
   }
   queue.end_drain();
   over.dismiss();
-  announce_point(core, LoopPoint::after_phase);
-  return delivered;
+  return announce_point(core, LoopPoint::after_drain, delivered);
 }
 
 /// Raises at most `count` of the pending posts, and returns how many.

@@ -74,6 +74,7 @@ struct PostDetails : PostInfo {
 
   const void* payload;  // As in RaiseInfo. Only for the queue.
   bool is_latest;
+  bool is_repeated = false;  // Only for mail. See `LoopObserver::repeats_now`.
 };
 
 /// Returns the post's id, or 0 if nobody observes. `post` needs no id or event.
@@ -81,29 +82,6 @@ std::uint64_t announce_post(Core& core, const Channel& channel, PostDetails&& po
 
 void announce_post_end(Core& core, std::uint64_t post) noexcept;
 void announce_drain(Core& core, Route route) noexcept;
-
-/// A place in a frame loop. Opt-in parts number their own from `first_of_parts` on.
-enum class LoopPoint {
-  before_drain,  // Of the queue. What is posted here is part of it.
-  after_phase,   // A drain, or a part's call like it, is over.
-  first_of_parts
-};
-
-/// An observer that follows the frame loop.
-class LoopObserver : public Observer {
- public:
-  /// Unlike the other calls, this may do all that a handler may. Returns how many events it raised
-  /// in place of the part that is at this point, for that part to count as its own.
-  virtual std::size_t on_loop_point(LoopPoint point) = 0;
-};
-
-std::size_t tell_loop_observers(Core& core, LoopPoint point);
-
-/// The caller holds the core.
-EVENTSYS_INLINE std::size_t announce_point(Core& core, LoopPoint point) {
-  if (EVENTSYS_LIKELY(core.observers.interest() < Interest::loop)) return 0;
-  return tell_loop_observers(core, point);
-}
 
 }  // namespace detail
 }  // namespace ev

@@ -1,8 +1,6 @@
 // The bodies for observed.hpp.
 #pragma once
 
-#include <cstddef>
-
 #include "observed.hpp"
 
 namespace ev {
@@ -65,14 +63,6 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void announce_post_end(Core& core, std::uint64_t
 
 EVENTSYS_NOINLINE EVENTSYS_IMPL void announce_drain(Core& core, Route route) noexcept {
   core.observers.notify(core.pool.last_serial(), [route](Observer& each) { each.on_drain(route); });
-}
-
-EVENTSYS_COLD EVENTSYS_IMPL std::size_t tell_loop_observers(Core& core, LoopPoint point) {
-  std::size_t raised = 0;
-  core.observers.notify_with(Interest::loop, core.pool.last_serial(), [&](Observer& each) {
-    raised += static_cast<LoopObserver&>(each).on_loop_point(point);
-  });
-  return raised;
 }
 
 }  // namespace detail

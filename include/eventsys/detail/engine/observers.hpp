@@ -15,7 +15,8 @@ namespace detail {
 enum class Interest {
   none,  // It can count on hearing only the raises of channels that are announced.
   raises,
-  loop,  // It is a LoopObserver.
+  loop,   // It is a LoopObserver.
+  input,  // It is an InputGate.
   handlers,
   ordering  // It is an OrderingObserver.
 };
@@ -27,6 +28,8 @@ class Observers : NonCopyable {
   Interest interest() const noexcept { return interest_; }
 
   EVENTSYS_INLINE bool any() const noexcept { return interest_ != Interest::none; }
+
+  EVENTSYS_INLINE bool has_gate() const noexcept { return has_gate_; }
 
   /// The oldest observer with that interest, or null.
   Observer* first_with(Interest wanted) const noexcept;
@@ -52,13 +55,13 @@ class Observers : NonCopyable {
     }
   }
 
-  /// Calls `tell` with each observer of one interest that was attached by the time `until`, and
-  /// still is. `tell` may run users' code.
+  /// Calls `tell` with each observer whose interest is from `least` to `input`, that was attached
+  /// by the time `until`, and still is. `tell` may run users' code.
   template <class Tell>
-  void notify_with(Interest wanted, Serial until, Tell tell) const {
+  void notify_of_loop(Interest least, Serial until, Tell tell) const {
     for (std::size_t at = 0; at < entries_.size() && entries_[at].serial <= until;) {
       const Entry entry = entries_[at];
-      if (entry.interest == wanted) tell(*entry.observer);
+      if (entry.interest >= least && entry.interest <= Interest::input) tell(*entry.observer);
       at = first_after(entry.serial);
     }
   }
@@ -76,6 +79,7 @@ class Observers : NonCopyable {
 
   Array<Entry> entries_;  // Oldest first.
   Interest interest_ = Interest::none;
+  bool has_gate_ = false;
   std::uint64_t last_post_id_ = 0;
 };
 

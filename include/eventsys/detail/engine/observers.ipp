@@ -25,6 +25,7 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void Observers::remove(Serial serial) noexcept {
   }
   entries_.truncate(kept);
   if (kept == 0) entries_.clear();
+  has_gate_ = first_with(Interest::input) != nullptr;
 }
 
 EVENTSYS_COLD EVENTSYS_IMPL std::size_t Observers::first_after(Serial serial) const noexcept {

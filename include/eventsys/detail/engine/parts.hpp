@@ -33,6 +33,10 @@ class PartHook : public ListItem<PartHook> {
   virtual void shrink_to_fit() noexcept = 0;
   virtual void set_observed(bool /*is_observed*/) noexcept {}
 
+  /// Tells whether this thread is inside a raise that a replay repeats. Only then need it ask
+  /// `repeats_now`.
+  virtual void set_handling_input(bool /*is_handling*/) noexcept {}
+
   const Route route;  // How its events are raised.
 
  protected:

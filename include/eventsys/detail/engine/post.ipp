@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "errors.hpp"
+#include "loop_observers.hpp"
 #include "post.hpp"
 
 namespace ev {
@@ -23,6 +24,14 @@ EVENTSYS_IMPL bool has_room(Core& core, const Channel& channel, std::size_t size
   return false;
 }
 
+/// Null if the post is not to happen.
+EVENTSYS_INLINE Channel* open_channel_to_queue(Core& core, const EventBuilder& event) {
+  Channel* const channel = open_channel_to_store(core, event);
+  return channel != nullptr && has_gate(core) && gates_take_post(core, channel->info().id)
+             ? nullptr
+             : channel;
+}
+
 inline void announce_queued(Core& core, const Channel& channel, StoredEvent& stored, bool is_latest,
                             const void* caller) noexcept {
   if (!stored.has_disposal()) return;
@@ -32,7 +41,7 @@ inline void announce_queued(Core& core, const Channel& channel, StoredEvent& sto
 
 EVENTSYS_NOINLINE EVENTSYS_IMPL void post_checked(Core& core, const EventBuilder& event,
                                                   EventKey key, const void* caller) {
-  Channel* const channel = open_channel_to_store(core, event);
+  Channel* const channel = open_channel_to_queue(core, event);
   if (channel == nullptr) return;
   const bool has_module_tag = is_detachable(*event.type);
   const Cause cause = core.cause;
@@ -76,7 +85,7 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void post_bytes_checked(Core& core, EventType& t
 EVENTSYS_NOINLINE EVENTSYS_IMPL void post_latest(Core& core, const EventBuilder& event,
                                                  EventKey key) {
   EVENTSYS_CHECK_THREAD(core, );
-  Channel* const channel = open_channel_to_store(core, event);
+  Channel* const channel = open_channel_to_queue(core, event);
   if (channel == nullptr) return;
   LatestPosts& latest = core.queue.latest;
   const Cause cause = core.cause;

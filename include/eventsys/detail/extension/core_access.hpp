@@ -16,12 +16,13 @@
 //   prepare_delivery              takes the memory that a stored event's raise needs
 //   deliver_stored                raises a StoredEvent whose `event` is a Channel
 //   announce_post, announce_post_end, announce_drain      tell the observers
-//   announce_point, LoopObserver  the places in a frame loop at which a replay can raise
+//   is_preceded                   lets a replay raise before a stored event
 //   connect, deliver_by_type, post_checked      subscribe, raise and post by an EventType
 //   for_each_listener, ListenerInfo             an event's listeners, and what observers are told
 //   OrderingObserver              takes over the order within each list
 //
-// and all of support/, identity/, typed/, storage/stored_event.hpp and storage/key_index.hpp.
+// and all of engine/loop_observers.hpp, support/, identity/, typed/, storage/stored_event.hpp and
+// storage/key_index.hpp.
 #pragma once
 
 #include <cstddef>
@@ -100,6 +101,11 @@ inline void add_hook(Core& core, PartHook& hook) noexcept {
 
 /// Whether some object holds events for the bus that it will raise by `route`.
 bool has_hook(const Core& core, Route route) noexcept;
+
+/// See `PartHook::set_handling_input`.
+inline void set_handling_input(const Core& core, bool is_handling) noexcept {
+  core.parts.for_each([is_handling](PartHook& hook) { hook.set_handling_input(is_handling); });
+}
 
 /// What all objects of a part share on one bus, in whichever module they are. Null until
 /// `open_state`. `State` is plain data, and starts as zeros.

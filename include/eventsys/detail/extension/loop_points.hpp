@@ -1,7 +1,7 @@
 // The places in a frame loop that opt-in parts announce, and at which a replay can raise.
 #pragma once
 
-#include "../engine/observed.hpp"
+#include "../engine/loop_observers.hpp"
 
 namespace ev {
 namespace detail {
@@ -14,9 +14,11 @@ constexpr LoopPoint numbered(int number) {
 
 constexpr LoopPoint before_advance = numbered(0);  // The clock has yet to move.
 constexpr LoopPoint advancing = numbered(1);       // It has moved.
-constexpr LoopPoint before_timer = numbered(2);
+constexpr LoopPoint after_advance = numbered(2);
 constexpr LoopPoint mailbox_drain = numbered(3);
-constexpr LoopPoint link_poll = numbered(4);
+constexpr LoopPoint after_mailbox_drain = numbered(4);
+constexpr LoopPoint link_poll = numbered(5);
+constexpr LoopPoint peer_change = numbered(6);  // No user's code may run here.
 
 }  // namespace loop_point
 

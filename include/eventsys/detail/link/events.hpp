@@ -27,6 +27,7 @@ struct Reception {
 
 /// What a link does with one event.
 struct LinkUse {
+  FieldDigest fields;
   Reception events;
   Reception calls;
   Connection sharing;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "../../reply.hpp"
+#include "field_digest.hpp"
 
 namespace ev {
 namespace detail {
@@ -13,11 +14,18 @@ enum class MessageType { event = 0, call = 1, reply = 2, failure = 3 };
 enum class Failure { nobody_serving = 0, exception = 1, dropped = 2 };
 
 /// Starts a message. All types but events carry the id of a call.
-void write_head(Writer& writer, MessageType type, std::uint64_t call);
+void write_head(Writer& writer, MessageType type, std::uint64_t call, bool has_digest = false);
 
-/// Starts an event or a call, up to its arguments.
-void write_head(Writer& writer, MessageType type, std::uint64_t call, const std::string& name,
-                EventKey key);
+/// Writes an event or a call.
+template <class WriteArguments>
+void write_message(Writer& writer, MessageType type, std::uint64_t call, const std::string& name,
+                   const std::string& digest, EventKey key, WriteArguments write_arguments) {
+  write_head(writer, type, call, !digest.empty());
+  writer.utf8(text_of(name));
+  writer.key(key);
+  write_arguments(writer);
+  if (!digest.empty()) writer.binary(text_of(digest));
+}
 
 Text failure_text(Text text) noexcept;
 void write_failure(Writer& writer, std::uint64_t call, Failure failure, Text text);
@@ -28,12 +36,17 @@ struct Head {
   std::uint64_t call = 0;
   Text name = {nullptr, 0};
   EventKey key;
+  bool is_extended = false;  // An element follows the arguments.
 
   bool is_answer() const noexcept {
     return type == MessageType::reply || type == MessageType::failure;
   }
 
   void read(Reader& reader);
+
+  /// After `read`: throws a WireFault if the message says that its fields are not `own`.
+  void require_fields(Reader& reader, const FieldDigest& own) const;
+
   std::string describe() const;
 };
 

@@ -16,19 +16,13 @@ inline std::size_t length_of(MessageType type) noexcept {
   return type == MessageType::call ? 6 : 5;
 }
 
-EVENTSYS_IMPL void write_head(Writer& writer, MessageType type, std::uint64_t call) {
+EVENTSYS_IMPL void write_head(Writer& writer, MessageType type, std::uint64_t call,
+                              bool has_digest) {
   writer.start();
-  writer.open(length_of(type));
+  writer.open(length_of(type) + (has_digest ? 1 : 0));
   writer.number(link_version);
   writer.number(static_cast<std::uint64_t>(type));
   if (type != MessageType::event) writer.number(call);
-}
-
-EVENTSYS_IMPL void write_head(Writer& writer, MessageType type, std::uint64_t call,
-                              const std::string& name, EventKey key) {
-  write_head(writer, type, call);
-  writer.utf8(text_of(name));
-  writer.key(key);
 }
 
 EVENTSYS_IMPL Text failure_text(Text text) noexcept {
@@ -58,6 +52,13 @@ EVENTSYS_FLATTEN EVENTSYS_IMPL void Head::read(Reader& reader) {
   if (is_answer()) return;
   name = reader.text();
   key = reader.key();
+  is_extended = length > length_of(type);
+}
+
+EVENTSYS_IMPL void Head::require_fields(Reader& reader, const FieldDigest& own) const {
+  if (!is_extended) return;
+  const Token& extra = reader.peek_past_next();
+  if (extra.type == Token::binary) own.require_agreement(extra.text());
 }
 
 EVENTSYS_IMPL std::string Head::describe() const {

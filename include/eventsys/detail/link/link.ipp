@@ -20,7 +20,9 @@ EVENTSYS_IMPL std::size_t Link::poll() {
 }
 
 EVENTSYS_IMPL std::vector<PeerId> Link::peers() const {
-  return is_open() && state_->port.has_peers() ? state_->roster.present() : std::vector<PeerId>();
+  if (!is_open() || !state_->port.has_peers()) return std::vector<PeerId>();
+  const std::vector<PeerId>* const replayed = state_->roster.listing.replayed();
+  return replayed != nullptr ? *replayed : state_->roster.present();
 }
 
 EVENTSYS_IMPL void Link::admit(AdmissionHook hook) {

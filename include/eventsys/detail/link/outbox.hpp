@@ -42,8 +42,8 @@ class Outbox : NonCopyable {
   template <class WriteArguments>
   bool encode(const LinkEntry& event, EventKey key, WriteArguments write_arguments) {
     try {
-      write_head(writer, MessageType::event, 0, event.name, key);
-      write_arguments(writer);
+      write_message(writer, MessageType::event, 0, event.name, event.fields.bytes(), key,
+                    write_arguments);
       return true;
     } catch (const std::exception& error) {
       port_.drop(event.name + unsent(error));

@@ -36,6 +36,10 @@ class Port : NonCopyable {
   bool has_peers() const noexcept { return inbox_->has_peers_; }
   bool is_server() const noexcept { return inbox_->is_server_; }
 
+  Catcher catcher(bool serves_call = false) const noexcept {
+    return is_server() ? Catcher::server : serves_call ? Catcher::caller : Catcher::program;
+  }
+
   /// Once the inbox is closed.
   const std::string& why_closed() const noexcept { return inbox_->why_closed_; }
   void end_arrivals(const std::string& why) const noexcept { inbox_->close(why); }

@@ -24,8 +24,10 @@ class Receipt : NonCopyable {
         event_(event),
         reception_(head.type == MessageType::call ? event.calls : event.events),
         peer_(peer),
+        head_(head),
         key_(head.key),
-        handling_(*port.bus.core(), port.id(), peer) {}
+        handling_(*port.bus.core(), port.id(), peer, port.catcher(head.type == MessageType::call)) {
+  }
 
   Reader& reader;
   Writer& writer;
@@ -35,16 +37,19 @@ class Receipt : NonCopyable {
   const char* refusal = nullptr;  // Why it was refused, for its sender.
   bool was_let_in = false;
 
-  void handle() { reception_.handle(*this); }
+  void handle() {
+    head_.require_fields(reader, event_.fields);
+    reception_.handle(*this);
+  }
 
   /// Checks the values that were read. If true, raise them at `bus()` at once.
   template <class WriteArguments>
   bool let_in(const void* values, WriteArguments write_arguments) {
     // Missing fields were filled in, so the event may be far larger than its message. It counts as
-    // what relaying or recording it would take.
+    // what relaying or recording it would take, without the digest that a sender may leave out.
     if (port_.is_server()) {
-      write_head(writer, MessageType::event, 0, event_.name, key_);
-      write_arguments(writer);
+      write_message(writer, MessageType::event, 0, event_.name, std::string(), key_,
+                    write_arguments);
       if (!charge_growth(writer.bytes().size)) return false;
     }
     was_read = true;
@@ -70,6 +75,7 @@ class Receipt : NonCopyable {
   const LinkEntry& event_;
   const Reception& reception_;
   const PeerId peer_;
+  const Head& head_;
   const EventKey key_;
   const HandlingScope handling_;
 };

@@ -89,7 +89,7 @@ EVENTSYS_IMPL bool Receiver::end_call(PeerId peer, const Head& head) {
   const PendingCall* const pending = calls_.find(head.call);
   if (pending == nullptr || pending->peer != peer) return ignore();
   const PendingCalls::Owned call = calls_.take(head.call);
-  const HandlingScope handling(*port_.bus.core(), port_.id(), peer);
+  const HandlingScope handling(*port_.bus.core(), port_.id(), peer, port_.catcher());
   CallStatus status = CallStatus::replied;
   std::string why;
   try {

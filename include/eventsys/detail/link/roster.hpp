@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "../../audience.hpp"
+#include "../wire/peer_board.hpp"
 #include "calls.hpp"
 #include "incidents.hpp"
 #include "port.hpp"
@@ -26,6 +27,7 @@ class Roster : NonCopyable {
 
   std::shared_ptr<const AdmissionHook> hook;  // Shared, since it may replace itself.
   Incidents incidents;
+  ListedServer listing;
 
   /// In the order of their admission.
   const std::vector<PeerId>& present() const noexcept { return present_; }
@@ -77,7 +79,7 @@ class Roster : NonCopyable {
   bool raise(PeerId peer, const E& event) {
     if (!port_.is_open()) return false;
     try {
-      const HandlingScope handling(*port_.bus.core(), port_.id(), peer, true);
+      const HandlingScope handling(*port_.bus.core(), port_.id(), peer, port_.catcher(), true);
       port_.bus.at(EventKey()).raise(event);
     } catch (...) {
       blame_exception(peer, "a listener of " + name_of(TypeOf<E>::value));

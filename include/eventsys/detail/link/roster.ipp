@@ -1,7 +1,6 @@
 // The bodies for roster.hpp.
 #pragma once
 
-#include <algorithm>
 #include <utility>
 
 #include "format.hpp"
@@ -16,7 +15,8 @@ EVENTSYS_IMPL std::string printable(Text text) {
 }
 
 EVENTSYS_IMPL Roster::Roster(const Port& port, PendingCalls& calls, const PeerLimits& limits)
-    : port_(port), calls_(calls), limits_(limits) {
+    : listing(port.bus, present_), port_(port), calls_(calls), limits_(limits) {
+  if (port.is_server() && port.is_open()) listing.enter();
   if (!port.is_server()) add(port.has_peers() ? PeerId::server : PeerId::none);
 }
 
@@ -73,6 +73,7 @@ EVENTSYS_IMPL std::size_t Roster::announce_departures() {
     }
     const PeerLeft left = std::move(next.left);
     departures_.pop_front();
+    if (left.reason == LeaveReason::dropped) listing.announce(left.peer, false);
     raise(left.peer, left);
   }
   return handled;
@@ -82,13 +83,16 @@ EVENTSYS_IMPL void Roster::add(PeerId peer) {
   index_.reserve(present_.size() + 1);
   present_.push_back(peer);
   index_.insert(static_cast<std::uint64_t>(peer)) = true;
+  listing.announce(peer, true);
 }
 
 EVENTSYS_IMPL bool Roster::remove(PeerId peer, LeaveReason reason, Text why) {
   if (!has(peer)) return false;
   departures_.push_back(Departure{PeerLeft{peer, reason, printable(why)}, 0});
   index_.erase(static_cast<std::uint64_t>(peer));
-  present_.erase(std::find(present_.begin(), present_.end(), peer));
+  erase_peer(present_, peer);
+  // A replay's own call of `drop` must still find the peer, so that is announced with its PeerLeft.
+  if (reason != LeaveReason::dropped) listing.announce(peer, false);
   if (!port_.is_server())
     port_.end_arrivals("its server is gone: " + departures_.back().left.detail);
   return true;

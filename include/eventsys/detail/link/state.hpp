@@ -42,6 +42,7 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
     static_cast<void>(CanTravel<E>());
     LinkEntry* found = events.add<E>(bus);
     if (found != nullptr && found->calls.address.empty()) {
+      found->fields = FieldDigest(Wire<E>::layout());
       found->events.address = "event." + found->name;
       found->calls.address = "call." + found->name;
     }
@@ -116,6 +117,9 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
     if (!error.empty()) report_foreign(*bus.core(), error);
   }
 
+  /// For all that may run a callback. See LinkAtWork.
+  std::size_t at_work(Callback<std::size_t()> work) const;
+
   void pump(LinkClock::duration most);
 
   /// If it cannot be sent, sets how it is to end.
@@ -124,6 +128,7 @@ class LinkState : NonCopyable, public std::enable_shared_from_this<LinkState> {
   /// A poll without its report of losses.
   std::size_t dispatch();
 
+  std::size_t end_all_calls();
   void end_as_closed(PendingCall& call) const;
 
   /// Leaves what handlers' waits take meanwhile, so that a poll ends.

@@ -72,6 +72,8 @@ EVENTSYS_IMPL void LinkState::catch_up(LinkEntry& event, void (*collect)(Retaine
 
 EVENTSYS_IMPL bool LinkState::drop(PeerId peer, const std::string& why) {
   if (!is_open() || !port.has_peers()) return false;
+  if (std::vector<PeerId>* const replayed = roster.listing.replayed())
+    return erase_peer(*replayed, peer);
   outbox.order.release_for(peer);
   return roster.expel(peer, LeaveReason::dropped, why);
 }
@@ -100,7 +102,7 @@ EVENTSYS_IMPL void LinkState::call_and_wait(const LinkEntry& event, PendingCalls
       wait_inside_handler(id);
     } else {
       wait(pending->deadline);
-      dispatch();
+      at_work([this] { return dispatch(); });
     }
   }
 }
@@ -112,11 +114,13 @@ EVENTSYS_IMPL std::size_t LinkState::poll() {
     const Hold hold(*bus.core());
     handled = announce_point(*bus.core(), loop_point::link_poll);
   }
-  handled += dispatch();
-  report([this] { return roster.incidents.take_report(); });
-  report([this] { return port.take_drops(); });
-  report([this] { return port.take_failure(); });
-  return handled;
+  return handled + at_work([this] {
+           const std::size_t dispatched = dispatch();
+           report([this] { return roster.incidents.take_report(); });
+           report([this] { return port.take_drops(); });
+           report([this] { return port.take_failure(); });
+           return dispatched;
+         });
 }
 
 EVENTSYS_IMPL bool LinkState::wait(LinkClock::time_point until) {
@@ -134,7 +138,12 @@ EVENTSYS_IMPL bool LinkState::wait(LinkClock::time_point until) {
 
 EVENTSYS_IMPL std::size_t LinkState::close() {
   outbox.order.release_all();
+  roster.listing.leave();
   if (port.close()) subscriptions.disconnect_all();
+  return at_work([this] { return end_all_calls(); });
+}
+
+EVENTSYS_IMPL std::size_t LinkState::end_all_calls() {
   const std::uint64_t last_call = last_call_;
   std::size_t ended = 0;
   for (; const PendingCalls::Owned call = calls.take_oldest(last_call); ++ended) {
@@ -147,6 +156,13 @@ EVENTSYS_IMPL void LinkState::abandon() noexcept {
   life_ = Life::ending;
   close();
   life_ = Life::over;
+}
+
+EVENTSYS_IMPL std::size_t LinkState::at_work(Callback<std::size_t()> work) const {
+  if (!bus.is_open() || port.id() == no_link) return work();
+  const Hold hold(*bus.core());
+  const LinkAtWork scope(*bus.core(), port.id(), port.catcher());
+  return work();
 }
 
 EVENTSYS_IMPL void LinkState::pump(LinkClock::duration most) {
@@ -171,8 +187,8 @@ EVENTSYS_IMPL void LinkState::send_call(const LinkEntry& event, std::uint64_t id
   }
   const std::string unsent =
       outbox.send_to_one(MessageKind::call, event.calls.address, id, call.peer, [&] {
-        write_head(outbox.writer, MessageType::call, id, event.name, call.key);
-        call.write_arguments(outbox.writer);
+        write_message(outbox.writer, MessageType::call, id, event.name, event.fields.bytes(),
+                      call.key, [&call](Writer& writer) { call.write_arguments(writer); });
       });
   if (unsent.empty()) return;
   call.fate = CallStatus::dropped;

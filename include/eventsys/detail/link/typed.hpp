@@ -107,7 +107,7 @@ class TypedCall final : public PendingCall {
 
   void read_results(Reader& reader) override {
     reply_.stopped = reader.boolean();
-    spread_over(WriteListedFields{DecodeArray{reader}, nullptr}, reply_.values, Results<E>());
+    spread_over(WriteListedFields{DecodeArray(reader), nullptr}, reply_.values, Results<E>());
   }
 
   void end(CallStatus status, std::string error) override {

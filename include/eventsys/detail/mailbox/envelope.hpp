@@ -29,6 +29,10 @@ inline Envelope& envelope_of(StoredEvent& stored) noexcept {
   return reinterpret_cast<Envelope*>(stored.bytes() + stored.size)[-1];
 }
 
+/// Mail has no id until it is delivered, so its place for one tells whether a replay repeats it.
+inline void mark_repeated(StoredEvent& stored) noexcept { stored.set_post(1); }
+inline bool is_repeated(StoredEvent& stored) noexcept { return stored.post() != 0; }
+
 /// A payload that lies in a block of its own. It comes before the Envelope, in each stored event of
 /// a locked lane that has one.
 struct alignas(8) PayloadBlock {

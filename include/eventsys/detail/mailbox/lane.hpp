@@ -14,7 +14,9 @@
 namespace ev {
 namespace detail {
 
-/// What a mailbox and its senders share. It holds nothing of the bus, whose memory resource no
+struct Core;
+
+/// What a mailbox and its senders share. It owns nothing of the bus, whose memory resource no
 /// sender's thread may touch.
 struct MailboxShare : NonCopyable {
   /// Must follow a change to the limit, to `is_observed` or to whether the mailbox is closed.
@@ -26,6 +28,8 @@ struct MailboxShare : NonCopyable {
   Wakeups wakeups;
   CacheGap gap;
   std::atomic<std::uintptr_t> draining_thread{0};
+  std::atomic<std::uintptr_t> thread_handling_input{0};
+  const Core* core = nullptr;  // Only for that thread.
   std::atomic<std::size_t> holders{1};
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "../extension/core_access.hpp"
 #include "lane.hpp"
@@ -89,9 +90,10 @@ class LaneReader : public LaneState {
       if (channel == nullptr) return;
       const Envelope::Sent sent =
           stored.has_disposal() ? envelope_of(stored).sent : Envelope::Sent();
-      post = announce_post(
-          core, *channel,
+      PostDetails details(
           PostInfo{0, {}, stored.key(), Route::mailbox, sent.caller, sender, sent.at});
+      details.is_repeated = is_repeated(stored);
+      post = announce_post(core, *channel, std::move(details));
     }
     deliver_payload(core, type, stored.key(), stored.payload(), Route::mailbox, post);
   }

@@ -31,6 +31,10 @@ EVENTSYS_IMPL std::size_t LaneReader::deliver_marked(Core& core, std::uint32_t s
     do {
       StoredEvent& stored = chain_.read.stored();
       EventType* const type = static_cast<EventType*>(stored.event);
+      if (has_gate(core) && type != nullptr &&
+          gates_precede(core, {identify(*type), Route::mailbox, 0, is_repeated(stored)})) {
+        continue;
+      }
       if (EVENTSYS_LIKELY(type != nullptr)) prepare_delivery(core, *type, stored);
       pass(chain_.read);
       if (EVENTSYS_UNLIKELY(type == nullptr)) continue;

@@ -101,6 +101,9 @@ EVENTSYS_IMPL StoredEvent& Lane::start_stored(const Layout& layout, EventKey key
                                            ? std::chrono::steady_clock::now().time_since_epoch()
                                            : std::chrono::steady_clock::duration();
   ::new (&envelope_of(stored)) Envelope{{caller, now.count()}};
+  const bool may_ask_bus =
+      shared_->thread_handling_input.load(std::memory_order_relaxed) == thread_token();
+  if (may_ask_bus && repeats_now(*shared_->core)) mark_repeated(stored);
   if (options_.is_locked) ::new (&payload_block_of(stored)) PayloadBlock{nullptr, 0};
   return stored;
 }

@@ -50,6 +50,11 @@ class Lanes final : public PartHook {
     shared_->note_change();
   }
 
+  void set_handling_input(bool is_handling) noexcept override {
+    shared_->thread_handling_input.store(is_handling ? thread_token() : 0,
+                                         std::memory_order_relaxed);
+  }
+
   std::size_t holders = 1;
 
  private:
@@ -81,6 +86,7 @@ class Lanes final : public PartHook {
     return count;
   }
 
+  std::size_t deliver_all(Core& core);
   bool any_mail() noexcept;
 
   void ring_if_mail() noexcept {

@@ -12,6 +12,7 @@ namespace detail {
 
 EVENTSYS_IMPL Lanes::Lanes(Core& core)
     : PartHook(Route::mailbox), core_(&core), shared_(new MailboxShare) {
+  shared_->core = &core;
   is_open(core) ? add_hook(core, *this) : close();
 }
 
@@ -35,7 +36,7 @@ EVENTSYS_IMPL std::size_t Lanes::drain() {
   if (core == nullptr) return 0;
   EVENTSYS_CHECK_THREAD(*core, 0);
   const CauseScope held(*core, Cause());  // Mail has no cause, whoever drains it.
-  std::size_t delivered = announce_point(*core, loop_point::mailbox_drain);
+  announce_point(*core, loop_point::mailbox_drain);
   // A nested or failed drain has used up a wake-up and leaves mail behind.
   if (is_draining()) {
     owes_wake_ = true;
@@ -43,19 +44,23 @@ EVENTSYS_IMPL std::size_t Lanes::drain() {
   }
   shared_->wakeups.arm_hook();
   if (!may_deliver(*core, "drain")) return 0;
+  return announce_point(*core, loop_point::after_mailbox_drain, deliver_all(*core));
+}
 
+EVENTSYS_IMPL std::size_t Lanes::deliver_all(Core& core) {
   shared_->draining_thread.store(thread_token(), std::memory_order_relaxed);
   bool threw = true;
   std::size_t used = 0;
   const auto finish = finally([&] { end_drain(threw, used); });
   admit_joining();
   for (const Numbered& each : lanes_) used += each.lane->mark();
-  announce_drain(*core, Route::mailbox);
+  announce_drain(core, Route::mailbox);
+  std::size_t delivered = 0;
   for (std::size_t left = lanes_.size(); left != 0; --left) {
     // A sender goes to the back before it is served, so that its exceptions starve nobody.
     lanes_.splice(lanes_.end(), lanes_, lanes_.begin());
     const Numbered& next = lanes_.back();
-    delivered += next.lane->deliver_marked(*core, static_cast<std::uint32_t>(next.number));
+    delivered += next.lane->deliver_marked(core, static_cast<std::uint32_t>(next.number));
   }
   threw = false;
   return delivered;
@@ -110,6 +115,7 @@ EVENTSYS_IMPL void Lanes::close() noexcept {
   const Shared<Lanes> held = Shared<Lanes>::again(this);
   leave();
   core_ = nullptr;
+  set_handling_input(false);
   shared_->wakeups.close();
   shared_->note_change();
   admit_joining();

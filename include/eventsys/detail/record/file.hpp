@@ -1,10 +1,12 @@
-// Writing a recording of either format to its stream.
+// Writing a recording to its stream.
 #pragma once
 
 #include <cstdint>
 #include <ostream>
 #include <string>
 
+#include "../wire/layout.hpp"
+#include "../wire/peer_board.hpp"
 #include "format.hpp"
 #include "pieces.hpp"
 
@@ -16,17 +18,21 @@ class RecordingFile {
  public:
   using WriteArguments = void (*)(Writer&, const void* payload);
 
-  RecordingFile(std::ostream& out, RecordingFormat format, const WireLimits& limits);
+  RecordingFile(std::ostream& out, const WireLimits& limits);
 
-  bool is_exact() const noexcept { return format_ == RecordingFormat::exact; }
   bool has_stopped() const noexcept { return stopped_; }
 
-  /// Sets the moment of the events that follow.
+  /// Returns the event's number.
+  std::size_t declare(const std::string& name, const Layout& layout) noexcept;
+
+  /// Sets the moment of the events and peers that follow.
   void move_to(const Moment& moment) noexcept;
 
   /// Call it within `attempt`.
-  void add_event(const EventHead& head, WriteArguments write_arguments, const void* payload);
+  void add_event(const EventHead& head, const std::string& name, WriteArguments write_arguments,
+                 const void* payload);
 
+  void add_peer(const PeerChange& change) noexcept;
   void add_hash(std::uint64_t hash, const LoopCounts& counts) noexcept;
   void end_frame(const LoopCounts& counts) noexcept;
   void end_recording() noexcept;
@@ -52,7 +58,12 @@ class RecordingFile {
   EVENTSYS_NOINLINE void add(Write write_record) noexcept {
     attempt([&] {
       writer_.start();
-      write_record();
+      try {
+        write_record();
+      } catch (const WireFault& fault) {
+        past_limit_ = fault.what();
+        return false;
+      }
       keep();
       return true;
     });
@@ -68,13 +79,14 @@ class RecordingFile {
   void put(Text bytes) noexcept;
 
   std::ostream& out_;
-  const RecordingFormat format_;
   Writer writer_;
   PieceChain pieces_;
   Moment moment_ = {};
+  std::size_t declared_ = 0;
   std::uint64_t frames_ = 0;
   std::uint64_t left_out_ = 0;
   std::string first_left_out_;
+  std::string past_limit_;  // Why a record that is no event did not fit.
   bool stopped_ = false;
   std::uint64_t stopped_in_ = 0;
 };

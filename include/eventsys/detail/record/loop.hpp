@@ -1,17 +1,24 @@
-// Where in its frame a program is, as far as its bus can tell. An exact recording notes this for
-// each input, and its replay holds the input back until the program is there again.
+// Where in its frame a program is, as far as its bus can tell. A recording notes this for each
+// input, and its replay holds the input back until the program is there again.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "../extension/core_access.hpp"
+#include "../wire/handling.hpp"
 
 namespace ev {
 namespace detail {
 
 /// What brought an input. The numbers are those of the format.
-enum class InputSource { program = 0, timer = 1, mailbox = 2, link = 3 };
+enum class InputSource : unsigned char { program = 0, timer = 1, mailbox = 2, link = 3, queue = 4 };
+
+inline InputSource source_of(Route route) noexcept {
+  return route == Route::queue     ? InputSource::queue
+         : route == Route::timer   ? InputSource::timer
+         : route == Route::mailbox ? InputSource::mailbox
+                                   : InputSource::program;
+}
 
 /// How many of each call have begun in a frame.
 struct LoopCounts {
@@ -32,35 +39,64 @@ struct LoopCounts {
   }
 };
 
+/// How many deliveries a drain or an advance has begun, apart from input.
+struct Progress {
+  enum : std::uint64_t { unknown = UINT64_MAX };
+
+  std::uint64_t all;
+  std::uint64_t repeated;  // A replay is sure to make these, and may lack the others.
+};
+
 /// When in its frame an input came.
 struct Moment {
-  std::uint64_t drains;
-  std::uint64_t advances;
+  LoopCounts counts;    // With `polls` only for a link's input.
+  Progress progress;    // Of its source.
+  std::uint64_t depth;  // The raises that were under way.
   InputSource source;
-  std::uint64_t progress;  // See LoopPosition::progress_of.
-  std::uint64_t depth;     // The raises that were under way.
+  Catcher catcher;
 
   bool operator==(const Moment& other) const noexcept {
-    return drains == other.drains && advances == other.advances && source == other.source &&
-           progress == other.progress && depth == other.depth;
+    return counts.drains == other.counts.drains && counts.advances == other.counts.advances &&
+           counts.mailbox_drains == other.counts.mailbox_drains &&
+           counts.polls == other.counts.polls && progress.all == other.progress.all &&
+           progress.repeated == other.progress.repeated && depth == other.depth &&
+           source == other.source && catcher == other.catcher;
   }
 };
 
 /// Its owner is an observer, and passes on what that sees.
-struct LoopPosition {
+class LoopPosition {
+ public:
+  /// A source's latest drain or advance.
+  struct Phase {
+    Progress progress;
+    std::size_t depth;
+    bool is_under_way;
+    std::ptrdiff_t surplus;  // What a replay has played in it, less what it has left out.
+  };
+
   LoopCounts counts = {};
-  std::uint64_t firings = 0;  // In the latest advance, of timers that are not input.
 
-  void on_drain(Route route) noexcept {
-    if (route == Route::queue) ++counts.drains;
+  Phase& phase(InputSource source) noexcept { return phases_[static_cast<int>(source)]; }
+  const Phase& phase(InputSource source) const noexcept {
+    return phases_[static_cast<int>(source)];
   }
 
-  void on_point(LoopPoint point) noexcept;
-  std::uint64_t progress_of(InputSource source) const noexcept;
+  void on_drain(const Core& core, Route route) noexcept;
+  void on_point(const Core& core, LoopPoint point) noexcept;
 
-  Moment moment(InputSource source, std::size_t depth) const noexcept {
-    return Moment{counts.drains, counts.advances, source, progress_of(source), depth};
-  }
+  /// The source whose deliveries a point ends. For most, that is `program`.
+  static InputSource ended_by(LoopPoint point) noexcept;
+
+  /// Whether the loop has made the calls that preceded `moment`. It is not expected to call timers,
+  /// a mailbox or a link if the bus has none.
+  bool has_come(const Core& core, const Moment& moment) const noexcept;
+
+  /// Whether it has also made the deliveries, and is no further inside handlers.
+  bool is_at(const Core& core, const Moment& moment, bool next_is_repeated = false) const noexcept;
+
+ private:
+  Phase phases_[5] = {};
 };
 
 }  // namespace detail

@@ -1,4 +1,4 @@
-// The numbered, checksummed pieces in which an exact recording is written.
+// The numbered, checksummed pieces in which a recording is written.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,6 @@
-// The state behind a Replayer. Whoever calls in holds it by a shared_ptr, because a handler may
-// destroy the replayer.
+// The state behind a Replayer: when each record is played, and which of the program's own events
+// give way to it. Whoever calls in holds it by a shared_ptr, because a handler may destroy the
+// replayer.
 #pragma once
 
 #include <cstddef>
@@ -8,24 +9,20 @@
 #include <istream>
 #include <memory>
 
-#include "../wire/event.hpp"
-#include "reader.hpp"
+#include "lineage.hpp"
+#include "tracked.hpp"
 
 namespace ev {
 namespace detail {
 
-class RecordingPlayer final : public LoopObserver,
+class RecordingPlayer final : public InputGate,
                               public std::enable_shared_from_this<RecordingPlayer> {
  public:
-  struct Tracked {
-    void (*play)(Reader&, KeyedBus, RecordKind);
-  };
-
   RecordingPlayer(Bus& target, std::istream& in, const WireLimits& limits);
 
   const WeakBus bus;
   RecordingReader file;
-  NamedEvents<Tracked> tracked;
+  TrackedEvents tracked;
   std::uint64_t skipped = 0;
   std::uint64_t checked = 0;
 
@@ -34,7 +31,7 @@ class RecordingPlayer final : public LoopObserver,
   /// For the Replayer's destructor.
   void abandon() noexcept {
     abandoned_ = true;
-    watching_.disconnect();
+    stand_down();
   }
 
   bool play_frame();
@@ -42,18 +39,34 @@ class RecordingPlayer final : public LoopObserver,
 
  private:
   using Next = RecordingReader::Next;
+  using Entry = TrackedEvents::Entry;
 
-  void on_raise_begin(const RaiseInfo& raise) noexcept override {
-    if (raise.route == Route::timer) ++position_.firings;
-  }
-  void on_drain(Route route) noexcept override { position_.on_drain(route); }
+  void on_raise_begin(const RaiseInfo& raise) noexcept override;
+  void on_raise_end(const RaiseInfo&, Outcome) noexcept override { lineage_.end_raise(); }
+  void on_post(const PostInfo& post) noexcept override;
+  void on_post_end(std::uint64_t post) noexcept override { lineage_.end_post(post); }
+  void on_drain(Route route) noexcept override { position().on_drain(core(), route); }
+  std::size_t on_loop_point(LoopPoint point, std::size_t delivered) override;
+  bool repeats_now() const noexcept override { return lineage_.repeats_within(depth_of(core())); }
 
-  std::size_t on_loop_point(LoopPoint point) override;
-  bool is_due_at(LoopPoint point, const Moment& moment) const;
+  bool take_raise(const RaiseInfo& raise, bool& stopped) override;
+  bool take_post(std::uint64_t event) override;
+  bool precede(const Upcoming& next) override;
 
-  /// Whether the loop has made the calls that preceded `moment`. It is not expected to call timers,
-  /// a mailbox or a link if the bus has none.
-  bool has_come(const Moment& moment) const;
+  Core& core() const noexcept { return *bus.core(); }
+  LoopPosition& position() noexcept { return lineage_.position; }
+  bool is_alive() const noexcept { return !abandoned_ && bus.is_open(); }
+
+  /// From now on the program's input is its own again.
+  void stand_down() noexcept;
+  void run_out_of_memory() noexcept;
+
+  /// For an event that follows from no input: its entry, if the file stands in for it.
+  const Entry* input_of(std::uint64_t event);
+
+  /// Plays what is due, up to the first event of `entry`, so that it keeps the place where the
+  /// program makes it again. A post runs no handler, so no raise is played within one.
+  void play_in_place_of(const Entry& entry, bool is_post);
 
   /// Whether the next frame starts with a hash that the loop has come to: one that was stored after
   /// `next_frame`, and before any input.
@@ -65,28 +78,9 @@ class RecordingPlayer final : public LoopObserver,
   /// drain does not shift every later frame.
   void keep_in_step(const Moment& first) noexcept;
 
-  bool is_alive() const noexcept { return !abandoned_ && bus.is_open(); }
-
-  /// Plays the events of the frame under way, up to the first for which `is_due` is false.
-  template <class IsDue>
-  void play_while(IsDue is_due) {
-    const bool was_playing = playing_;
-    playing_ = true;
-    const auto stop = finally([this, was_playing] { playing_ = was_playing; });
-    while (in_frame_ && is_alive()) {
-      const Next next = peek();
-      if (next == Next::event) {
-        if (!frame_exists_) keep_in_step(file.moment());
-        frame_exists_ = true;
-        if (!is_due()) return;
-      }
-      has_next_ = false;
-      if (next == Next::event) play_event();
-      if (next == Next::hash) hashes_.push_back(file.hash());
-      if (next == Next::frame_end) end_frame();
-      if (next == Next::end) in_frame_ = false;
-    }
-  }
+  /// Plays the events and peers of the frame under way, up to the first for which `is_due` is
+  /// false. Returns whether there were any.
+  bool play_while(Callback<bool()> is_due);
 
   void end_frame() noexcept;
 
@@ -94,22 +88,26 @@ class RecordingPlayer final : public LoopObserver,
   Next peek();
 
   void play_event();
+  void play_peer();
 
   ScopedConnection watching_;
-  LoopPosition position_;
+  Lineage lineage_;
+  PeerLists peers_;
   Next next_ = Next::end;
   bool has_next_ = false;
 
-  // Of the frame that `play_frame` last began.
+  // Of the frame that `play_frame` last began, or else of the first.
   std::uint64_t frame_ = 0;
   LoopCounts frame_counts_ = {};      // As recorded. Known once its end has been read.
   std::deque<std::uint64_t> hashes_;  // Read, and yet to be compared.
-  bool in_frame_ = false;             // Its end has yet to be read.
+  bool in_frame_ = true;              // Its end has yet to be read.
   bool frame_exists_ = false;
   bool interrupted_ = false;  // By an exception out of `play_frame`.
 
   std::uint64_t frames_ended_ = 0;
+  bool has_begun_ = false;  // Until then, only what the program makes again is played.
   bool has_differed_ = false;
+  bool lacked_memory_ = false;
   bool playing_ = false;
   bool abandoned_ = false;
 };

@@ -9,6 +9,7 @@ namespace ev {
 namespace detail {
 
 std::string show_event(RecordingReader& file);
+std::string show_peer(const PeerChange& change);
 std::string show_moment(const Moment& moment);
 
 }  // namespace detail

@@ -69,8 +69,8 @@ inline void show_value(Reader& reader, std::string& line) {
 EVENTSYS_IMPL std::string show_event(RecordingReader& file) {
   const char* const verbs[] = {"raise ", "post ", "post_latest ", "receive "};
   const EventHead& event = file.event();
-  std::string line = file.is_exact() ? verbs[static_cast<int>(event.kind)] : "";
-  line += show_name(event.name) + ' ';
+  std::string line = file.version() > 1 ? verbs[static_cast<int>(event.kind)] : "";
+  line += show_name(file.name()) + ' ';
   if (event.key.has_value()) {
     line += "at " + signed_decimal(static_cast<std::int64_t>(event.key.value())) + ' ';
   }
@@ -83,12 +83,21 @@ EVENTSYS_IMPL std::string show_event(RecordingReader& file) {
   return line;
 }
 
+EVENTSYS_IMPL std::string show_peer(const PeerChange& change) {
+  return "peer " + decimal(static_cast<std::uint64_t>(change.peer)) +
+         (change.is_present ? " joins" : " leaves") +
+         (change.server != 0 ? " server " + decimal(change.server) : "");
+}
+
 EVENTSYS_IMPL std::string show_moment(const Moment& moment) {
-  const char* const progress[] = {"", ", other timers ", ", mailbox drains ", ", polls "};
+  const LoopCounts& counts = moment.counts;
   std::string line =
-      "-- drains " + decimal(moment.drains) + ", advances " + decimal(moment.advances);
-  if (moment.source != InputSource::program) {
-    line += progress[static_cast<int>(moment.source)] + decimal(moment.progress);
+      "-- drains " + decimal(counts.drains) + ", advances " + decimal(counts.advances);
+  if (counts.mailbox_drains != 0) line += ", mailbox drains " + decimal(counts.mailbox_drains);
+  if (moment.source == InputSource::link) line += ", polls " + decimal(counts.polls);
+  if (moment.source == InputSource::timer || moment.progress.all != 0) {
+    line += (moment.source == InputSource::timer ? ", other timers " : ", other posts ") +
+            decimal(moment.progress.all);
   }
   return moment.depth != 0 ? line + ", depth " + decimal(moment.depth) : line;
 }

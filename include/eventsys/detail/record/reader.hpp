@@ -1,12 +1,15 @@
-// Reading a recording of either format, one record at a time.
+// Reading a recording of any version, one record at a time.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <istream>
 #include <string>
 
 #include "../fields/wire_name.hpp"
+#include "../wire/layout.hpp"
+#include "../wire/peer_board.hpp"
 #include "format.hpp"
 #include "pieces.hpp"
 
@@ -17,7 +20,13 @@ namespace detail {
 /// message, and ends the reading.
 class RecordingReader {
  public:
-  enum class Next { event, moment, hash, frame_end, end };
+  enum class Next { event, peer, moment, declaration, hash, frame_end, end };
+
+  /// An event that the recorder tracked.
+  struct Declaration {
+    std::string name;
+    Layout layout;
+  };
 
   RecordingReader(std::istream& in, const WireLimits& limits);
   void read_header();
@@ -25,14 +34,21 @@ class RecordingReader {
 
   /// After an event, these tell of it, and the reader stands at its arguments.
   const EventHead& event() const noexcept { return event_; }
-  const Moment& moment() const noexcept { return moment_; }
+  Text name() const noexcept { return name_; }
   Reader& arguments() noexcept { return reader_; }
+
+  const PeerChange& peer() const noexcept { return peer_; }
+  /// Of the latest event or peer.
+  const Moment& moment() const noexcept { return moment_; }
+
+  /// Those that have been read. There are none before version 3.
+  const std::deque<Declaration>& declarations() const noexcept { return declarations_; }
 
   std::uint64_t hash() const noexcept { return hash_; }
   /// After a hash or the end of a frame: the calls that the frame had made.
   const LoopCounts& counts() const noexcept { return counts_; }
 
-  bool is_exact() const noexcept { return is_exact_; }
+  std::uint64_t version() const noexcept { return version_; }
   std::uint64_t frames() const noexcept { return frames_; }
   bool truncated() const noexcept { return truncated_; }
 
@@ -41,15 +57,15 @@ class RecordingReader {
   template <class Read>
   void parse(Read read) {
     over_ = true;
-    truncated_ = !(is_exact_ ? load_from_piece() : load_from_stream());
+    truncated_ = !(version_ > 1 ? load_from_piece() : load_from_stream());
     if (truncated_) return;
 
-    event_.name = Text{nullptr, 0};
+    name_ = Text{nullptr, 0};
     try {
       read();
       reader_.require_whole();
     } catch (const WireFault& fault) {
-      throw unreadable(event_.name.size != 0 ? show_name(event_.name) : "a record", fault.what());
+      throw unreadable(name_.size != 0 ? show_name(name_) : "a record", fault.what());
     }
     used_ += reader_.size();
     over_ = false;
@@ -61,10 +77,10 @@ class RecordingReader {
     return reader_.load(Text{buffer_.data() + used_, end - used_}, offset_ + used_);
   }
 
-  /// Loads the next record of format 1. False at a cut.
+  /// Loads the next record of version 1. False at a cut.
   bool load_from_stream();
 
-  /// Loads the next record of an exact recording. False at a cut.
+  /// Loads the next record of a later version. False at a cut.
   bool load_from_piece();
 
   /// Reads and checks the next piece. False at a cut.
@@ -82,9 +98,11 @@ class RecordingReader {
     }
   }
 
-  Next read_plain_record();
-  Next read_exact_record();
+  Next read_record_of_version_1();
+  Next read_record();
+  Next read_event(RecordKind kind);
   Next read_name_and_key();
+  Next read_part();
 
   /// Reads on until `size` unused bytes follow the first `after`, which are there already.
   bool fill_to(std::uint64_t size, std::size_t after = 0);
@@ -102,11 +120,14 @@ class RecordingReader {
   std::size_t piece_end_ = 0;  // In the buffer.
 
   EventHead event_ = {};
+  Text name_ = {};
+  PeerChange peer_ = {};
   Moment moment_ = {};
+  std::deque<Declaration> declarations_;
   std::uint64_t hash_ = 0;
   LoopCounts counts_ = {};
   std::uint64_t frames_ = 0;
-  bool is_exact_ = false;
+  std::uint64_t version_ = 1;
   bool truncated_ = false;
   bool over_ = false;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <exception>
+#include <vector>
 
 #include "reader.hpp"
 
@@ -32,21 +33,21 @@ EVENTSYS_IMPL void RecordingReader::read_header() {
     truncated_ = false;
     throw unreadable("its header", "it has no version");
   }
-  const auto newest = static_cast<std::uint64_t>(RecordingFormat::exact);
-  is_exact_ = version == newest;
+  version_ = version;
   piece_end_ = used_;
-  if (version <= newest) return;
+  if (version <= recording_version) return;
   over_ = true;
   throw WireFault("the recording has version " + decimal(version) +
-                  ", but this build reads up to " + decimal(newest) + ". Use a newer eventsys.");
+                  ", but this build reads up to " + decimal(recording_version) +
+                  ". Use a newer eventsys.");
 }
 
 EVENTSYS_IMPL RecordingReader::Next RecordingReader::next() {
   Next found = Next::end;
-  if (!over_) parse([&] { found = is_exact_ ? read_exact_record() : read_plain_record(); });
+  if (!over_) parse([&] { found = version_ > 1 ? read_record() : read_record_of_version_1(); });
   if (found != Next::end || over_) return found;
   over_ = true;
-  if (is_exact_) refuse_piece_after_end();
+  if (version_ > 1) refuse_piece_after_end();
   return found;
 }
 
@@ -88,7 +89,7 @@ EVENTSYS_IMPL void RecordingReader::refuse_piece_after_end() {
   }
 }
 
-EVENTSYS_IMPL RecordingReader::Next RecordingReader::read_plain_record() {
+EVENTSYS_IMPL RecordingReader::Next RecordingReader::read_record_of_version_1() {
   if (reader_.take_nil()) return Next::end;
   if (reader_.peek().type != Token::array) {
     if (reader_.natural() != frames_) reader_.mismatch("the end of frame " + decimal(frames_));
@@ -99,39 +100,67 @@ EVENTSYS_IMPL RecordingReader::Next RecordingReader::read_plain_record() {
   return read_name_and_key();
 }
 
-EVENTSYS_IMPL RecordingReader::Next RecordingReader::read_exact_record() {
+EVENTSYS_IMPL RecordingReader::Next RecordingReader::read_record() {
   if (reader_.take_nil()) return Next::end;
   const std::size_t length = reader_.open();
   if (length == 0) reader_.mismatch("a record");
-  const auto kind = static_cast<RecordKind>(
-      reader_.integer(0, static_cast<std::uint64_t>(RecordKind::frame_end)));
-  if (length < length_of(kind)) reader_.fail_at(0, "it is too short");
-  if (kind == RecordKind::moment) {
-    moment_ = read_moment(reader_);
-    return Next::moment;
+  const RecordKind last = version_ == 2 ? RecordKind::frame_end : RecordKind::peer;
+  const auto kind = static_cast<RecordKind>(reader_.integer(0, static_cast<std::uint64_t>(last)));
+  if (length < length_of(kind, version_)) reader_.fail_at(0, "it is too short");
+  switch (kind) {
+    case RecordKind::moment:
+      moment_ = read_moment(reader_, version_);
+      return Next::moment;
+    case RecordKind::hash:
+      hash_ = reader_.natural();
+      counts_ = LoopCounts{reader_.natural(), reader_.natural(), 0, 0};
+      return Next::hash;
+    case RecordKind::frame_end:
+      counts_ = read_counts(reader_);
+      moment_ = Moment();
+      ++frames_;
+      return Next::frame_end;
+    case RecordKind::declaration:
+      declarations_.push_back(Declaration{reader_.text().copy(), Layout()});
+      return Next::declaration;
+    case RecordKind::part:
+      return read_part();
+    case RecordKind::peer:
+      peer_ = PeerChange{static_cast<std::size_t>(reader_.integer(0, 0xFFFF)),
+                         static_cast<PeerId>(reader_.natural()), reader_.integer(0, 1) != 0};
+      return Next::peer;
+    default:
+      return read_event(kind);
   }
-  if (kind == RecordKind::hash) {
-    hash_ = reader_.natural();
-    counts_ = LoopCounts{reader_.natural(), reader_.natural(), 0, 0};
-    return Next::hash;
-  }
-  if (kind == RecordKind::frame_end) {
-    counts_ =
-        LoopCounts{reader_.natural(), reader_.natural(), reader_.natural(), reader_.natural()};
-    moment_ = Moment();
-    ++frames_;
-    return Next::frame_end;
-  }
+}
+
+EVENTSYS_IMPL RecordingReader::Next RecordingReader::read_event(RecordKind kind) {
   event_.kind = kind;
   event_.has_peer = !reader_.take_nil();
   event_.peer = event_.has_peer ? static_cast<PeerId>(reader_.natural()) : PeerId::none;
-  return read_name_and_key();
+  if (version_ == 2) return read_name_and_key();
+  const std::uint64_t number = reader_.natural();
+  if (number >= declarations_.size()) reader_.mismatch("the number of a declared event");
+  event_.number = static_cast<std::size_t>(number);
+  name_ = text_of(declarations_[event_.number].name);
+  event_.key = read_key(reader_);
+  return Next::event;
 }
 
 EVENTSYS_IMPL RecordingReader::Next RecordingReader::read_name_and_key() {
-  event_.name = reader_.text();
+  name_ = reader_.text();
   event_.key = reader_.key();
   return Next::event;
+}
+
+EVENTSYS_IMPL RecordingReader::Next RecordingReader::read_part() {
+  if (declarations_.empty()) reader_.fail_at(0, "it is a part of no declaration");
+  std::vector<Layout::Node>& nodes = declarations_.back().layout.nodes;
+  const auto node = static_cast<std::size_t>(reader_.integer(0, nodes.size()));
+  Layout::Part part = {reader_.text().copy(), Layout::no_node};
+  if (!reader_.take_nil()) part.inner = static_cast<std::uint32_t>(reader_.integer(0, UINT32_MAX));
+  node == nodes.size() ? nodes.push_back(Layout::Node(1, part)) : nodes[node].push_back(part);
+  return Next::declaration;
 }
 
 EVENTSYS_IMPL bool RecordingReader::fill_to(std::uint64_t size, std::size_t after) {

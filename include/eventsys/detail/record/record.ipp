@@ -8,11 +8,12 @@
 
 namespace ev {
 
-EVENTSYS_IMPL Recorder::Recorder(Bus& bus, std::ostream& out, Exact, const WireLimits& limits)
-    : Recorder(detail::RecordingFormat::exact, bus, out, limits) {}
-
 EVENTSYS_IMPL Recorder::Recorder(Bus& bus, std::ostream& out, const WireLimits& limits)
-    : Recorder(detail::RecordingFormat::plain, bus, out, limits) {}
+    : bus_(bus),
+      writer_(*bus_.core(), out, limits),
+      watching_(detail::observe(*bus_.core(), writer_, detail::Interest::loop)) {
+  flush();
+}
 
 EVENTSYS_IMPL Recorder::~Recorder() {
   if (!end()) return;
@@ -34,28 +35,16 @@ EVENTSYS_IMPL void Recorder::flush() {
   report_fault();
 }
 
-EVENTSYS_IMPL Recorder::Recorder(detail::RecordingFormat format, Bus& bus, std::ostream& out,
-                                 const WireLimits& limits)
-    : bus_(bus),
-      writer_(*bus_.core(), out, format, limits),
-      watching_(detail::observe(
-          *bus_.core(), writer_,
-          writer_.file.is_exact() ? detail::Interest::loop : detail::Interest::raises)) {
-  flush();
-}
-
 EVENTSYS_IMPL void Recorder::add_hash(std::uint64_t state_hash) {
   if (!open_) return bus_.report("check was called on a closed Recorder. Make a new one.");
-  if (writer_.file.is_exact()) return writer_.add_hash(state_hash);
-  bus_.report("this recording has no place for a state hash. Make the Recorder with ev::exact.");
+  writer_.add_hash(state_hash);
 }
 
 EVENTSYS_IMPL bool Recorder::end() noexcept {
   if (!open_) return false;
   open_ = false;
   watching_.disconnect();
-  writer_.file.end_recording();
-  writer_.file.flush();
+  writer_.end(bus_);
   return true;
 }
 
@@ -86,9 +75,11 @@ EVENTSYS_IMPL bool print_recording(std::istream& in, std::ostream& out, const Wi
     file.read_header();
     std::uint64_t headed = 0;
     for (Next next = file.next(); next != Next::end; next = file.next()) {
+      if (next == Next::declaration) continue;
       const std::uint64_t frame = file.frames() - (next == Next::frame_end ? 1 : 0);
       if (frame == headed) out << "frame " << detail::decimal(headed++) << '\n';
       if (next == Next::event) out << "  " << detail::show_event(file) << '\n';
+      if (next == Next::peer) out << "  " << detail::show_peer(file.peer()) << '\n';
       if (next == Next::moment) out << "  " << detail::show_moment(file.moment()) << '\n';
       if (next == Next::hash) out << "  check " << detail::show_hash(file.hash()) << '\n';
     }

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "../wire/event.hpp"
-#include "format.hpp"
+#include "tracked.hpp"
 
 namespace ev {
 namespace detail {
@@ -36,14 +36,21 @@ struct PostAt {
 
 /// Reads all of an event, and only then raises or posts it.
 template <class E>
-void play_recorded(Reader& reader, KeyedBus bus, RecordKind kind) {
+void play_recorded(const RecordedEvent& event) {
   typename Wire<E>::Values values;
-  Wire<E>::read(reader, values);
-  if (kind == RecordKind::post || kind == RecordKind::post_latest) {
-    spread_over(PostAt<E>{bus, kind}, values, typename Wire<E>::Each());
-  } else {
-    Wire<E>::raise(bus, values);
+  Wire<E>::read(event.arguments, values, event.written);
+  if (event.head.is_post()) {
+    return spread_over(PostAt<E>{event.bus, event.head.kind}, values, typename Wire<E>::Each());
   }
+  event.raise(
+      Wire<E>::has_writable(), [&] { return Wire<E>::raise(event.bus, values); },
+      [&values](Writer& writer) { Wire<E>::write(writer, values); });
+}
+
+template <class E>
+ReplayedType replayed_type() noexcept {
+  return ReplayedType{&play_recorded<E>, &Wire<E>::layout, &Wire<E>::write_payload,
+                      &EventFields<E>::write_payload, &Wire<E>::is_writable};
 }
 
 }  // namespace detail

@@ -5,67 +5,58 @@
 #include <cstddef>
 #include <cstdint>
 #include <ostream>
-#include <vector>
 
 #include "../wire/event.hpp"
-#include "../wire/handling.hpp"
 #include "file.hpp"
-#include "post_set.hpp"
+#include "lineage.hpp"
 
 namespace ev {
 namespace detail {
 
 class RecordingWriter final : public LoopObserver {
  public:
-  struct Tracked {
-    RecordingFile::WriteArguments write;
-  };
-
-  RecordingWriter(Core& core, std::ostream& out, RecordingFormat format, const WireLimits& limits);
+  /// Writes the header, and the peers that the bus's servers have.
+  RecordingWriter(Core& core, std::ostream& out, const WireLimits& limits);
 
   RecordingFile file;
-  NamedEvents<Tracked> tracked;
 
-  void add_hash(std::uint64_t hash) noexcept { file.add_hash(hash, position_.counts); }
+  void track(const WeakBus& bus, EventType& type, const char* wire_name, Layout (*layout_of)(),
+             RecordingFile::WriteArguments write_arguments);
+
+  void add_hash(std::uint64_t hash) noexcept { file.add_hash(hash, lineage_.position.counts); }
 
   void end_frame() noexcept {
-    file.end_frame(position_.counts);
-    position_.counts = LoopCounts();
+    file.end_frame(lineage_.position.counts);
+    lineage_.position.counts = LoopCounts();
   }
+
+  /// For when it no longer observes.
+  void end(const WeakBus& bus) noexcept;
 
   void on_raise_begin(const RaiseInfo& raise) noexcept override;
   void on_raise_end(const RaiseInfo&, Outcome) noexcept override;
   void on_post(const PostInfo& post) noexcept override;
-
-  void on_post_end(std::uint64_t post) noexcept override { repeated_posts_.remove(post); }
-
-  void on_drain(Route route) noexcept override { position_.on_drain(route); }
-  std::size_t on_loop_point(LoopPoint point) override {
-    position_.on_point(point);
-    return 0;
-  }
+  void on_post_end(std::uint64_t post) noexcept override { lineage_.end_post(post); }
+  void on_drain(Route route) noexcept override { lineage_.position.on_drain(core_, route); }
+  std::size_t on_loop_point(LoopPoint point, std::size_t delivered) override;
+  bool repeats_now() const noexcept override { return lineage_.repeats_within(depth_of(core_)); }
 
  private:
+  struct Tracked {
+    RecordingFile::WriteArguments write;
+    std::size_t number;
+  };
   using Entry = NamedEvents<Tracked>::Entry;
 
-  /// Whether a replay repeats what is done now, within so many raises. It does not repeat what a
-  /// link brings, even to a handler that it repeats.
-  bool is_repeated_at(std::size_t raises) const noexcept {
-    return !repeated_.empty() && repeated_.back() != 0 &&
-           !(file.is_exact() && Handling::of(core_).is_at(raises));
-  }
-
-  bool is_repeated(const RaiseInfo& raise) const;
-
-  /// Only an exact recording takes a post before it is raised, and only one for the queue.
+  /// Only a post to the queue is taken before it is raised.
   bool write_if_input(const PostDetails& post);
 
   void write(const Entry& entry, RecordKind kind, Route route, EventKey key, const void* payload);
 
   Core& core_;  // Used only while it calls this observer.
-  LoopPosition position_;
-  std::vector<unsigned char> repeated_;  // For each raise under way: whether a replay repeats it.
-  PostSet repeated_posts_;               // The pending posts that a replay repeats.
+  NamedEvents<Tracked> tracked_;
+  Lineage lineage_;
+  bool has_ended_ = false;
 };
 
 }  // namespace detail

@@ -1,54 +1,85 @@
 // The bodies for writer.hpp.
 #pragma once
 
+#include "../extension/loop_points.hpp"
 #include "writer.hpp"
 
 namespace ev {
 namespace detail {
 
 EVENTSYS_IMPL RecordingWriter::RecordingWriter(Core& core, std::ostream& out,
-                                               RecordingFormat format, const WireLimits& limits)
-    : file(out, format, limits), core_(core) {}
+                                               const WireLimits& limits)
+    : file(out, limits), core_(core), lineage_(core) {
+  const PeerBoard* const board = find_state<PeerBoard>(core);
+  if (board == nullptr) return;
+  std::size_t place = 0;
+  for (const ListedServer* server = board->oldest; server != nullptr;
+       server = server->next, ++place) {
+    for (const PeerId peer : server->present) file.add_peer(PeerChange{place, peer, true});
+  }
+}
+
+EVENTSYS_IMPL void RecordingWriter::track(const WeakBus& bus, EventType& type,
+                                          const char* wire_name, Layout (*layout_of)(),
+                                          RecordingFile::WriteArguments write_arguments) {
+  if (has_ended_ || tracked_.find(identify(type)) != nullptr) return;
+  const Layout layout = layout_of();
+  if (!layout.unordered.empty()) {
+    const std::string name = name_of(type);
+    return bus.report(name + " cannot be recorded: " + name + layout.unordered +
+                      " is an unordered container, which a replay would walk in another order. Use "
+                      "std::set, std::map or std::vector.");
+  }
+  Entry* const entry = tracked_.add(bus, type, wire_name);
+  if (entry == nullptr) return;
+  entry->write = write_arguments;
+  entry->number = file.declare(entry->name, layout);
+}
+
+EVENTSYS_IMPL void RecordingWriter::end(const WeakBus& bus) noexcept {
+  has_ended_ = true;
+  if (bus.is_open()) lineage_.stop();
+  file.end_recording();
+  file.flush();
+}
 
 EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_raise_begin(
     const RaiseInfo& raise) noexcept {
   file.attempt([&] {
-    const bool repeats = is_repeated(raise);
-    const Entry* entry = repeats ? nullptr : tracked.find(raise.event.id);
-    repeated_.push_back(repeats || entry != nullptr);
+    const bool repeats = lineage_.repeats(raise.route, raise.post, depth_of(core_) - 1);
+    const Entry* const entry = repeats ? nullptr : tracked_.find(raise.event.id);
     if (entry != nullptr && raise.route != Route::retained) {
       write(*entry, RecordKind::raise, raise.route, raise.key, raise.payload);
-    } else if (raise.route == Route::timer) {
-      ++position_.firings;
     }
+    lineage_.begin_raise(raise.route, repeats, entry != nullptr);
     return true;
   });
 }
 
-EVENTSYS_IMPL void RecordingWriter::on_raise_end(const RaiseInfo&, Outcome) noexcept {
-  if (!file.has_stopped()) repeated_.pop_back();
+EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_raise_end(const RaiseInfo&,
+                                                                  Outcome) noexcept {
+  file.has_stopped() ? lineage_.stop() : lineage_.end_raise();
 }
 
 EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_post(const PostInfo& post) noexcept {
-  // A mailbox's post is announced by whoever drains it, but another thread made it.
-  if (post.route == Route::mailbox) return;
   file.attempt([&] {
-    if (is_repeated_at(depth_of(core_)) || write_if_input(details_of(post)))
-      repeated_posts_.add(post.id);
+    const PostDetails& details = details_of(post);
+    if (lineage_.repeats(details) || write_if_input(details)) lineage_.add_repeated_post(post.id);
     return true;
   });
 }
 
-EVENTSYS_IMPL bool RecordingWriter::is_repeated(const RaiseInfo& raise) const {
-  if (raise.route != Route::direct && raise.route != Route::retained) {
-    return repeated_posts_.has(raise.post);
+EVENTSYS_IMPL std::size_t RecordingWriter::on_loop_point(LoopPoint point, std::size_t delivered) {
+  lineage_.position.on_point(core_, point);
+  if (point == loop_point::peer_change) {
+    file.move_to(lineage_.moment(Route::direct, depth_of(core_)));
+    file.add_peer(find_state<PeerBoard>(core_)->change);
   }
-  return is_repeated_at(depth_of(core_) - 1);
+  return delivered;
 }
 
 EVENTSYS_IMPL bool RecordingWriter::write_if_input(const PostDetails& post) {
-  if (!file.is_exact() || post.route != Route::queue) return false;
-  const Entry* entry = tracked.find(post.event.id);
+  const Entry* const entry = post.route == Route::queue ? tracked_.find(post.event.id) : nullptr;
   if (entry == nullptr) return false;
   write(*entry, post.is_latest ? RecordKind::post_latest : RecordKind::post, Route::direct,
         post.key, post.payload);
@@ -57,20 +88,12 @@ EVENTSYS_IMPL bool RecordingWriter::write_if_input(const PostDetails& post) {
 
 EVENTSYS_IMPL void RecordingWriter::write(const Entry& entry, RecordKind kind, Route route,
                                           EventKey key, const void* payload) {
-  EventHead head = {kind, false, PeerId::none, text_of(entry.name), key};
-  if (file.is_exact()) {
-    const Handling handling = Handling::of(core_);
-    const bool is_raise = kind == RecordKind::raise;
-    head.has_peer = cause_of(core_).is_set();
-    head.peer = peer_of(cause_of(core_));
-    if (is_raise && handling.is_imported_raise(core_)) head.kind = RecordKind::imported_raise;
-    const InputSource source = route == Route::timer      ? InputSource::timer
-                               : route == Route::mailbox  ? InputSource::mailbox
-                               : handling.link != no_link ? InputSource::link
-                                                          : InputSource::program;
-    file.move_to(position_.moment(source, depth_of(core_) - (is_raise ? 1 : 0)));
-  }
-  file.add_event(head, entry.write, payload);
+  const bool is_raise = kind == RecordKind::raise;
+  const bool is_imported = is_raise && Handling::of(core_).is_imported_raise(core_);
+  const EventHead head = {is_imported ? RecordKind::imported_raise : kind, cause_of(core_).is_set(),
+                          peer_of(cause_of(core_)), entry.number, key};
+  file.move_to(lineage_.moment(route, depth_of(core_) - (is_raise ? 1 : 0)));
+  file.add_event(head, entry.name, entry.write, payload);
 }
 
 }  // namespace detail

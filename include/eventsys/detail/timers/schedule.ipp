@@ -115,16 +115,15 @@ EVENTSYS_IMPL std::size_t Schedule::advance(Ticks step) {
   const std::uint64_t newest = last_serial_;
   announce_point(*bus, loop_point::advancing);
   std::size_t fired = 0;
-  for (;; ++fired) {
-    fired += announce_point(*bus, loop_point::before_timer);
-    // Another fiber may have begun to fire at that point.
-    if (core() == nullptr || firing_ != nullptr) break;
-    if (heap_.next_due() > until || heap_.top().serial > newest) break;
+  // Another fiber may have begun to fire while a replay raised.
+  while (core() != nullptr && is_open(*bus) && firing_ == nullptr && heap_.next_due() <= until &&
+         heap_.top().serial <= newest) {
+    if (is_preceded(*bus, heap_.top().stored(), Route::timer)) continue;
     fire_next(*bus);
+    ++fired;
   }
   if (closed_) shrink_to_fit();  // The block of a timer whose handler closed it is still there.
-  announce_point(*bus, LoopPoint::after_phase);
-  return fired;
+  return announce_point(*bus, loop_point::after_advance, fired);
 }
 
 EVENTSYS_IMPL std::size_t Schedule::end_at(KeyFilter keys) noexcept {

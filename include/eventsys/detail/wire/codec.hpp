@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "../fields/containers.hpp"
+#include "layout.hpp"
 #include "reader.hpp"
 #include "writer.hpp"
 
@@ -39,12 +40,16 @@ struct EncodeArray {
 /// Reads an array into parts. Those that the writer lacked stay as they are, and those that it
 /// added are skipped.
 struct DecodeArray {
+  explicit DecodeArray(Reader& from, const WrittenAs& as = WrittenAs()) noexcept
+      : reader(from), written(as) {}
+
   Reader& reader;
+  const WrittenAs written;
 
   bool operator()(const Parts& parts) const;
 };
 
-void decode(Reader& reader, const Field& field);
+void decode(Reader& reader, const Field& field, const WrittenAs& written = WrittenAs());
 
 }  // namespace detail
 }  // namespace ev

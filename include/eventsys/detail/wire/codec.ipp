@@ -1,6 +1,7 @@
 // The bodies for codec.hpp.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 
@@ -67,10 +68,29 @@ inline void encode_composite(Writer& writer, const Field& field) {
   writer.close();
 }
 
+/// Reads up to `given` values into the fields of their names, and returns how many it took.
+EVENTSYS_NOINLINE inline std::size_t decode_by_name(Reader& reader, const Parts& parts,
+                                                    const WrittenAs& written, std::size_t given) {
+  const Layout::Node& theirs = *written.parts();
+  const std::string* const names = written.own_names->of(parts);
+  std::size_t at = 0;
+  for (; at < given && at < theirs.size(); ++at) {
+    const std::string* const own = std::find(names, names + parts.count, theirs[at].name);
+    own != names + parts.count ? decode(reader, parts.fields[own - names], written.part(at))
+                               : reader.skip(1);
+  }
+  return at;
+}
+
 EVENTSYS_IMPL bool DecodeArray::operator()(const Parts& parts) const {
   const std::size_t given = parts.count == 0 ? reader.open_sequence() : reader.open();
+  const Layout::Node* const theirs = written.parts();
   std::size_t at = 0;
-  for (; at < given && at < parts.count; ++at) decode(reader, parts.fields[at]);
+  if (theirs != nullptr && parts.names != nullptr && !theirs->front().name.empty()) {
+    at = decode_by_name(reader, parts, written, given);
+  } else {
+    for (; at < given && at < parts.count; ++at) decode(reader, parts.fields[at], written.part(at));
+  }
   reader.skip(given - at);
   return true;
 }
@@ -111,7 +131,14 @@ inline void decode_byte_array(Reader& reader, const Field& field) {
   if (bytes.size != 0) std::memcpy(field.address, bytes.data, bytes.size);
 }
 
-inline void decode_container(Reader& reader, const Field& field) {
+/// Reads all parts of a tuple or of a map's entry.
+inline bool decode_each(Reader& reader, const Parts& parts, const WrittenAs& written) {
+  for (std::size_t at = 0; at < parts.count; ++at)
+    decode(reader, parts.fields[at], written.part(at));
+  return true;
+}
+
+inline void decode_container(Reader& reader, const Field& field, const WrittenAs& written) {
   const Shape& shape = *field.shape;
   const std::size_t start = reader.position();
   const bool is_map = shape.kind == FieldKind::map;
@@ -120,16 +147,16 @@ inline void decode_container(Reader& reader, const Field& field) {
   claim_items(reader, shape, count);
   const std::size_t condition = reader.refuses_collisions ? unless_keys_collide : 0;
   const bool is_filled = shape.write(field.address, count | condition, [&](const Parts& item) {
-    if (is_map && !from_map) reader.open_exactly(2);
-    for (const Field& part : item) decode(reader, part);
-    return true;
+    if (!is_map) return decode(reader, *item.fields, written), true;
+    if (!from_map) reader.open_exactly(2);
+    return decode_each(reader, item, written);
   });
   if (!is_filled) reader.fail_at(start, "too many keys of a set or map have one hash");
   if (shape.count(field.address) != count)
     reader.fail_at(start, "a set or map holds one key twice");
 }
 
-EVENTSYS_IMPL void decode(Reader& reader, const Field& field) {
+EVENTSYS_IMPL void decode(Reader& reader, const Field& field, const WrittenAs& written) {
   const Shape& shape = *field.shape;
   std::size_t count = 0;
   switch (shape.kind) {
@@ -143,7 +170,7 @@ EVENTSYS_IMPL void decode(Reader& reader, const Field& field) {
       return decode_text(reader, field);
     case FieldKind::list:
     case FieldKind::map:
-      return decode_container(reader, field);
+      return decode_container(reader, field, written);
     case FieldKind::array:
       if (shape.has(Shape::holds_bytes) && reader.is_at_text()) {
         return decode_byte_array(reader, field);
@@ -152,7 +179,9 @@ EVENTSYS_IMPL void decode(Reader& reader, const Field& field) {
       break;
     case FieldKind::tuple:
       reader.open_exactly(shape.size);
-      break;
+      return void(shape.write(field.address, 0, [&](const Parts& parts) {
+        return decode_each(reader, parts, written);
+      }));
     case FieldKind::optional:
       count = reader.take_nil() ? 0 : 1;
       break;
@@ -161,12 +190,11 @@ EVENTSYS_IMPL void decode(Reader& reader, const Field& field) {
       count = static_cast<std::size_t>(reader.integer(0, shape.size - 1));
       break;
     default:
-      return void(shape.write(field.address, 0, DecodeArray{reader}));
+      return void(shape.write(field.address, 0, DecodeArray(reader, written)));
   }
-  shape.write(field.address, count, [&reader](const Parts& parts) {
-    for (const Field& part : parts) decode(reader, part);
-    return true;
-  });
+  const WrittenAs item = shape.kind == FieldKind::variant ? written.part(count) : written;
+  shape.write(field.address, count,
+              [&](const Parts& held) { return decode(reader, *held.fields, item), true; });
 }
 
 }  // namespace detail

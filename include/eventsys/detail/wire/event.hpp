@@ -38,9 +38,16 @@ struct Wire : EventFields<E> {
     EventFields<E>::read(values, EncodeArray{writer});
   }
 
-  static void read(Reader& reader, Values& values) {
+  static void read(Reader& reader, Values& values, const WrittenAs& written = WrittenAs()) {
     reader.require_whole();
-    EventFields<E>::write(values, DecodeArray{reader});
+    EventFields<E>::write(values, DecodeArray(reader, written));
+  }
+
+  static Layout layout() {
+    Layout found;
+    EventFields<E>::read(Values(),
+                         [&found](const Parts& parts) { return found = survey(parts), true; });
+    return found;
   }
 
   /// True if a listener stopped the raise.
@@ -54,6 +61,7 @@ template <class Use>
 class NamedEvents {
  public:
   struct Entry : Use {
+    std::uint64_t id;
     std::string name;
     std::string type_name;
   };
@@ -70,10 +78,10 @@ class NamedEvents {
     return entry != nullptr && name.is(entry->name) ? entry : nullptr;
   }
 
- private:
   Entry* add(const WeakBus& bus, EventType& type, const char* chosen_name) {
     if (Entry* known = find(identify(type))) return known;
     std::unique_ptr<Entry> entry(new Entry());
+    entry->id = identify(type);
     entry->type_name = name_of(type);
     entry->name = wire_name_of(type, chosen_name);
     const Text name = text_of(entry->name);
@@ -95,6 +103,7 @@ class NamedEvents {
     return entries_.back().get();
   }
 
+ private:
   std::vector<std::unique_ptr<Entry>> entries_;
   Table<Entry*> by_id_;
   Table<Entry*> by_name_;

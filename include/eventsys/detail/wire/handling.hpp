@@ -22,11 +22,19 @@ inline bool is_same_link(LinkId noted, LinkId link) noexcept {
 
 inline PeerId peer_of(const Cause& cause) noexcept { return static_cast<PeerId>(cause.id); }
 
-/// The message that a link is handling. Unlike its Cause, this does not follow posts and timers.
+/// Who catches what a listener throws. The numbers are those of a recording.
+enum class Catcher : unsigned char {
+  program = 0,  // It leaves the link.
+  caller = 1,   // The link answers the call with it.
+  server = 2    // The link reports it.
+};
+
+/// The work that a link is doing. Unlike its Cause, this does not follow posts and timers.
 struct Handling {
   LinkId link;
   std::size_t depth;  // The raises that were under way when it began.
-  bool imports;       // What is raised at that depth is the message itself.
+  bool imports;       // What is raised at that depth is a message itself.
+  Catcher catcher;
 
   /// Whether the innermost raise is the message itself.
   bool is_imported_raise(const Core& core) const noexcept {
@@ -49,26 +57,39 @@ struct LinkCounts {
   LinkId ever;
 };
 
-/// Sets what is being handled, and makes its peer the cause, for as long as it lives.
-class HandlingScope : NonCopyable {
+/// Marks what is done while it lives as a link's work, which no replay repeats. Its owner holds the
+/// core.
+class LinkAtWork : NonCopyable {
  public:
-  /// A peer's coming or going `is_indirect`, since that is no message of its own.
-  HandlingScope(Core& core, LinkId link, PeerId peer, bool is_indirect = false)
-      : cause_(core, Cause{static_cast<std::uint64_t>(peer), link, is_indirect}),
-        current_(open_state<Handling>(core)),
-        outer_(current_) {
-    current_ = Handling{link, depth_of(core), false};
-    take_failed_task(core);  // An earlier one has no bearing on this message.
+  LinkAtWork(Core& core, LinkId link, Catcher catcher)
+      : current_(open_state<Handling>(core)), outer_(current_) {
+    current_ = Handling{link, depth_of(core), false, catcher};
   }
-  ~HandlingScope() { current_ = outer_; }
+  ~LinkAtWork() { current_ = outer_; }
 
-  /// The next raise is the message itself.
+  /// The next raise is a message itself.
   void import_next_raise() const noexcept { current_.imports = true; }
 
  private:
-  const CauseScope cause_;
   Handling& current_;
   const Handling outer_;
+};
+
+/// A link's work for a peer, which is the cause meanwhile.
+class HandlingScope : NonCopyable {
+ public:
+  /// A peer's coming or going `is_indirect`, since that is no message of its own.
+  HandlingScope(Core& core, LinkId link, PeerId peer, Catcher catcher, bool is_indirect = false)
+      : cause_(core, Cause{static_cast<std::uint64_t>(peer), link, is_indirect}),
+        work_(core, link, catcher) {
+    take_failed_task(core);  // An earlier one has no bearing on this message.
+  }
+
+  void import_next_raise() const noexcept { work_.import_next_raise(); }
+
+ private:
+  const CauseScope cause_;
+  const LinkAtWork work_;
 };
 
 }  // namespace detail

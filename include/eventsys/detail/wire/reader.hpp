@@ -78,6 +78,9 @@ class Reader : NonCopyable {
     return take_nil() ? EventKey() : key_of_any_kind(integer(INT64_MIN, UINT64_MAX));
   }
 
+  /// The token after the next value, which must have one.
+  const Token& peek_past_next();
+
   /// Where the next token stands, for `fail_at`.
   std::size_t position() const noexcept { return next_; }
 

@@ -63,6 +63,14 @@ EVENTSYS_IMPL void Reader::skip(std::uint64_t values) {
   for (; values != 0; --values) values += take().children();
 }
 
+EVENTSYS_IMPL const Token& Reader::peek_past_next() {
+  const std::size_t start = next_;
+  skip(1);
+  const Token& token = peek();
+  next_ = start;
+  return token;
+}
+
 EVENTSYS_IMPL std::size_t Reader::open() { return take(Token::array, "an array").size; }
 
 EVENTSYS_IMPL void Reader::open_exactly(std::size_t count) {

@@ -1,4 +1,5 @@
-// Format 2. drift_test.cpp holds its main promise over random programs.
+// Pieces, hashes, and when in its frame each input is played. drift_test.cpp holds that over random
+// programs.
 #include <eventsys/mailbox.hpp>
 #include <eventsys/record.hpp>
 #include <eventsys/timers.hpp>
@@ -7,10 +8,11 @@
 #include <sstream>
 
 #include "link/linked.hpp"
+#include "playback.hpp"
 #include "support/heap.hpp"
 #include "support/hub.hpp"
 
-namespace exact_replay {
+namespace replayed_frames {
 
 using namespace std::chrono_literals;
 
@@ -20,33 +22,15 @@ struct Posted {
   EVENTSYS_FIELDS(value);
 };
 
-}  // namespace exact_replay
+}  // namespace replayed_frames
 
-EVENTSYS_WIRE_NAME(exact_replay::Posted, "Writable");
+EVENTSYS_WIRE_NAME(replayed_frames::Posted, "Writable");
 
-namespace exact_replay {
-
-/// Logs each Ping's value, and the end of each frame as `|`.
-struct Playback {
-  explicit Playback(const std::string& bytes) : in(bytes) {
-    replayer->track<Ping>();
-    bus->subscribe<Ping>([this](const Ping& ping) { log += std::to_string(ping.value) + ' '; });
-  }
-  std::string play() {
-    for (; replayer->play_frame(); log += '|') bus->drain();
-    return log;
-  }
-
-  std::unique_ptr<ev::Bus> bus = std::make_unique<ev::Bus>();
-  Errors errors{*bus};
-  std::istringstream in;
-  std::unique_ptr<ev::Replayer> replayer = std::make_unique<ev::Replayer>(*bus, in);
-  std::string log;
-};
+namespace replayed_frames {
 
 /// Frame n raises Ping{n}, and is one piece. `ends` gets where the header and each piece end.
 std::string counting(int frames, std::vector<std::size_t>& ends) {
-  Recording take(ev::exact);
+  Recording take;
   ends = {take.out.str().size()};
   for (int frame = 0; frame < frames; ++frame) {
     take.bus.raise(Ping{frame});
@@ -66,8 +50,8 @@ std::size_t whole_pieces(const std::vector<std::size_t>& ends, std::size_t bytes
   return static_cast<std::size_t>(std::ranges::upper_bound(ends, bytes) - ends.begin()) - 1;
 }
 
-TEST(Exact, WritesTheGoldenFile) {
-  Recording take(ev::exact);
+TEST(Frames, WritesTheGoldenFile) {
+  Recording take;
   ev::Timers timers(take.bus);
   ev::Mailbox mailbox(take.bus);
   Hub hub;
@@ -75,6 +59,7 @@ TEST(Exact, WritesTheGoldenFile) {
   link.accept<Ping>();
   take.recorder.track<Key>();
   take.recorder.track<ev::PeerJoined>();
+  take.recorder.track<Sample>();
 
   take.bus.raise<Key>(65, true);
   take.bus.at(7).post(Damage{5, "trap"});
@@ -90,23 +75,23 @@ TEST(Exact, WritesTheGoldenFile) {
   timers.advance(1s);
   mailbox.drain();
   link.poll();
+  take.bus.at(Team::blue).raise(golden_sample());
   take.recorder.next_frame();
-  EXPECT_EQ(take.finish(), golden("recording-v2.rec"));
+  EXPECT_EQ(take.finish(), golden("recording-v3.rec"));
 }
 
-TEST(Exact, PlaysAndPrintsTheGoldenFile) {
-  Playback playback(golden("recording-v2.rec"));
-  EXPECT_EQ(playback.play(), "1 ||2 3 4 |");
-  EXPECT_EQ(playback.replayer->skipped(), 3U);
-  EXPECT_FALSE(playback.replayer->truncated());
-
-  std::istringstream in(golden("recording-v2.rec"));
-  std::ostringstream text;
-  EXPECT_TRUE(ev::print_recording(in, text));
-  EXPECT_EQ(text.str(), golden("recording-v2.txt"));
+TEST(Frames, PlaysAndPrintsTheGoldenFiles) {
+  for (const auto& [name, untracked] : {std::pair("recording-v2", 3U), {"recording-v3", 4U}}) {
+    const std::string file = golden(name + std::string(".rec"));
+    Playback playback(file);
+    EXPECT_EQ(playback.play(), "1 ||2 3 4 |");
+    EXPECT_EQ(playback.replayer->skipped(), untracked);
+    EXPECT_FALSE(playback.replayer->truncated());
+    EXPECT_EQ(printed(file), golden(name + std::string(".txt")));
+  }
 }
 
-TEST(Exact, TheChecksumIsThatOfZlib) {
+TEST(Frames, TheChecksumIsThatOfZlib) {
   using ev::detail::crc32_of;
   using ev::detail::text_of;
   EXPECT_EQ(crc32_of(text_of("123456789")), 0xCBF43926U);
@@ -114,14 +99,14 @@ TEST(Exact, TheChecksumIsThatOfZlib) {
             0x414FA339U);
 }
 
-TEST(Exact, WhatAPostCausesKeepsItsFrameAndInputReplacesAHandlersLatestPost) {
+TEST(Frames, WhatAPostCausesKeepsItsFrameAndInputReplacesAHandlersLatestPost) {
   const auto add_rules = [](ev::Bus& bus) {
     bus.subscribe<Ping>([&bus](const Ping& ping) {
       if (ping.value == 1) bus.post(Ping{2});
       if (ping.value == 3) bus.post_latest(Ping{4});
     });
   };
-  Recording take(ev::exact);
+  Recording take;
   add_rules(take.bus);
   for (int frame = 0; frame < 2; ++frame) {
     if (frame == 0) take.bus.post(Ping{1});
@@ -135,7 +120,7 @@ TEST(Exact, WhatAPostCausesKeepsItsFrameAndInputReplacesAHandlersLatestPost) {
   EXPECT_EQ(playback.play(), "1 |3 2 5 |");
 }
 
-TEST(Exact, ACutFilePlaysItsWholePieces) {
+TEST(Frames, ACutFilePlaysItsWholePieces) {
   std::vector<std::size_t> ends;
   const std::string file = counting(4, ends);
   for (std::size_t size = ends[0]; size < file.size(); ++size) {
@@ -146,7 +131,7 @@ TEST(Exact, ACutFilePlaysItsWholePieces) {
   }
 }
 
-TEST(Exact, AnyDamagedBitIsAnErrorWithItsFrameAndNothingOfItsPieceIsPlayed) {
+TEST(Frames, AnyDamagedBitIsAnErrorWithItsFrameAndNothingOfItsPieceIsPlayed) {
   std::vector<std::size_t> ends;
   const std::string file = counting(3, ends);
   for (std::size_t bit = ends[0] * 8; bit < file.size() * 8; ++bit) {
@@ -161,10 +146,10 @@ TEST(Exact, AnyDamagedBitIsAnErrorWithItsFrameAndNothingOfItsPieceIsPlayed) {
   }
 }
 
-TEST(Exact, ARepeatedMissingOrForeignPieceIsAnError) {
+TEST(Frames, ARepeatedMissingOrForeignPieceIsAnError) {
   std::vector<std::size_t> ends;
   const std::string file = counting(4, ends);
-  Recording other(ev::exact);
+  Recording other;
   for (const int value : {7, 8, 2}) {
     other.bus.raise(Ping{value});
     other.recorder.next_frame();
@@ -180,7 +165,7 @@ TEST(Exact, ARepeatedMissingOrForeignPieceIsAnError) {
 }
 
 // A file stream whose write fell short sends its whole buffer again once there is room.
-TEST(Exact, NothingIsRepeatedOrInventedAfterADiskFillsAndHasRoomAgain) {
+TEST(Frames, NothingIsRepeatedOrInventedAfterADiskFillsAndHasRoomAgain) {
   std::vector<std::size_t> ends;
   const std::string file = counting(6, ends);
   for (std::size_t full_at = ends[0] + 1; full_at < ends.back(); ++full_at) {
@@ -193,10 +178,10 @@ TEST(Exact, NothingIsRepeatedOrInventedAfterADiskFillsAndHasRoomAgain) {
   }
 }
 
-TEST(Exact, DamageAtEitherEndIsNoCut) {
+TEST(Frames, DamageAtEitherEndIsNoCut) {
   std::vector<std::size_t> ends;
   const std::string file = counting(2, ends);
-  for (int version = 3; version < 256; ++version) {
+  for (int version = 4; version < 256; ++version) {
     Playback playback(std::string(file).replace(20, 1, 1, static_cast<char>(version)));
     EXPECT_EQ(playback.play(), "");
     EXPECT_TRUE(playback.errors.one_with("recording")) << version;
@@ -209,8 +194,8 @@ TEST(Exact, DamageAtEitherEndIsNoCut) {
   EXPECT_EQ(embedded.errors.count(), 0U);
 }
 
-TEST(Exact, LongFramesAndLargeEventsSpanPiecesWithinTheLimits) {
-  Recording take(ev::exact);
+TEST(Frames, LongFramesAndLargeEventsSpanPiecesWithinTheLimits) {
+  Recording take;
   std::string expected;
   for (int value = 0; value < 3000; ++value) {
     take.bus.post(Ping{value});
@@ -226,9 +211,9 @@ TEST(Exact, LongFramesAndLargeEventsSpanPiecesWithinTheLimits) {
                     "exceeds WireLimits::bytes"));
 }
 
-TEST(Exact, CheckReportsTheFirstFrameThatDiffersWhereverTheLoopCallsIt) {
+TEST(Frames, CheckReportsTheFirstFrameThatDiffersWhereverTheLoopCallsIt) {
   for (const bool after_next_frame : {false, true}) {
-    Recording take(ev::exact);
+    Recording take;
     for (std::uint64_t frame = 0; frame < 6; ++frame) {
       if (frame % 2 == 0) take.bus.raise(Ping{1});
       if (after_next_frame) take.recorder.next_frame();
@@ -249,8 +234,8 @@ TEST(Exact, CheckReportsTheFirstFrameThatDiffersWhereverTheLoopCallsIt) {
   }
 }
 
-TEST(Exact, EitherSideMayCheckOnlySomeFrames) {
-  Recording take(ev::exact);
+TEST(Frames, EitherSideMayCheckOnlySomeFrames) {
+  Recording take;
   for (std::uint64_t frame = 0; frame < 12; ++frame) {
     take.bus.drain();
     if (frame % 2 == 0) take.recorder.check(frame);
@@ -265,12 +250,7 @@ TEST(Exact, EitherSideMayCheckOnlySomeFrames) {
   EXPECT_EQ(playback.errors.count(), 0U);
 }
 
-TEST(Exact, FormatOneHasNoHashes) {
-  ev::Bus bus;
-  std::ostringstream out;
-  ev::Recorder recorder(bus, out, {});
-  EXPECT_TRUE(holds(error_of([&] { recorder.check(1); }), "ev::exact"));
-
+TEST(Frames, VersionOneHasNoHashes) {
   Playback playback(golden("recording-v1.rec"));
   while (playback.replayer->play_frame()) playback.replayer->check(1);
   EXPECT_EQ(playback.replayer->checked() + playback.errors.count(), 0U);
@@ -278,7 +258,7 @@ TEST(Exact, FormatOneHasNoHashes) {
 
 /// Each of three frames posts Ping{n} after its drain.
 std::string posting_late() {
-  Recording take(ev::exact);
+  Recording take;
   for (int frame = 0; frame < 3; ++frame) {
     take.bus.drain();
     take.bus.post(Ping{frame});
@@ -287,7 +267,7 @@ std::string posting_late() {
   return take.finish();
 }
 
-TEST(Exact, ALoopThatDrainsMoreOrLessThanTheRecordedOneLosesNothing) {
+TEST(Frames, ALoopThatDrainsMoreOrLessThanTheRecordedOneLosesNothing) {
   EXPECT_EQ(Playback(posting_late()).play(), "|0 |1 |");
 
   Playback eager(posting_late());
@@ -301,7 +281,7 @@ TEST(Exact, ALoopThatDrainsMoreOrLessThanTheRecordedOneLosesNothing) {
   EXPECT_EQ(lazy.log, "|||0 1 2 ");
 }
 
-TEST(Exact, InputKeepsItsPollAfterAnotherLinkClosedInTheLiveRunAlone) {
+TEST(Frames, InputKeepsItsPollAfterAnotherLinkClosedInTheLiveRunAlone) {
   const auto play = [](ev::Bus& bus, auto begin_frame, auto end_frame) {
     Hub first_hub(Hub::Role::client), second_hub(Hub::Role::client);
     ev::Link first(bus, first_hub), second(bus, second_hub);
@@ -317,7 +297,7 @@ TEST(Exact, InputKeepsItsPollAfterAnotherLinkClosedInTheLiveRunAlone) {
     }
     return log;
   };
-  Recording take(ev::exact);
+  Recording take;
   const std::string live = play(
       take.bus,
       [](ev::Link& first, Hub& second) {
@@ -331,7 +311,7 @@ TEST(Exact, InputKeepsItsPollAfterAnotherLinkClosedInTheLiveRunAlone) {
       play(*playback.bus, [&](ev::Link&, Hub&) { playback.replayer->play_frame(); }, [] {}), live);
 }
 
-TEST(Exact, AReplayedLinkEventIsNotSharedAgain) {
+TEST(Frames, AReplayedLinkEventIsNotSharedAgain) {
   Playback playback(golden("recording-v2.rec"));
   Hub hub(Hub::Role::client);
   ev::Link link(*playback.bus, hub);
@@ -340,7 +320,7 @@ TEST(Exact, AReplayedLinkEventIsNotSharedAgain) {
   EXPECT_EQ(hub.sent[ev::PeerId::server], (std::vector{ping(1), ping(2), ping(3)}));
 }
 
-TEST(Exact, InputThatIsPlayedInsideADrainOrAdvanceMayDestroyAnythingOrThrow) {
+TEST(Frames, InputThatIsPlayedInsideADrainOrAdvanceMayDestroyAnythingOrThrow) {
   for (int victim = 0; victim < 10; ++victim) {
     Playback playback(golden("recording-v2.rec"));
     auto timers = std::make_unique<ev::Timers>(*playback.bus);
@@ -363,8 +343,8 @@ TEST(Exact, InputThatIsPlayedInsideADrainOrAdvanceMayDestroyAnythingOrThrow) {
   }
 }
 
-TEST(Exact, APostOfWhatCanNoLongerBePostedIsAnError) {
-  Recording take(ev::exact);
+TEST(Frames, APostOfWhatCanNoLongerBePostedIsAnError) {
+  Recording take;
   take.recorder.track<Posted>();
   take.bus.post(Posted{1});
   take.bus.raise(Ping{2});
@@ -375,7 +355,7 @@ TEST(Exact, APostOfWhatCanNoLongerBePostedIsAnError) {
       "Writable in frame 0 of the recording does not fit this build's event: it was posted"));
 }
 
-TEST(Exact, MemoryDoesNotGrowWithTheLength) {
+TEST(Frames, MemoryDoesNotGrowWithTheLength) {
   std::vector<std::size_t> ends;
   Playback playback(counting(2000, ends));
   playback.bus->clear();
@@ -386,4 +366,4 @@ TEST(Exact, MemoryDoesNotGrowWithTheLength) {
   EXPECT_LT(heap::live_bytes() - early, 10000);
 }
 
-}  // namespace exact_replay
+}  // namespace replayed_frames

@@ -1,0 +1,71 @@
+// Which raises follow from input, so that a replay repeats them unasked. A tracked event that does
+// not is input itself. A recorder and a replayer must agree on that, so each has a Lineage.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "loop.hpp"
+#include "post_set.hpp"
+
+namespace ev {
+namespace detail {
+
+/// Its owner is an observer, and passes on what that sees.
+class Lineage : NonCopyable {
+ public:
+  /// It is used only while the core calls its owner.
+  explicit Lineage(const Core& core) noexcept : core_(core) {}
+
+  LoopPosition position;
+
+  /// Whether a replay repeats what is done now, within so many raises. It does not repeat what a
+  /// link brings, even to a handler that it repeats.
+  bool repeats_within(std::size_t raises) const noexcept {
+    return !under_way_.empty() && under_way_.back().is_repeated &&
+           !Handling::of(core_).is_at(raises);
+  }
+
+  /// For a raise that begins within so many others.
+  bool repeats(Route route, std::uint64_t post, std::size_t raises) const noexcept {
+    return source_of(route) != InputSource::program ? posts_.has(post) : repeats_within(raises);
+  }
+
+  bool repeats(const PostDetails& post) const noexcept {
+    // Mail is announced by whoever drains it.
+    return post.route == Route::mailbox ? post.is_repeated : repeats_within(depth_of(core_));
+  }
+
+  /// For what comes now by `route`, within so many raises.
+  Moment moment(Route route, std::size_t raises) const noexcept;
+
+  void begin_raise(Route route, bool is_repeated, bool is_input);
+  void end_raise() noexcept;
+
+  void add_repeated_post(std::uint64_t post) { posts_.add(post); }
+  void end_post(std::uint64_t post) noexcept { posts_.remove(post); }
+
+  /// For when its owner stops observing, perhaps inside a raise. The bus must live.
+  void stop() noexcept;
+
+ private:
+  struct Raise {
+    InputSource source;
+    bool is_repeated;  // So is what its handlers do.
+  };
+
+  InputSource source_within(Route route, std::size_t raises) const noexcept;
+
+  const Core& core_;
+  std::vector<Raise> under_way_;
+  std::size_t repeated_under_way_ = 0;
+  PostSet posts_;  // Those that are pending, and that a replay repeats.
+};
+
+}  // namespace detail
+}  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "lineage.ipp"
+#endif
