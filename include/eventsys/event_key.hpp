@@ -23,7 +23,7 @@ namespace detail {
 /// What type a key had, in 24 bits. The values from `first_enum` on are hashes of enums' names.
 enum class KeyKind : std::uint32_t {
   no_key,
-  unknown,  // It came as a bare number, from a link or a script.
+  unknown,  // It came as a bare number, from a link, a script or an older recording.
   integer,
   first_enum
 };

@@ -17,9 +17,10 @@ EVENTSYS_BEGIN_HEADER
 
 #include "detail/fields/event.hpp"
 
-/// Inside a struct: the fields that travel, in order. Add new ones only at the end: a reader skips
-/// fields that it does not know, and leaves those that it misses as the default constructor made
-/// them. A derived struct needs its own list, with the fields of its base in it.
+/// Inside a struct: the fields that travel, in order. A reader skips fields that it does not know,
+/// and leaves those that it misses as the default constructor made them. A recording finds each by
+/// its name. A link drops an event whose fields have moved, so add new ones at the end. A derived
+/// struct needs its own list, with the fields of its base in it.
 #define EVENTSYS_FIELDS(...)                                           \
   bool eventsys_fields(::ev::detail::ReadFields eventsys_use) const {  \
     eventsys_use.names = EVENTSYS_FIELD_NAMES(__VA_ARGS__);            \

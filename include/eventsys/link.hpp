@@ -213,7 +213,8 @@ class Link {
   PeerId current_peer() const noexcept { return state_->current_peer(); }
 
   /// A server's admitted peers, oldest first. A client has `PeerId::server` until the connection
-  /// ends, also before it is admitted. Empty if the link is closed or has no PeerTransport.
+  /// ends, also before it is admitted. Empty if the link is closed or has no PeerTransport. During
+  /// a replay, a server has the recorded ones.
   std::vector<PeerId> peers() const;
 
   /// How the connection to a peer is doing, so that a game can pace what it sends. All zeros if

@@ -47,12 +47,8 @@ class Observers : NonCopyable {
   /// Calls `tell` with each observer that was attached by the time `until`, and still is.
   template <class Tell>
   EVENTSYS_INLINE void notify(Serial until, Tell tell) const noexcept {
-    for (std::size_t at = 0; at < entries_.size() && entries_[at].serial <= until;) {
-      const Serial told = entries_[at].serial;
-      tell(*entries_[at].observer);
-      const bool unmoved = at < entries_.size() && entries_[at].serial == told;
-      at = EVENTSYS_LIKELY(unmoved) ? at + 1 : first_after(told);
-    }
+    if (entries_.size() != 1) return notify_each(until, tell);
+    if (entries_[0].serial <= until) tell(*entries_[0].observer);
   }
 
   /// Calls `tell` with each observer whose interest is from `least` to `input`, that was attached
@@ -74,6 +70,17 @@ class Observers : NonCopyable {
     Serial serial;
     Interest interest;
   };
+
+  /// `tell` may attach and detach observers.
+  template <class Tell>
+  EVENTSYS_NOINLINE void notify_each(Serial until, Tell tell) const noexcept {
+    for (std::size_t at = 0; at < entries_.size() && entries_[at].serial <= until;) {
+      const Serial told = entries_[at].serial;
+      tell(*entries_[at].observer);
+      const bool unmoved = at < entries_.size() && entries_[at].serial == told;
+      at = EVENTSYS_LIKELY(unmoved) ? at + 1 : first_after(told);
+    }
+  }
 
   std::size_t first_after(Serial serial) const noexcept;
 

@@ -39,9 +39,6 @@ constexpr const char* slicing_error =
 /// The channel of an event that is to be stored. Null after reporting an error, or if closed.
 Channel* open_channel_to_store(Core& core, const EventBuilder& event);
 
-/// Whether the queue's limit leaves room for `size` bytes. If not, it reports that.
-bool has_room(Core& core, const Channel& channel, std::size_t size);
-
 /// Discards a stored event if its payload's constructor throws.
 struct DiscardGuard {
   Core& core;

@@ -10,18 +10,24 @@
 namespace ev {
 namespace detail {
 
-EVENTSYS_IMPL Channel* open_channel_to_store(Core& core, const EventBuilder& event) {
-  if (!event.slices) return open_channel(core, *event.type);
-  report(&core, {name_of(*event.type).c_str(), " cannot be stored: ", slicing_error});
-  return nullptr;
+EVENTSYS_COLD inline void refuse_slicing(Core& core, const EventType& type) {
+  report(&core, {name_of(type).c_str(), " cannot be stored: ", slicing_error});
 }
 
-EVENTSYS_IMPL bool has_room(Core& core, const Channel& channel, std::size_t size) {
-  if (size <= core.queue.room()) return true;
+EVENTSYS_IMPL Channel* open_channel_to_store(Core& core, const EventBuilder& event) {
+  return event.slices ? (refuse_slicing(core, *event.type), nullptr)
+                      : open_channel(core, *event.type);
+}
+
+EVENTSYS_COLD inline void refuse_post(Core& core, const Channel& channel) {
   report(&core, {"posting ", channel.name, " would take the queue past its limit of ",
                  decimal(core.queue.limit()).c_str(),
                  " bytes. Drain more often, or call set_queue_limit."});
-  return false;
+}
+
+/// Whether the queue's limit leaves room for `size` bytes. If not, it reports that.
+EVENTSYS_INLINE bool has_room(Core& core, const Channel& channel, std::size_t size) {
+  return size <= core.queue.room() || (refuse_post(core, channel), false);
 }
 
 /// Null if the post is not to happen.

@@ -16,15 +16,15 @@ namespace detail {
 class Lineage : NonCopyable {
  public:
   /// It is used only while the core calls its owner.
-  explicit Lineage(const Core& core) noexcept : core_(core) {}
+  explicit Lineage(Core& core) : handling(open_state<Handling>(core)), core_(core) {}
 
+  const Handling& handling;
   LoopPosition position;
 
   /// Whether a replay repeats what is done now, within so many raises. It does not repeat what a
   /// link brings, even to a handler that it repeats.
   bool repeats_within(std::size_t raises) const noexcept {
-    return !under_way_.empty() && under_way_.back().is_repeated &&
-           !Handling::of(core_).is_at(raises);
+    return innermost_.is_repeated && !handling.is_at(raises);
   }
 
   /// For a raise that begins within so many others.
@@ -58,7 +58,9 @@ class Lineage : NonCopyable {
   InputSource source_within(Route route, std::size_t raises) const noexcept;
 
   const Core& core_;
-  std::vector<Raise> under_way_;
+  Raise innermost_ = {};
+  std::vector<Raise> outer_;  // The others that are under way.
+  std::size_t under_way_ = 0;
   std::size_t repeated_under_way_ = 0;
   PostSet posts_;  // Those that are pending, and that a replay repeats.
 };

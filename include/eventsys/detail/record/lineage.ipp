@@ -8,8 +8,7 @@ namespace detail {
 
 EVENTSYS_IMPL Moment Lineage::moment(Route route, std::size_t raises) const noexcept {
   const InputSource source = source_within(route, raises);
-  Moment now = {position.counts, position.phase(source).progress, raises, source,
-                Handling::of(core_).catcher};
+  Moment now = {position.counts, position.phase(source).progress, raises, source, handling.catcher};
   if (source != InputSource::link) now.counts.polls = 0;
   return now;
 }
@@ -19,7 +18,9 @@ EVENTSYS_IMPL void Lineage::begin_raise(Route route, bool is_repeated, bool is_i
   // Only input asks where it is, and none begins right inside a raise that is repeated.
   const InputSource source =
       is_followed ? InputSource::program : source_within(route, depth_of(core_) - 1);
-  under_way_.push_back(Raise{source, is_followed});
+  if (under_way_ != 0) outer_.push_back(innermost_);
+  ++under_way_;
+  innermost_ = Raise{source, is_followed};
   if (is_followed && repeated_under_way_++ == 0) set_handling_input(core_, true);
   if (is_input || source_of(route) == InputSource::program) return;
   Progress& progress = position.phase(source_of(route)).progress;
@@ -28,20 +29,21 @@ EVENTSYS_IMPL void Lineage::begin_raise(Route route, bool is_repeated, bool is_i
 }
 
 EVENTSYS_IMPL void Lineage::end_raise() noexcept {
-  if (under_way_.back().is_repeated && --repeated_under_way_ == 0) set_handling_input(core_, false);
-  under_way_.pop_back();
+  if (innermost_.is_repeated && --repeated_under_way_ == 0) set_handling_input(core_, false);
+  innermost_ = --under_way_ != 0 ? outer_.back() : Raise();
+  if (under_way_ != 0) outer_.pop_back();
 }
 
 EVENTSYS_IMPL void Lineage::stop() noexcept {
   if (repeated_under_way_ != 0) set_handling_input(core_, false);
   repeated_under_way_ = 0;
-  under_way_.clear();
+  innermost_ = Raise();
 }
 
 EVENTSYS_IMPL InputSource Lineage::source_within(Route route, std::size_t raises) const noexcept {
   if (source_of(route) != InputSource::program) return source_of(route);
-  if (Handling::of(core_).is_at(raises)) return InputSource::link;
-  return under_way_.empty() ? InputSource::program : under_way_.back().source;
+  if (handling.is_at(raises)) return InputSource::link;
+  return innermost_.source;
 }
 
 }  // namespace detail

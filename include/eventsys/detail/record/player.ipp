@@ -23,7 +23,6 @@ EVENTSYS_IMPL void RecordingPlayer::open() {
     return bus.report(fault.what());
   }
   // Now, so that no event is lost for want of them.
-  open_state<Handling>(core());
   open_state<BeingPlayed>(core());
   open_state<PeerBoard>(core());
   watching_ = observe(core(), *this, Interest::input);

@@ -19,10 +19,15 @@ class PostSet {
     (word != nullptr ? *word : words_.insert(post / 64)) |= bit_of(post);
   }
 
-  void remove(std::uint64_t post) noexcept;
+  void remove(std::uint64_t post) noexcept {
+    std::uint64_t* const word = words_.find(post / 64);
+    if (word != nullptr && (*word &= ~bit_of(post)) == 0) erase_word(post / 64);
+  }
 
  private:
   static std::uint64_t bit_of(std::uint64_t post) noexcept { return std::uint64_t{1} << post % 64; }
+
+  void erase_word(std::uint64_t number) noexcept;
 
   Table<std::uint64_t> words_;
 };

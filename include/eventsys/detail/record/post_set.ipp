@@ -6,11 +6,8 @@
 namespace ev {
 namespace detail {
 
-EVENTSYS_IMPL void PostSet::remove(std::uint64_t post) noexcept {
-  std::uint64_t* const word = words_.find(post / 64);
-  if (word == nullptr) return;
-  *word &= ~bit_of(post);
-  if (*word == 0) words_.erase(post / 64);
+EVENTSYS_NOINLINE EVENTSYS_IMPL void PostSet::erase_word(std::uint64_t number) noexcept {
+  words_.erase(number);
 }
 
 }  // namespace detail

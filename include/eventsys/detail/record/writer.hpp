@@ -28,6 +28,7 @@ class RecordingWriter final : public LoopObserver {
   void end_frame() noexcept {
     file.end_frame(lineage_.position.counts);
     lineage_.position.counts = LoopCounts();
+    is_at_loops_moment_ = false;
   }
 
   /// For when it no longer observes.
@@ -36,8 +37,8 @@ class RecordingWriter final : public LoopObserver {
   void on_raise_begin(const RaiseInfo& raise) noexcept override;
   void on_raise_end(const RaiseInfo&, Outcome) noexcept override;
   void on_post(const PostInfo& post) noexcept override;
-  void on_post_end(std::uint64_t post) noexcept override { lineage_.end_post(post); }
-  void on_drain(Route route) noexcept override { lineage_.position.on_drain(core_, route); }
+  void on_post_end(std::uint64_t post) noexcept override;
+  void on_drain(Route route) noexcept override;
   std::size_t on_loop_point(LoopPoint point, std::size_t delivered) override;
   bool repeats_now() const noexcept override { return lineage_.repeats_within(depth_of(core_)); }
 
@@ -51,11 +52,15 @@ class RecordingWriter final : public LoopObserver {
   /// Only a post to the queue is taken before it is raised.
   bool write_if_input(const PostDetails& post);
 
+  void note_moment(Route route, std::size_t raises) noexcept;
+  void move_to_moment(Route route, std::size_t raises) noexcept;
   void write(const Entry& entry, RecordKind kind, Route route, EventKey key, const void* payload);
 
   Core& core_;  // Used only while it calls this observer.
   NamedEvents<Tracked> tracked_;
   Lineage lineage_;
+  /// The latest input came from the loop itself, which has made no call since.
+  bool is_at_loops_moment_ = false;
   bool has_ended_ = false;
 };
 

@@ -61,6 +61,10 @@ EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_raise_end(const RaiseInf
   file.has_stopped() ? lineage_.stop() : lineage_.end_raise();
 }
 
+EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_post_end(std::uint64_t post) noexcept {
+  lineage_.end_post(post);
+}
+
 EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_post(const PostInfo& post) noexcept {
   file.attempt([&] {
     const PostDetails& details = details_of(post);
@@ -71,11 +75,29 @@ EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_post(const PostInfo& pos
 
 EVENTSYS_IMPL std::size_t RecordingWriter::on_loop_point(LoopPoint point, std::size_t delivered) {
   lineage_.position.on_point(core_, point);
+  is_at_loops_moment_ = false;
   if (point == loop_point::peer_change) {
-    file.move_to(lineage_.moment(Route::direct, depth_of(core_)));
+    note_moment(Route::direct, depth_of(core_));
     file.add_peer(find_state<PeerBoard>(core_)->change);
   }
   return delivered;
+}
+
+EVENTSYS_IMPL void RecordingWriter::on_drain(Route route) noexcept {
+  lineage_.position.on_drain(core_, route);
+  is_at_loops_moment_ = false;
+}
+
+EVENTSYS_IMPL void RecordingWriter::note_moment(Route route, std::size_t raises) noexcept {
+  const bool is_from_loop =
+      route == Route::direct && raises == 0 && lineage_.handling.link == no_link;
+  if (!is_from_loop || !is_at_loops_moment_) move_to_moment(route, raises);
+  is_at_loops_moment_ = is_from_loop;
+}
+
+EVENTSYS_NOINLINE EVENTSYS_IMPL void RecordingWriter::move_to_moment(Route route,
+                                                                     std::size_t raises) noexcept {
+  file.move_to(lineage_.moment(route, raises));
 }
 
 EVENTSYS_IMPL bool RecordingWriter::write_if_input(const PostDetails& post) {
@@ -86,13 +108,14 @@ EVENTSYS_IMPL bool RecordingWriter::write_if_input(const PostDetails& post) {
   return true;
 }
 
-EVENTSYS_IMPL void RecordingWriter::write(const Entry& entry, RecordKind kind, Route route,
-                                          EventKey key, const void* payload) {
+EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::write(const Entry& entry, RecordKind kind,
+                                                           Route route, EventKey key,
+                                                           const void* payload) {
   const bool is_raise = kind == RecordKind::raise;
-  const bool is_imported = is_raise && Handling::of(core_).is_imported_raise(core_);
+  const bool is_imported = is_raise && lineage_.handling.is_imported_raise(core_);
   const EventHead head = {is_imported ? RecordKind::imported_raise : kind, cause_of(core_).is_set(),
                           peer_of(cause_of(core_)), entry.number, key};
-  file.move_to(lineage_.moment(route, depth_of(core_) - (is_raise ? 1 : 0)));
+  note_moment(route, depth_of(core_) - (is_raise ? 1 : 0));
   file.add_event(head, entry.name, entry.write, payload);
 }
 
