@@ -37,6 +37,7 @@
 #include <eventsys/detail/engine/walk.ipp>
 #include <eventsys/detail/engine/weak.ipp>
 #include <eventsys/detail/extension/core_access.ipp>
+#include <eventsys/detail/extension/counted_connection.ipp>
 #include <eventsys/detail/extension/foreign_errors.ipp>
 #include <eventsys/detail/extension/loader.ipp>
 #include <eventsys/detail/extension/text.ipp>

@@ -36,7 +36,7 @@ class Connection {
   /// It is an error for a connection from `observe`, `retain` or a Catalog's `expose` or `declare`.
   void pause() const {
     if (handle_.set_paused(true)) return;
-    detail::report(detail::as_core(*handle_.source.get()),
+    detail::report(handle_.bus(),
                    {"only a listener can be paused, not an observer, a retention or an exposure."});
   }
 

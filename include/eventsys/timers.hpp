@@ -207,6 +207,8 @@ class Timers {
   std::size_t pending() const noexcept { return schedule_->pending(); }
 
  private:
+  friend struct detail::Access;
+
   detail::Shared<detail::Schedule> schedule_;
 };
 

@@ -104,6 +104,8 @@ class Value {
   Kind kind_ = Kind::none;
   bool is_negative_ = false;
   bool is_float_ = false;
+  bool is_narrow_ = false;   // See `ValueAccess::is_narrow`.
+  std::uint32_t table_ = 0;  // See `ValueAccess::table`.
   std::uint64_t bits_ = 0;
   double real_ = 0;
   std::string text_;
@@ -117,6 +119,16 @@ struct ValueAccess {
   static bool is_negative(const Value& integer) noexcept { return integer.is_negative_; }
   static bool is_float(const Value& real) noexcept { return real.is_float_; }
   static std::uint64_t bits(const Value& integer) noexcept { return integer.bits_; }
+
+  /// Whether it comes from a script whose numbers have 32 bits. Text may then stand for an integer
+  /// beyond those, and a real is too large for its last digits to be trusted.
+  static bool is_narrow(const Value& value) noexcept { return value.is_narrow_; }
+  static void set_narrow(Value& value) noexcept { value.is_narrow_ = true; }
+
+  /// The number of a list or map in a Rewrite, or 0.
+  static std::uint32_t table(const Value& value) noexcept { return value.table_; }
+  static void set_table(Value& value, std::uint32_t number) noexcept { value.table_ = number; }
+
   static std::string label(const Value& key);
   static std::string summary(const Value& value);
 };

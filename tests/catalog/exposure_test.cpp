@@ -32,10 +32,49 @@ TEST_F(Exposure, LastsUntilEachCallIsUndone) {
   EXPECT_TRUE(errors.one_with("no event is exposed as world.Reset"));
 }
 
+TEST_F(Exposure, RepeatedCallsTakeNoMoreMemoryAndEachCanStillBeUndone) {
+  const auto repeat = [this](int times) {
+    for (int at = 0; at < times; ++at) {
+      catalog.expose<Damage>();
+      catalog.declare("Storm", {"wind"});
+      const ev::ScopedConnection brief = catalog.expose<Damage>();
+    }
+  };
+  repeat(20);
+  const std::ptrdiff_t before = heap::live_bytes();
+  repeat(500);
+  EXPECT_LE(heap::live_bytes(), before);
+
+  std::vector<ev::Connection> kept(5);
+  for (ev::Connection& each : kept) each = catalog.expose<Renamed>();
+  const ev::Connection by_name = log_fields("world.Reset");
+  for (const ev::Connection& each : kept) {
+    EXPECT_TRUE(each.connected() && by_name.connected());
+    for (int twice = 0; twice < 2; ++twice) each.disconnect();
+    EXPECT_FALSE(each.connected());
+  }
+  EXPECT_FALSE(by_name.connected());
+}
+
+TEST_F(Exposure, ARepeatedCallLastsThoughItsConnectionIsNotKept) {
+  std::unique_ptr<ev::Catalog> brief(new ev::Catalog(bus));
+  const ev::Connection first = brief->expose<Renamed>();
+  for (int at = 0; at < 5; ++at) brief->expose<Renamed>();
+  const ev::Connection last = brief->expose<Renamed>();
+  first.disconnect();
+  last.disconnect();
+  EXPECT_EQ(brief->events().size(), 1U);
+  const ev::Connection outliving = brief->expose<Renamed>();
+  brief.reset();
+  EXPECT_FALSE(outliving.connected());
+}
+
 TEST_F(Exposure, IsNoListener) {
   EXPECT_TRUE(bus.subscriptions().empty());
-  catalog.expose<Renamed>().pause();
-  EXPECT_TRUE(errors.one_with("an exposure"));
+  for (int twice = 0; twice < 2; ++twice) {
+    catalog.expose<Renamed>().pause();
+    EXPECT_TRUE(errors.one_with("an exposure"));
+  }
 }
 
 TEST_F(Exposure, RefusesNamesThatClashOrAreMalformed) {

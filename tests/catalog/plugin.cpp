@@ -18,7 +18,7 @@ std::vector<ev::Connection> exposures;
 EXPORT void plugin_start(ev::Bus& bus) {
   ev::Catalog* catalog = nullptr;
   bus.raise<CatalogWanted>(catalog);
-  exposures = {catalog->expose<Quake>(), catalog->expose<Damage>(),
+  exposures = {catalog->expose<Quake>(), catalog->expose<Damage>(), catalog->expose<Quake>(),
                catalog->declare("plugin.Note", {"text"})};
 }
 

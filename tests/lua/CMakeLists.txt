@@ -3,5 +3,7 @@ if(NOT TARGET eventsys::lua)
   return()
 endif()
 
-eventsys_join_test(catalog SOURCES calls_test.cpp safety_test.cpp LIBRARIES eventsys::lua
+eventsys_join_test(catalog LIBRARIES eventsys::lua
+                   SOURCES calls_test.cpp cycles_test.cpp editing_test.cpp flavours_test.cpp
+                           safety_test.cpp sharing_test.cpp timers_test.cpp
                    DEFINITIONS LUA_MANUAL="${PROJECT_SOURCE_DIR}/docs/lua.md")

@@ -72,7 +72,9 @@ TEST_F(Script, PassesEveryTypeAndKeyOnUnchanged) {
   RUN_LUA(
       "events.on('Everything', function(e, key) events.post('Everything', e, key) end, {once = "
       "true})");
-  bus.at(large).raise(everything());
+  Everything all = everything();
+  all.real = static_cast<lua_Number>(all.real);
+  bus.at(large).raise(all);
   bus.drain();
   ASSERT_EQ(heard.size(), 2U);
   EXPECT_EQ(heard[0], heard[1]);
@@ -150,7 +152,7 @@ TEST_F(Script, MistakesInCallsAreLuaErrorsThatNameThem) {
       {"events.on('Damge', print)",
        "events.on: no event is exposed as Damge. The nearest is Damage."},
       {"events.post('Damage', {amout = 1})", "Damage has no field amout. The nearest is amount."},
-      {"events.raise('Damage', {amount = 2^31})", "Damage.amount: expected an integer from"},
+      {"events.raise('Damage', {amount = 2^31})", "Damage.amount: expected an integer"},
       {"events.raise('Damage', {amount = 0/0})", "Damage.amount: expected an integer from"},
       {"events.raise('Damage', {source = print})",
        "Damage.source: an event cannot hold a function"},

@@ -30,7 +30,20 @@ TEST_F(Host, ReportsAHandlersErrorWithItsLineAndGoesOn) {
   EXPECT_EQ(lua_gettop(lua), 0);
 }
 
-TEST_F(Host, EndsACycleOfScriptsWithTheBussOwnError) {
+TEST_F(Host, LogsAScriptsMistakesByDefaultAndGoesOn) {
+  bus.set_error_handler(nullptr);
+  RUN_LUA("events.on('Attack', function(e)\n  return e.amuont + 1\nend)");
+  RUN_LUA("\n\nevents.on('Attack', function(e) e.amount = 'much' return events.stop end)");
+  bus.subscribe<Attack>(note('t'));
+  testing::internal::CaptureStderr();
+  bus.raise(Attack());
+  const std::string printed = testing::internal::GetCapturedStderr();
+  EXPECT_HOLDS(printed, "Attack at mod.lua:1 failed: mod.lua:2: attempt");
+  EXPECT_HOLDS(printed, "Attack at mod.lua:3 failed: Attack.amount: expected an integer");
+  EXPECT_EQ(log, "t");
+}
+
+TEST_F(Host, NestsHandlers32Deep) {
   RUN_LUA(R"(
     calls = 0
     events.on('Damage', function()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <cstring>
 #include <eventsys/lua.hpp>
 #include <functional>
 
@@ -27,10 +28,10 @@ class LuaState {
 
   operator lua_State*() const { return state_; }
 
-  /// Runs `code` as the file mod.lua. Returns its error, or else its result as text.
-  std::string run(const std::string& code) {
+  /// Runs `code` as a file. Returns its error, or else its result as text.
+  std::string run(const std::string& code, const char* file = "@mod.lua") {
     const int top = lua_gettop(state_);
-    if (luaL_loadbuffer(state_, code.data(), code.size(), "@mod.lua") == 0) {
+    if (luaL_loadbuffer(state_, code.data(), code.size(), file) == 0) {
       lua_pcall(state_, 0, 1, 0);
     }
     EXPECT_EQ(lua_gettop(state_), top + 1);

@@ -8,6 +8,7 @@
 
 #include "../../value.hpp"
 #include "../fields/names.hpp"
+#include "rewrite.hpp"
 
 namespace ev {
 namespace detail {
@@ -18,7 +19,7 @@ constexpr std::uint64_t largest_exact_integer = std::uint64_t{1} << 53;
 /// The highest position that a list may be given by.
 constexpr std::size_t most_values = std::size_t{1} << 18;
 
-/// The integer that a whole real stands for. So do the digits of one that is too large for a real,
+/// The integer that a whole real stands for. So do the digits of one that is too large for Lua,
 /// since that is how Lua gets those. Any other value is returned as it is.
 Value as_integer(const Value& value);
 
@@ -27,8 +28,9 @@ class Assignment : NonCopyable {
   /// What becomes of a nested struct's field that is not given.
   enum class Missing { keeps_its_value, is_nil };
 
-  /// `subject` starts the errors.
-  Assignment(FieldNames& names, const std::string& subject, Missing missing) noexcept;
+  /// `subject` starts the errors. Once a `rewrite` has begun, it says which objects are kept.
+  Assignment(FieldNames& names, const std::string& subject, Missing missing,
+             Rewrite* rewrite = nullptr) noexcept;
 
   const std::string& error() const noexcept { return error_; }
 
@@ -67,8 +69,25 @@ class Assignment : NonCopyable {
 
   static bool is_within(const Value& integer, std::int64_t lowest, std::uint64_t highest);
   bool to_integer(const Field& field, const Value& value);
+
+  /// For what a list or map stands for.
+  bool to_composite(const Field& field, const Value& value);
+
+  bool is_rewriting() const noexcept { return rewrite_ != nullptr && rewrite_->has_begun(); }
+
+  /// The count with which to write the current object.
+  std::size_t count_for(std::size_t wanted) const noexcept {
+    return is_in_place_ ? as_it_is : wanted;
+  }
+
+  bool to_optional(const Field& field, const Value& value);
   bool to_variant(const Field& field, const Value& value);
-  bool has_all(const Field& container, std::size_t count);
+  bool has_all(const Field& container, const Value& value, std::size_t count);
+
+  /// Whether a container tells its items apart by members that are not listed. Its keys then seem
+  /// to repeat in a trial, which has only the listed ones.
+  bool has_unlisted_keys(const Field& container, const Value& value) const;
+
   bool to_dictionary(const Field& field, const Value& value);
 
   /// For a tuple, an array, a list, or a map that is a list of pairs.
@@ -77,6 +96,9 @@ class Assignment : NonCopyable {
   FieldNames& names_;
   const std::string& subject_;
   const Missing missing_;
+  Rewrite* const rewrite_;
+  bool is_in_place_ = true;  // Whether the current object keeps the parts that it has.
+  bool has_repeated_key_ = false;
   std::vector<Step> path_;
   std::string error_;
 };

@@ -13,7 +13,8 @@ namespace detail {
 
 EVENTSYS_IMPL Value as_integer(const Value& value) {
   std::uint64_t bits = 0;
-  if (value.kind() == Value::Kind::real && is_whole(value.as_real(), bits)) {
+  if (value.kind() == Value::Kind::real && !ValueAccess::is_narrow(value) &&
+      is_whole(value.as_real(), bits)) {
     return integer_value(bits, value.as_real() < 0);
   }
   if (value.kind() != Value::Kind::text) return value;
@@ -21,13 +22,16 @@ EVENTSYS_IMPL Value as_integer(const Value& value) {
   bits = std::strtoull(digits.c_str(), nullptr, 10);
   const bool is_negative = digits[0] == '-';
   const Value number = integer_value(bits, is_negative);
-  const bool is_large = (is_negative ? 0 - bits : bits) > largest_exact_integer;
+  const std::uint64_t largest = !ValueAccess::is_narrow(value) ? largest_exact_integer
+                                : is_negative                  ? std::uint64_t{INT32_MAX} + 1
+                                                               : INT32_MAX;
+  const bool is_large = (is_negative ? 0 - bits : bits) > largest;
   return is_large && number.to_string() == digits ? number : value;
 }
 
-EVENTSYS_IMPL Assignment::Assignment(FieldNames& names, const std::string& subject,
-                                     Missing missing) noexcept
-    : names_(names), subject_(subject), missing_(missing) {}
+EVENTSYS_IMPL Assignment::Assignment(FieldNames& names, const std::string& subject, Missing missing,
+                                     Rewrite* rewrite) noexcept
+    : names_(names), subject_(subject), missing_(missing), rewrite_(rewrite) {}
 
 EVENTSYS_IMPL bool Assignment::to_fields(const Parts& parts, const Value& value,
                                          bool (*wanted)(std::size_t)) {
@@ -62,16 +66,10 @@ EVENTSYS_IMPL bool Assignment::to_field(const Field& field, const Value& value) 
     case FieldKind::text:
       if (value.kind() != Value::Kind::text) return mismatch("text", value);
       return shape.set_text(field.address, text_of(value.as_text())), true;
-    case FieldKind::structure:
-      return shape.write(field.address, 0,
-                         [&](const Parts& parts) { return to_fields(parts, value); });
     case FieldKind::optional:
-      return shape.write(field.address, value.kind() != Value::Kind::none,
-                         [&](const Parts& held) { return to_field(*held.fields, value); });
-    case FieldKind::variant:
-      return to_variant(field, value);
+      return to_optional(field, value);
     default:
-      return shape.has(Shape::is_dictionary) ? to_dictionary(field, value) : to_items(field, value);
+      return to_composite(field, value);
   }
 }
 
@@ -158,9 +156,39 @@ EVENTSYS_IMPL bool Assignment::to_integer(const Field& field, const Value& value
   if (is_within(integer, shape.lowest(), shape.highest())) {
     return store_integer(field, ValueAccess::bits(integer)), true;
   }
+  if (value.kind() == Value::Kind::real && ValueAccess::is_narrow(value)) {
+    return refuse("expected an integer but found the float " + value.to_string() +
+                  ", which may have been rounded. Pass an integer, or beyond 32 bits its digits");
+  }
   return mismatch(
       "an integer from " + signed_decimal(shape.lowest()) + " to " + decimal(shape.highest()),
       value);
+}
+
+EVENTSYS_IMPL bool Assignment::to_composite(const Field& field, const Value& value) {
+  const Shape& shape = *field.shape;
+  const bool parent_stays = is_in_place_;
+  const bool is_item = path_.size() > 1 && path_.back().name == nullptr;
+  const Rewrite::Way way =
+      is_rewriting() ? rewrite_->prepare(field, value, parent_stays, is_item) : Rewrite::Way::anew;
+  if (way == Rewrite::Way::not_at_all) return true;
+  is_in_place_ = way == Rewrite::Way::in_place;
+  const auto to_struct = [&](const Parts& parts) { return to_fields(parts, value); };
+  const bool fits = shape.kind == FieldKind::structure ? shape.write(field.address, 0, to_struct)
+                    : shape.kind == FieldKind::variant ? to_variant(field, value)
+                    : shape.has(Shape::is_dictionary)  ? to_dictionary(field, value)
+                                                       : to_items(field, value);
+  is_in_place_ = parent_stays;
+  return fits;
+}
+
+EVENTSYS_IMPL bool Assignment::to_optional(const Field& field, const Value& value) {
+  const bool stays = is_rewriting() && is_in_place_ && rewrite_->stays(value);
+  return field.shape->write(field.address,
+                            stays                               ? as_it_is
+                            : value.kind() != Value::Kind::none ? 1
+                                                                : 0,
+                            [&](const Parts& held) { return to_field(*held.fields, value); });
 }
 
 EVENTSYS_IMPL bool Assignment::to_variant(const Field& field, const Value& value) {
@@ -170,14 +198,25 @@ EVENTSYS_IMPL bool Assignment::to_variant(const Field& field, const Value& value
   if (given[0] == nullptr || !is_within(*given[0], 0, last)) {
     return refuse("expected an index from 0 to " + decimal(last) + ", then a value");
   }
-  return field.shape->write(field.address, static_cast<std::size_t>(given[0]->as_uint()),
+  return field.shape->write(field.address, count_for(static_cast<std::size_t>(given[0]->as_uint())),
                             [&](const Parts& held) {
                               return to_part(Step{nullptr, 1, nullptr}, *held.fields, given[1]);
                             });
 }
 
-EVENTSYS_IMPL bool Assignment::has_all(const Field& container, std::size_t count) {
-  return container.shape->count(container.address) == count || refuse("it holds one key twice");
+EVENTSYS_IMPL bool Assignment::has_all(const Field& container, const Value& value,
+                                       std::size_t count) {
+  if (container.shape->count(container.address) == count || has_unlisted_keys(container, value))
+    return true;
+  has_repeated_key_ = true;
+  return refuse("it holds one key twice");
+}
+
+EVENTSYS_IMPL bool Assignment::has_unlisted_keys(const Field& container, const Value& value) const {
+  if (rewrite_ == nullptr || rewrite_->has_begun()) return false;
+  Assignment trial(names_, subject_, missing_);
+  return !trial.to_field(container, rewrite_->original_unless_grown(value)) &&
+         trial.has_repeated_key_;
 }
 
 EVENTSYS_IMPL bool Assignment::to_dictionary(const Field& field, const Value& value) {
@@ -189,10 +228,11 @@ EVENTSYS_IMPL bool Assignment::to_dictionary(const Field& field, const Value& va
     const Value position = ++at;
     const Value& key = is_map ? value.keys()[at - 1] : position;
     const Step step = {nullptr, 0, &key};
-    return to_part(step, entry.fields[0], &key) &&
+    return (is_in_place_ || to_part(step, entry.fields[0], &key)) &&
            to_part(step, entry.fields[1], &value.items()[at - 1]);
   };
-  return field.shape->write(field.address, value.items().size(), to_entry) && has_all(field, at);
+  return field.shape->write(field.address, count_for(value.items().size()), to_entry) &&
+         has_all(field, value, at);
 }
 
 EVENTSYS_IMPL bool Assignment::to_items(const Field& field, const Value& value) {
@@ -226,9 +266,9 @@ EVENTSYS_IMPL bool Assignment::to_items(const Field& field, const Value& value) 
     ++at;
     return fits;
   };
-  return shape.write(field.address, given.size(),
+  return shape.write(field.address, count_for(given.size()),
                      shape.kind == FieldKind::map ? Visit(to_pair) : Visit(to_each)) &&
-         (is_fixed || has_all(field, at));
+         (is_fixed || has_all(field, value, at));
 }
 
 }  // namespace detail

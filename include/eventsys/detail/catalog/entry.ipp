@@ -14,27 +14,31 @@ namespace detail {
 EVENTSYS_IMPL CatalogEntry::CatalogEntry(std::string event_name, std::uint64_t event_id)
     : name(std::move(event_name)), id(event_id) {}
 
-EVENTSYS_IMPL void CatalogEntry::declare(Names fields) noexcept {
-  declared_fields_ = std::move(fields);
+EVENTSYS_IMPL void CatalogEntry::declare() noexcept {
   declared_.text = name.c_str();
   declared_.name_id = declared_.id = id;
   declared_.fingerprint = id;
   declared_.posting_fingerprint = id;
 }
 
-EVENTSYS_IMPL void CatalogEntry::add_source(const ErasedEvent& source) {
+EVENTSYS_IMPL void CatalogEntry::add_source(const EntrySource& source) {
   sources_.push_back(&source);
 }
 
-EVENTSYS_IMPL void CatalogEntry::remove_source(const ErasedEvent& source) noexcept {
+EVENTSYS_IMPL void CatalogEntry::remove_source(const EntrySource& source) noexcept {
+  const void* const served = sources_.front()->module;
   sources_.erase(std::find(sources_.begin(), sources_.end(), &source));
   names_.forget_addresses();
+  // A declared event's listeners and timers need nothing of its source, and wait for its return.
+  if (is_declared()) return;
+  if (!is_exposed() || sources_.front()->module != served) timers.disconnect_all();
+  if (!is_exposed()) by_name.disconnect_all();
 }
 
 EVENTSYS_IMPL std::vector<FieldInfo> CatalogEntry::fields() {
   std::vector<FieldInfo> all;
   if (is_declared()) {
-    for (const std::string& field : declared_fields_) {
+    for (const std::string& field : declared_fields()) {
       all.push_back(FieldInfo{field, "any", FieldKind::any, false, Value(), {}});
     }
     return all;
@@ -58,20 +62,21 @@ EVENTSYS_IMPL std::string CatalogEntry::make(const Value& fields, UsePayload use
     source().make([&](const Parts& parts) { return assignment.to_fields(parts, fields); }, use);
     return assignment.error();
   }
-  std::vector<const Value*> given(declared_fields_.size());
-  if (!assignment.by_name(fields, declared_fields_.data(), given)) return assignment.error();
+  std::vector<const Value*> given(declared_fields().size());
+  if (!assignment.by_name(fields, declared_fields().data(), given)) return assignment.error();
   if (!is_shallow(fields, deepest_value)) return too_deep();
   std::vector<std::pair<Value, Value>> all;
   all.reserve(given.size());
   for (std::size_t at = 0; at < given.size(); ++at) {
-    all.emplace_back(declared_fields_[at], given[at] != nullptr ? *given[at] : Value());
+    all.emplace_back(declared_fields()[at], given[at] != nullptr ? *given[at] : Value());
   }
   const Value payload = Value::map(std::move(all));
   use(&payload);
   return "";
 }
 
-EVENTSYS_IMPL std::string CatalogEntry::make_to_store(const Value& fields, UseBuilder use) {
+EVENTSYS_IMPL std::string CatalogEntry::make_to_store(const Value& fields, const char* stored,
+                                                      UseBuilder use) {
   if (is_declared()) {
     return make(fields, [&](const void* payload) {
       const auto move_in = [](void* where, void* from) {
@@ -82,9 +87,8 @@ EVENTSYS_IMPL std::string CatalogEntry::make_to_store(const Value& fields, UseBu
     });
   }
   if (source().make_to_store == nullptr) {
-    return name +
-           " cannot be posted: it has a writable reference parameter, or cannot be moved. Raise "
-           "it.";
+    return name + " cannot be " + stored +
+           ": it has a writable reference parameter, or cannot be moved. Raise it.";
   }
   Assignment assignment(names_, name, Assignment::Missing::keeps_its_value);
   source().make_to_store([&](const Parts& parts) { return assignment.to_fields(parts, fields); },
@@ -92,17 +96,22 @@ EVENTSYS_IMPL std::string CatalogEntry::make_to_store(const Value& fields, UseBu
   return assignment.error();
 }
 
-EVENTSYS_IMPL std::string CatalogEntry::write(const void* payload, const Value& changes) {
+EVENTSYS_IMPL std::string CatalogEntry::write(const void* payload, const Value& changes,
+                                              Rewrite& rewrite) {
   const ErasedEvent event = source();
-  Assignment assignment(names_, name, Assignment::Missing::is_nil);
+  Assignment assignment(names_, name, Assignment::Missing::is_nil, &rewrite);
+  std::string obstacle;
   const auto assign = [&](const Parts& parts) {
     return assignment.to_fields(parts, changes, event.is_writable);
   };
-  event.make(assign, [&](const void*) { event.write(payload, assign); });
-  return assignment.error();
+  const auto commit = [&](const Parts& parts) {
+    obstacle = rewrite.begin(names_, parts, changes, event.is_writable);
+    return obstacle.empty() && assign(parts);
+  };
+  // A trial on a default event finds any mistake before the real one is touched.
+  event.make(assign, [&](const void*) { event.write(payload, commit); });
+  return obstacle.empty() ? assignment.error() : name + ": " + obstacle + ".";
 }
-
-EVENTSYS_IMPL const ErasedEvent& CatalogEntry::source() const noexcept { return *sources_.front(); }
 
 EVENTSYS_IMPL bool CatalogEntry::is_shallow(const Value& value, std::size_t depth_left) noexcept {
   if (value.kind() < Value::Kind::list) return true;

@@ -27,6 +27,16 @@ struct Cell {
   };
 };
 
+inline bool is_table(const Cell& cell) noexcept { return cell.kind >= Value::Kind::list; }
+
+/// Whether the entry of `table` that starts at `entry` has a cell for its key.
+inline bool has_key_cell(const Cell& table, const Cell& entry) noexcept {
+  return table.kind == Value::Kind::map && entry.name == nullptr;
+}
+
+/// The cell after the value that starts at `cell`.
+const Cell* end_of(const Cell* cell) noexcept;
+
 struct SnapshotLimits {
   std::size_t cells;
   std::size_t text;
@@ -54,7 +64,16 @@ class Snapshot {
     return Text{text_.data() + cell.text_start, cell.size};
   }
 
+  std::size_t size() const noexcept { return used_; }
+  std::size_t text_size() const noexcept { return text_.size(); }
+
   Value value() const;
+  /// The value that starts at `cell`.
+  Value value_of(const Cell* cell) const { return value_at(cell); }
+
+  /// From now on, `places` gets the object behind each list and map, at its cell's position. The
+  /// fields that are added must have shapes for writing.
+  void note_places(std::vector<Field>& places) noexcept { places_ = &places; }
 
   /// Adds the fields of a struct, tuple or event.
   void add(const Parts& parts, const std::string* name = nullptr, std::size_t depth = 0);
@@ -113,12 +132,14 @@ class Snapshot {
   }
 
   void add_composite(const Field& field, const std::string* name, std::size_t depth);
+  void show_parts(const Field& field, Visit visit);
   Value value_at(const Cell*& next) const;
 
   std::vector<Cell> cells_;
   std::size_t used_ = 0;
   std::string text_;
   FieldNames* names_ = nullptr;
+  std::vector<Field>* places_ = nullptr;
   SnapshotLimits limits_ = whole_snapshot;
   bool is_cut_ = false;
 };

@@ -8,6 +8,15 @@
 namespace ev {
 namespace detail {
 
+EVENTSYS_IMPL const Cell* end_of(const Cell* cell) noexcept {
+  const Cell* next = cell + 1;
+  for (std::size_t at = 0; is_table(*cell) && at < cell->size; ++at) {
+    if (has_key_cell(*cell, *next)) next = end_of(next);
+    next = end_of(next);
+  }
+  return next;
+}
+
 EVENTSYS_IMPL Value Snapshot::value() const {
   const Cell* next = cells();
   return used_ == 0 ? Value() : value_at(next);
@@ -57,15 +66,19 @@ EVENTSYS_IMPL void Snapshot::add_composite(const Field& field, const std::string
                                            std::size_t depth) {
   const Shape& shape = *field.shape;
   if (shape.kind == FieldKind::text) return add_text(shape.text(field.address), name);
+  if (places_ != nullptr) {
+    places_->resize(used_ + 1);
+    places_->back() = field;
+  }
   if (shape.kind == FieldKind::structure || shape.kind == FieldKind::tuple) {
-    shape.read(field.address, [&](const Parts& parts) { return add(parts, name, depth), true; });
+    show_parts(field, [&](const Parts& parts) { return add(parts, name, depth), true; });
     return;
   }
   const bool is_variant = shape.kind == FieldKind::variant;
   if (shape.kind == FieldKind::optional || is_variant) {
     const std::size_t count = shape.count(field.address);
     if (count == (is_variant ? no_choice : 0)) return void(add_cell(Value::Kind::none, name));
-    shape.read(field.address, [&](const Parts& held) {
+    show_parts(field, [&](const Parts& held) {
       const Field choice[] = {field_of<Usage::read>(count), *held.fields};
       is_variant ? add(Parts{choice, 2, nullptr}, name, depth) : add(*held.fields, name, depth);
       return true;
@@ -75,7 +88,7 @@ EVENTSYS_IMPL void Snapshot::add_composite(const Field& field, const std::string
   const bool is_dictionary = shape.has(Shape::is_dictionary);
   const std::size_t head = used_;
   if (!open(is_dictionary ? Value::Kind::map : Value::Kind::list, name, depth)) return;
-  shape.read(field.address, [&](const Parts& item) {
+  show_parts(field, [&](const Parts& item) {
     if (!has_room(item.count)) return false;
     if (shape.kind == FieldKind::map && !is_dictionary) {
       add(item, nullptr, depth + 1);
@@ -85,6 +98,11 @@ EVENTSYS_IMPL void Snapshot::add_composite(const Field& field, const std::string
     ++cells_[head].size;
     return true;
   });
+}
+
+EVENTSYS_IMPL void Snapshot::show_parts(const Field& field, Visit visit) {
+  places_ != nullptr ? field.shape->write(field.address, as_it_is, visit)
+                     : field.shape->read(field.address, visit);
 }
 
 EVENTSYS_IMPL Value Snapshot::value_at(const Cell*& next) const {

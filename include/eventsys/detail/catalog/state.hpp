@@ -50,8 +50,10 @@ class CatalogState : NonCopyable {
 
   std::string expose(const ErasedEvent& event, const char* chosen_name, Connection& undo);
 
-  /// `origin` is an address in the caller's module.
-  std::string declare(const std::string& name, Names fields, const void* origin, Connection& undo);
+  /// `origin` is an address in the caller's module. A `script` may give other fields than an
+  /// earlier run of its file did, unless somebody else has declared those too.
+  std::string declare(const std::string& name, Names fields, const void* origin, Connection& undo,
+                      const std::string& script = std::string());
 
   /// Sets `entry`.
   std::string look_up(const std::string& name, Shared<CatalogEntry>& entry) const;
@@ -90,21 +92,20 @@ class CatalogState : NonCopyable {
   void close() noexcept;
 
   const WeakBus bus;
-  std::size_t script_depth = 0;  // How many handlers of scripts are running.
   std::size_t holders = 1;
 
  private:
   /// One call of `expose` or `declare`, which lasts as long as its Connection.
   class Exposure : public Attachment {
    public:
-    Exposure(CatalogState& state, Shared<CatalogEntry> entry, const ErasedEvent& event,
-             Channel& channel, const void* module);
+    Exposure(CatalogState& state, Shared<CatalogEntry> entry, Description description,
+             Channel& channel, EntrySource*& made);
     ~Exposure();
 
    private:
     const Shared<CatalogState> state_;
     const Shared<CatalogEntry> entry_;
-    const ErasedEvent event_;
+    EntrySource source_;
     Channel& channel_;
   };
 
@@ -117,8 +118,12 @@ class CatalogState : NonCopyable {
   /// No other event may be exposed under the name.
   Shared<CatalogEntry> entry_for(const std::string& name, std::uint64_t id);
 
-  Connection add_source(const Shared<CatalogEntry>& entry, const ErasedEvent& event,
-                        EventType& type, const void* origin = nullptr);
+  Connection add_source(const Shared<CatalogEntry>& entry, Description description,
+                        EventType& type);
+
+  /// Of a module's calls that nobody can undo, one does the work of all. Ends the others, and
+  /// returns whether the module has made any call.
+  static bool merge_abandoned(const CatalogEntry& entry, const void* module);
 
   OwningTable<Shared<CatalogEntry>> by_id_;
   OwningTable<Shared<CatalogEntry>> by_name_;  // By its hash.

@@ -42,12 +42,15 @@ EVENTSYS_IMPL std::string CatalogState::expose(const ErasedEvent& event, const c
     return name_of(*event.type) + " cannot be exposed as " + name + ": it is exposed as " +
            same->name + ". Build every module against one declaration.";
   }
-  if (is_open()) undo = add_source(entry_for(name, identify(*event.type)), event, *event.type);
+  if (!is_open()) return "";
+  undo =
+      add_source(entry_for(name, identify(*event.type)), {event, {}, {}, event.type}, *event.type);
   return "";
 }
 
 EVENTSYS_IMPL std::string CatalogState::declare(const std::string& name, Names fields,
-                                                const void* origin, Connection& undo) {
+                                                const void* origin, Connection& undo,
+                                                const std::string& script) {
   if (!is_wire_name(text_of(name))) {
     return "an event cannot be declared under the name " + show_name(text_of(name)) + ". Use " +
            wire_name_rule() + ".";
@@ -64,12 +67,17 @@ EVENTSYS_IMPL std::string CatalogState::declare(const std::string& name, Names f
   const CatalogEntry* const other = find(name);
   if (other != nullptr && !other->is_declared())
     return name + " cannot be declared: it is a C++ event.";
-  if (other != nullptr && other->declared_fields() != fields)
+  const auto is_own = [&](const EntrySource* source) {
+    return !script.empty() && source->script == script;
+  };
+  if (other != nullptr && other->declared_fields() != fields &&
+      !std::all_of(other->sources().begin(), other->sources().end(), is_own)) {
     return name + " is declared already, with other fields.";
+  }
   if (!is_open()) return "";
   const Shared<CatalogEntry> entry = entry_for(name, CatalogEntry::declared_id(name));
-  if (other == nullptr) entry->declare(std::move(fields));
-  undo = add_source(entry, ErasedEvent(), entry->type(), origin);
+  entry->declare();
+  undo = add_source(entry, {ErasedEvent(), std::move(fields), script, origin}, entry->type());
   return "";
 }
 
@@ -100,7 +108,7 @@ EVENTSYS_IMPL std::string CatalogState::raise(CatalogEntry& entry, const Value& 
 
 EVENTSYS_IMPL std::string CatalogState::post(CatalogEntry& entry, const Value& fields, EventKey key,
                                              const Caller& caller) const {
-  return entry.make_to_store(fields, [&](const EventBuilder& event) {
+  return entry.make_to_store(fields, "posted", [&](const EventBuilder& event) {
     if (!bus.is_open()) return;
     Core& core = *bus.core();
     EVENTSYS_CHECK_THREAD(core, );
@@ -119,28 +127,30 @@ EVENTSYS_IMPL void CatalogState::read_briefly(const RaiseInfo& raise, BriefField
 EVENTSYS_IMPL void CatalogState::close() noexcept {
   is_closed_ = true;
   exposures_.disconnect_all();
-  by_id_.for_each([](const Shared<CatalogEntry>& entry) { entry->by_name.disconnect_all(); });
+  by_id_.for_each([](const Shared<CatalogEntry>& entry) {
+    entry->timers.disconnect_all();
+    entry->by_name.disconnect_all();
+  });
 }
 
 EVENTSYS_IMPL CatalogState::Exposure::Exposure(CatalogState& state, Shared<CatalogEntry> entry,
-                                               const ErasedEvent& event, Channel& channel,
-                                               const void* module)
+                                               Description description, Channel& channel,
+                                               EntrySource*& made)
     : state_(Shared<CatalogState>::again(&state)),
       entry_(std::move(entry)),
-      event_(event),
+      source_(std::move(description)),
       channel_(channel) {
-  origin = module;
-  entry_->add_source(event_);
+  origin = source_.module;
+  made = &source_;
+  entry_->add_source(source_);
   pin(channel_);
   ++state.version_;
 }
 
 EVENTSYS_IMPL CatalogState::Exposure::~Exposure() {
   unpin(channel_);
-  entry_->remove_source(event_);
   ++state_->version_;
-  // The listeners of a declared event need nothing of its source, and wait for its return.
-  if (!entry_->is_exposed() && !entry_->is_declared()) entry_->by_name.disconnect_all();
+  entry_->remove_source(source_);
 }
 
 EVENTSYS_IMPL Shared<CatalogEntry> CatalogState::entry_for(const std::string& name,
@@ -155,15 +165,36 @@ EVENTSYS_IMPL Shared<CatalogEntry> CatalogState::entry_for(const std::string& na
 }
 
 EVENTSYS_IMPL Connection CatalogState::add_source(const Shared<CatalogEntry>& entry,
-                                                  const ErasedEvent& event, EventType& type,
-                                                  const void* origin) {
+                                                  Description description, EventType& type) {
   EVENTSYS_CHECK_THREAD(*bus.core(), Connection());
   Channel* const channel = open_channel(*bus.core(), type);
   if (channel == nullptr) return Connection();
-  Connection undo = attach_new<Exposure>(*bus.core(), *this, entry, event, *channel,
-                                         origin != nullptr ? origin : &type);
+  const bool repeats = merge_abandoned(*entry, description.module);
+  EntrySource* source = nullptr;
+  const Connection undo =
+      attach_new<Exposure>(*bus.core(), *this, entry, std::move(description), *channel, source);
   exposures_.own(undo);
-  return undo;
+  source->undo = undo;
+  if (!repeats) return undo;
+  ScopedConnection unless_counted(undo);
+  Connection counted = source->callers_undo.open(undo);
+  unless_counted.release();
+  return counted;
+}
+
+EVENTSYS_IMPL bool CatalogState::merge_abandoned(const CatalogEntry& entry, const void* module) {
+  bool has_any = false;
+  bool has_abandoned = false;
+  std::vector<Connection> needless;
+  for (const EntrySource* source : entry.sources()) {
+    if (source->module != module) continue;
+    has_any = true;
+    if (!source->callers_undo.is_abandoned()) continue;
+    if (has_abandoned) needless.push_back(source->undo);
+    has_abandoned = true;
+  }
+  for (const Connection& each : needless) each.disconnect();
+  return has_any;
 }
 
 }  // namespace detail

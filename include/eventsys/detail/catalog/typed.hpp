@@ -25,7 +25,13 @@ struct ErasedEvent {
   /// Makes a default event, lets `fill` write to it, and unless that was false passes on its
   /// builder. Null if the event cannot be posted.
   void (*make_to_store)(Visit fill, UseBuilder use);
+  /// For an event that was made by name. Null unless it is a writable struct.
+  WithCopy with_copy;
 };
+
+/// Calls `use` with a new event that has the listed fields of `payload`. Its copy constructor is of
+/// no use, since that may be declared and yet not compile, as with a vector of move-only items.
+void use_copy_of_fields(const ErasedEvent& event, const void* payload, UsePayload use);
 
 struct PassPayload {
   UsePayload use;
@@ -58,6 +64,10 @@ struct Erase<E, std::tuple<Held...>, Indices<I...>> {
   static Store store(std::true_type /*can be posted*/) noexcept { return &make_to_store; }
   static Store store(std::false_type) noexcept { return nullptr; }
 
+  static void with_copy(const void* payload, void (*use)(const void*, void*), void* context) {
+    use_copy_of_fields(event(), payload, [=](const void* copy) { use(copy, context); });
+  }
+
   static ErasedEvent event() noexcept {
     return ErasedEvent{&TypeOf<E>::value,
                        &Fields::read_payload,
@@ -65,7 +75,8 @@ struct Erase<E, std::tuple<Held...>, Indices<I...>> {
                        &Fields::is_writable,
                        Fields::has_writable(),
                        &make,
-                       store(Flag<MakerOf<E, Held...>::for_post() == ArgumentError::none>())};
+                       store(Flag<MakerOf<E, Held...>::for_post() == ArgumentError::none>()),
+                       Form<E>::IsWritableStruct::value ? &with_copy : nullptr};
   }
 };
 
@@ -78,3 +89,7 @@ ErasedEvent erase_event(std::false_type) noexcept;
 
 }  // namespace detail
 }  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "typed.ipp"
+#endif

@@ -22,9 +22,17 @@ struct Access {
   static auto state(const AnyCatalog& catalog) noexcept -> typename AnyCatalog::State {
     return catalog.state_;
   }
+  template <class AnyTimers>
+  static auto schedule(const AnyTimers& timers) noexcept -> decltype(timers.schedule_) {
+    return timers.schedule_;
+  }
   template <class AnyListener>
   static HandleSet& handles(const AnyListener& listener) noexcept {
     return listener.held_;
+  }
+  template <class AnyConnection>
+  static const Handle& handle(const AnyConnection& connection) noexcept {
+    return connection.handle_;
   }
   /// For a Timer or a Task.
   template <class T>

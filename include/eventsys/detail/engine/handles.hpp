@@ -6,6 +6,8 @@
 namespace ev {
 namespace detail {
 
+struct Core;
+
 void disconnect(EventSource& source, SubscriptionId which) noexcept;
 
 struct Handle {
@@ -28,6 +30,9 @@ struct Handle {
   /// False if it is live but no listener, and so cannot be paused.
   bool set_paused(bool paused) const noexcept;
 
+  /// The bus of a live handle that is to no listener.
+  Core* bus() const noexcept;
+
   void disconnect() const noexcept {
     if (source.get() != nullptr && !is_borrowed) detail::disconnect(*source.get(), {serial, id});
   }
@@ -44,6 +49,14 @@ struct Handle {
   bool is_borrowed = false;  // It is to another module's retention, which it must not end.
   bool follows = false;      // Its object moves with the HandleSet that holds it.
   bool may_dangle = false;   // It has tasks or captures, which a move may leave behind.
+};
+
+/// Stands for a subscription on a bus, and ends it. It is attached to a Signal.
+struct Relay : Attachment {
+  explicit Relay(const Handle& to) noexcept : target(to) {}
+  ~Relay() { target.disconnect(); }
+
+  const Handle target;
 };
 
 }  // namespace detail

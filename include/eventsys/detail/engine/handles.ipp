@@ -24,5 +24,11 @@ EVENTSYS_IMPL bool Handle::set_paused(bool paused) const noexcept {
   return true;
 }
 
+EVENTSYS_IMPL Core* Handle::bus() const noexcept {
+  EventSource* const own = source.get();
+  return as_core(own->is_bus() ? *own
+                               : *static_cast<Relay*>(remains()->box())->target.source.block());
+}
+
 }  // namespace detail
 }  // namespace ev

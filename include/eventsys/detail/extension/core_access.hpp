@@ -73,9 +73,13 @@ inline Cause take_failed_task(Core& core) noexcept {
 
 inline std::size_t nesting_limit_of(const Core& core) noexcept { return core.nesting.limit(); }
 
-inline void set_nesting_limit(Core& core, std::size_t raises) noexcept {
-  core.nesting.set_limit(raises);
+/// Until the outermost raise ends, the event's raises do nothing. See `Nesting::refuse`.
+inline void refuse_as_cycle(Core& core, Channel& channel, bool is_whole_cycle_known) noexcept {
+  core.nesting.refuse(channel, is_whole_cycle_known);
   core.update_slow_path();
+}
+inline bool is_refused(Core& core, Channel& channel) noexcept {
+  return core.nesting.refuses(channel);
 }
 
 const Array<Channel*>& channels_of(const Core& core) noexcept;

@@ -26,6 +26,8 @@ struct IsByte : Flag<std::is_same<T, char>::value || std::is_same<T, unsigned ch
 
 template <class T, class Item, std::size_t Count>
 struct DescribeArray : Verdict<flaw_of<Item>()> {
+  using Written = T;
+
   template <class Use>
   static bool pass(const void* object, Use use) {
     for (const Item& item : *static_cast<const T*>(object)) {
@@ -36,8 +38,9 @@ struct DescribeArray : Verdict<flaw_of<Item>()> {
   static bool read(const void* object, Visit visit) {
     return pass(object, ReadFields{visit, nullptr});
   }
+  template <Usage>
   static bool write(void* object, std::size_t, Visit visit) {
-    return pass(object, WriteFields{visit, nullptr});
+    return pass(object, WriteItems{visit, nullptr});
   }
   static constexpr Shape shape() {
     return shape_with_parts<DescribeArray>(FieldKind::array, Count,
@@ -62,12 +65,15 @@ using IndicesOf = typename CountTo<sizeof...(Items)>::Type;
 
 template <class T, class... Items>
 struct DescribeTuple : Verdict<flaw_of<Items...>()> {
+  using Written = T;
+
   static bool read(const void* object, Visit visit) {
     return spread_over(ReadFields{visit, nullptr}, *static_cast<const T*>(object),
                        IndicesOf<Items...>());
   }
+  template <Usage For>
   static bool write(void* object, std::size_t, Visit visit) {
-    return spread_over(WriteListedFields{visit, nullptr}, *static_cast<T*>(object),
+    return spread_over(PassListedFields<For>{visit, nullptr}, *static_cast<T*>(object),
                        IndicesOf<Items...>());
   }
   static constexpr Shape shape() {
@@ -159,35 +165,51 @@ constexpr unsigned order_flags(long) {
   return 0;
 }
 
+/// A set's items are const, and those of a vector of bools are no objects.
+template <class T>
+constexpr unsigned editing_flags() {
+  return std::is_same<decltype(*std::begin(std::declval<T&>())), typename T::value_type&>::value
+             ? unsigned{Shape::is_editable}
+             : 0U;
+}
+
 template <class T, class Items = ItemOf<typename T::value_type>>
 struct DescribeContainer : Verdict<Items::flaw()> {
+  using Written = T;
   using Item = typename Items::Type;
 
   static std::size_t count(const void* object) {
     const T& items = *static_cast<const T*>(object);
     return static_cast<std::size_t>(std::distance(std::begin(items), std::end(items)));
   }
-  static bool read(const void* object, Visit visit) {
+  template <class Use>
+  static bool pass(const void* object, Use use) {
     for (const auto& item : *static_cast<const T*>(object)) {
-      if (!Items::pass(ReadFields{visit, nullptr}, item)) return false;
+      if (!Items::pass(use, item)) return false;
     }
     return true;
   }
+  static bool read(const void* object, Visit visit) {
+    return pass(object, ReadFields{visit, nullptr});
+  }
+  template <Usage>
   static bool write(void* object, std::size_t request, Visit visit) {
+    if (request == as_it_is) return pass(object, WriteItems{visit, nullptr});
     const std::size_t wanted = request & ~unless_keys_collide;
     std::vector<Item> items;
     items.reserve(wanted);
     while (items.size() < wanted) {
       Item item = Item();
-      if (!Items::pass(WriteFields{visit, nullptr}, item)) return false;
+      if (!Items::pass(WriteItems{visit, nullptr}, item)) return false;
       items.push_back(std::move(item));
     }
     return assign(*static_cast<T*>(object), items, wanted != request, 0);
   }
   static constexpr Shape shape() {
     return shape_with_parts<DescribeContainer>(
-        Items::kind(), Footprint<T, Item>::each(), Items::template flags<T>(0) | order_flags<T>(0),
-        &count, &Items::sample, Footprint<T, Item>::overhead());
+        Items::kind(), Footprint<T, Item>::each(),
+        Items::template flags<T>(0) | order_flags<T>(0) | editing_flags<T>(), &count,
+        &Items::sample, Footprint<T, Item>::overhead());
   }
 
  private:
@@ -217,8 +239,9 @@ struct DescribeText : NoFlaw {
     static_cast<T*>(object)->assign(first, first + bytes.size);
   }
   static constexpr Shape shape() {
-    return Shape{FieldKind::text, Flags,   1,     0,         nullptr, nullptr,
-                 nullptr,         nullptr, &text, &set_text, nullptr};
+    return Shape{FieldKind::text, Flags,     1,       0,
+                 nullptr,         nullptr,   nullptr, nullptr,
+                 &text,           &set_text, nullptr, Relocation{0, 0, nullptr, nullptr}};
   }
 };
 
@@ -247,6 +270,8 @@ struct IsByte<std::byte> : std::true_type {};
 
 template <class T>
 struct Describe<std::optional<T>> : Verdict<flaw_of<T>()> {
+  using Written = std::optional<T>;
+
   static std::size_t count(const void* object) {
     return static_cast<const std::optional<T>*>(object)->has_value();
   }
@@ -254,10 +279,11 @@ struct Describe<std::optional<T>> : Verdict<flaw_of<T>()> {
     const std::optional<T>& value = *static_cast<const std::optional<T>*>(object);
     return !value.has_value() || ReadFields{visit, nullptr}(*value);
   }
+  template <Usage For>
   static bool write(void* object, std::size_t wanted, Visit visit) {
     std::optional<T>& value = *static_cast<std::optional<T>*>(object);
-    value.reset();
-    return wanted == 0 || WriteFields{visit, nullptr}(value.emplace());
+    if (wanted != as_it_is) wanted != 0 ? void(value.emplace()) : value.reset();
+    return !value.has_value() || PassFields<For>{visit, nullptr}(*value);
   }
   static constexpr Shape shape() {
     return shape_with_parts<Describe>(FieldKind::optional, 1, 0, &count, &show_defaults<T>);
@@ -271,6 +297,7 @@ struct Describe<std::optional<std::optional<T>>> : Refused<Flaw::unportable> {};
 template <class... Choices>
 struct Describe<std::variant<Choices...>> : Verdict<flaw_of<Choices...>()> {
   using Variant = std::variant<Choices...>;
+  using Written = Variant;
 
   static std::size_t count(const void* object) {
     return static_cast<const Variant*>(object)->index();
@@ -278,9 +305,10 @@ struct Describe<std::variant<Choices...>> : Verdict<flaw_of<Choices...>()> {
   static bool read(const void* object, Visit visit) {
     return std::visit(ReadFields{visit, nullptr}, *static_cast<const Variant*>(object));
   }
+  template <Usage For>
   static bool write(void* object, std::size_t choice, Visit visit) {
-    choose(*static_cast<Variant*>(object), choice, IndicesOf<Choices...>());
-    return std::visit(WriteFields{visit, nullptr}, *static_cast<const Variant*>(object));
+    if (choice != as_it_is) choose(*static_cast<Variant*>(object), choice, IndicesOf<Choices...>());
+    return std::visit(PassFields<For>{visit, nullptr}, *static_cast<const Variant*>(object));
   }
   static constexpr Shape shape() {
     return shape_with_parts<Describe>(FieldKind::variant, sizeof...(Choices), 0, &count,

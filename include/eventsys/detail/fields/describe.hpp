@@ -1,14 +1,17 @@
 // The Shapes of numbers and users' structs. fields/containers.hpp has the rest.
 //
 // Describe<T> offers `shape()`, and `flaw()` for why it has none. One with parts also has `write`,
-// which is compiled only where it is needed: a struct that is only recorded may list getters.
+// which is compiled only where it is needed: a struct that is only recorded may list getters. It
+// says so by naming its type `Written`.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <type_traits>
+#include <utility>
 
 #include "../identity/type_name.hpp"
 #include "../support/meta.hpp"
@@ -51,7 +54,7 @@ constexpr Shape number_shape(FieldKind kind, std::size_t size, unsigned flags,
                name,    nullptr,
                nullptr, nullptr,
                nullptr, nullptr,
-               nullptr};
+               nullptr, Relocation{0, 0, nullptr, nullptr}};
 }
 
 /// `Walk` has `read`, as in Shape.
@@ -65,7 +68,7 @@ constexpr Shape shape_with_parts(FieldKind kind, std::size_t size, unsigned flag
                name,        count,
                &Walk::read, nullptr,
                nullptr,     nullptr,
-               sample};
+               sample,      Relocation{0, 0, nullptr, nullptr}};
 }
 
 /// Compiles, so that the assertion in Travels is the only error.
@@ -92,18 +95,48 @@ constexpr Flaw flaw_of() {
   return first_flaw(Describe<T>::flaw()...);
 }
 
-enum class Usage { read, write };
+/// `write_item` is for what a container or an array holds.
+enum class Usage { read, write, write_item };
+
+template <class T, bool IsMoved>
+struct Relocate {
+  static constexpr Relocation get() { return Relocation{0, 0, nullptr, nullptr}; }
+};
+template <class T>
+struct Relocate<T, true> {
+  static void construct(void* where, void* from) {
+    from != nullptr ? ::new (where) T(std::move(*static_cast<T*>(from))) : ::new (where) T();
+  }
+  static void destroy(void* object) { static_cast<T*>(object)->T::~T(); }
+  static constexpr Relocation get() {
+    return Relocation{sizeof(T), alignof(T), &construct, &destroy};
+  }
+};
+
+/// A struct may claim a copy constructor that does not compile, as one with a destructor and a
+/// vector of unique_ptrs does. So outside containers, only a move that cannot throw is trusted.
+template <class T, Usage For>
+struct IsRelocated : Select<For == Usage::write_item, std::is_move_constructible<T>,
+                            std::is_nothrow_move_constructible<T>> {};
+
+struct ListedStruct : NoFlaw {};
 
 template <class Description, Usage For, class = void>
 struct ShapeFor {
   static constexpr Shape shape() { return Description::shape(); }
 };
-template <class Description>
-struct ShapeFor<Description, Usage::write, If<sizeof(&Description::write) != 0>> {
+template <class Description, Usage For>
+struct ShapeFor<Description, For,
+                If<For != Usage::read && sizeof(typename Description::Written) != 0>> {
+  using T = typename Description::Written;
+  using IsMoved =
+      Select<std::is_base_of<ListedStruct, Description>::value && !std::is_empty<T>::value,
+             IsRelocated<T, For>, std::false_type>;
+
   static constexpr Shape shape(Shape of = Description::shape()) {
-    return Shape{of.kind, of.flags, of.size,  of.overhead,
-                 of.name, of.count, of.read,  &Description::write,
-                 nullptr, nullptr,  of.sample};
+    return Shape{of.kind, of.flags, of.size,   of.overhead,
+                 of.name, of.count, of.read,   &Description::template write<For>,
+                 nullptr, nullptr,  of.sample, Relocate<T, IsMoved::value>::get()};
   }
 };
 
@@ -134,9 +167,11 @@ struct PassFields {
 };
 using ReadFields = PassFields<Usage::read>;
 using WriteFields = PassFields<Usage::write>;
+using WriteItems = PassFields<Usage::write_item>;
 
-/// WriteFields, for what a user has listed.
-struct WriteListedFields {
+/// PassFields for writing what a user has listed.
+template <Usage For>
+struct PassListedFields {
   Visit visit;
   const char* names;
 
@@ -144,9 +179,10 @@ struct WriteListedFields {
   bool operator()(T&... objects) const {
     static_assert(AllOf<!std::is_const<T>::value...>::value,
                   "eventsys: a field that is listed cannot be const");
-    return WriteFields{visit, names}(objects...);
+    return PassFields<For>{visit, names}(objects...);
   }
 };
+using WriteListedFields = PassListedFields<Usage::write>;
 
 struct FieldAccess {
   struct Own {
@@ -182,10 +218,13 @@ template <class T>
 Flag<std::is_scalar<T>::value> points(...);
 
 template <class T>
-struct DescribeListed : NoFlaw {
+struct DescribeListed : ListedStruct {
+  using Written = T;
+
   static bool read(const void* object, Visit visit) {
     return FieldsOf<T>::visit(ReadFields{visit, nullptr}, *static_cast<const T*>(object));
   }
+  template <Usage>
   static bool write(void* object, std::size_t, Visit visit) {
     return FieldsOf<T>::visit(WriteListedFields{visit, nullptr}, *static_cast<T*>(object));
   }

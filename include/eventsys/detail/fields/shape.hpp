@@ -53,6 +53,18 @@ using Visit = Callback<bool(const Parts&)>;
 /// Added to the count with which a container is written: fail, rather than take quadratic time.
 constexpr std::size_t unless_keys_collide = ~(SIZE_MAX >> 1);
 
+/// The count with which a container, optional or variant shows the parts that it has, for writing.
+constexpr std::size_t as_it_is = SIZE_MAX >> 1;
+
+/// Moves a struct whole, with the members that it does not list.
+struct Relocation {
+  std::size_t size;
+  std::size_t alignment;
+  /// Moves from `from`, or makes a default one if that is null. Null if it cannot be moved.
+  void (*construct)(void* where, void* from);
+  void (*destroy)(void* object);
+};
+
 struct Shape {
   enum Flags : std::uint8_t {
     is_signed = 1,
@@ -60,6 +72,7 @@ struct Shape {
     holds_bytes = 4,    // An array that may be given as text.
     is_dictionary = 8,  // A map whose keys are unique, and are booleans, integers or text.
     is_unordered = 16,  // A hashed container.
+    is_editable = 32,   // A container whose items, or whose map's values, may be written in place.
   };
 
   FieldKind kind;
@@ -75,7 +88,8 @@ struct Shape {
   /// Shows the parts, for reading. False if `visit` was.
   bool (*read)(const void* object, Visit visit);
   /// Shows the parts, for writing. A container, optional or variant is first made anew, with
-  /// default parts and `count` as its count. False if `visit` was. Null in a shape for reading.
+  /// default parts and `count` as its count, unless that is `as_it_is`. False if `visit` was. Null
+  /// in a shape for reading.
   bool (*write)(void* object, std::size_t count, Visit visit);
 
   Text (*text)(const void* object);
@@ -84,6 +98,8 @@ struct Shape {
   /// Shows default parts, for reading: one item of a container or optional, or all choices of a
   /// variant. Null for other kinds, whose parts any object shows.
   bool (*sample)(Visit visit);
+
+  Relocation relocation;  // Blank except in a struct's shape for writing.
 
   bool has(Flags flag) const noexcept { return (flags & flag) != 0; }
 

@@ -15,11 +15,13 @@ class ScriptCall : NonCopyable {
  public:
   enum : int { failed = -1 };
 
-  ScriptCall(lua_State* state, const char* function) noexcept;
+  ScriptCall(lua_State* state, Host& host, const char* function) noexcept;
   int on();
   int off();
   int raise();
   int post();
+  int after() { return start_timer(false); }
+  int every() { return start_timer(true); }
   int declare();
 
   /// Puts the error on the stack, after the script's file and line.
@@ -31,11 +33,22 @@ class ScriptCall : NonCopyable {
     const CatalogEntry* event;
   };
 
+  /// What a handle's `off` ends. It lies in a userdata, since Lua's numbers may be too narrow.
+  struct Target {
+    std::uint64_t handler;
+    TimerId timer;
+  };
+
   /// A Job that copies the writable fields into the raiser's table.
   static int copy_results(lua_State* state, void* context);
 
-  /// A Job that takes the Bridge.
-  static int make_handle(lua_State* state, void* number);
+  /// A Job that returns a handle, and sets the `Target*` at `target`.
+  static int make_handle(lua_State* state, void* target);
+
+  /// Null if it failed. The Target is blank, and lasts as long as the handle.
+  Target* push_handle();
+
+  int start_timer(bool repeats);
 
   int refuse() const noexcept { return fail(text_of(mistake_)); }
   int refuse(const std::string& why) const noexcept { return fail(text_of(why)); }
@@ -49,7 +62,9 @@ class ScriptCall : NonCopyable {
   bool passes(std::string mistake);
   bool takes(int most);
   bool is(int index, int type, const std::string& what);
-  bool event();
+  bool event(int index = 1);
+  bool has_timers();
+  bool seconds(bool is_period, Ticks& wait);
   bool pull(int index, const std::string& what);
 
   /// Nil counts as an empty one.

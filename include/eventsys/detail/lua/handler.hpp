@@ -5,7 +5,10 @@
 #include <memory>
 #include <string>
 
+#include "changes.hpp"
 #include "host.hpp"
+#include "nesting.hpp"
+#include "push.hpp"
 
 namespace ev {
 namespace detail {
@@ -23,7 +26,8 @@ struct Line {
 
 class Handler : NonCopyable {
  public:
-  Handler(Host& host, Shared<CatalogEntry> entry, Line place) noexcept;
+  /// The bus must be open.
+  Handler(Host& host, Shared<CatalogEntry> entry, Channel& channel, Line place);
   ~Handler();
 
   /// A Job that keeps its argument as the handler's function.
@@ -40,22 +44,38 @@ class Handler : NonCopyable {
     const Snapshot* fields;
     EventKey key;
     const void* stop;
-    bool is_writable;
     bool stops;
+    Untouched untouched;
+
+    /// Calls the function that lies under the event's table, and leaves its result.
+    EVENTSYS_INLINE void finish(lua_State* state) {
+      if (key.has_value()) push_integer(state, key.value(), key.value() > INT64_MAX);
+      lua_call(state, key.has_value() ? 2 : 1, 1);
+      stops = lua_touserdata(state, -1) == stop;
+    }
   };
 
-  /// The Job of a call. For a writable event it returns the table as it was, and as it is.
+  /// The Job of a call.
   static int run(lua_State* state, void* context);
 
-  /// Only what the script changed is written, since Lua cannot hold everything as C++ does.
-  std::string write_back(const void* payload);
+  /// The Job of a call for a writable event. It returns the origins of the inner tables, and the
+  /// event's table.
+  static int run_writable(lua_State* state, void* context);
 
-  std::string take_error() const;
-  Flow fail(const std::string& why) const;
+  /// Takes the results of `run_writable`. False after reporting a mistake.
+  bool write_back(const void* payload, const Call& call);
+
+  /// Reports the error at the top.
+  void take_error() const;
+
+  void fail(const std::string& why) const;
 
   const Shared<Host> host_;
   const Shared<CatalogEntry> entry_;
-  Core* const core_;  // It lives whenever the handler is called.
+  // These three live whenever the handler is called.
+  Core& core_;
+  Channel& channel_;
+  ScriptNesting& nesting_;
   int function_ = LUA_NOREF;
 };
 

@@ -1,12 +1,12 @@
 // The bodies for handler.hpp.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
+#include "../extension/foreign_errors.hpp"
 #include "handler.hpp"
-#include "pull.hpp"
-#include "push.hpp"
 
 namespace ev {
 namespace detail {
@@ -17,41 +17,16 @@ EVENTSYS_IMPL Line::Line(const lua_Debug& info, int line)
 
 EVENTSYS_IMPL std::string Line::text() const { return file + ":" + signed_decimal(number); }
 
-/// Lua ends a deep recursion with an error of its own, long before the bus would. A cycle that
-/// branches would then fail once for each of its paths, so the bus's limit is brought near.
-class ScriptDepth : NonCopyable {
- public:
-  EVENTSYS_INLINE explicit ScriptDepth(CatalogState& catalog) noexcept : catalog_(catalog) {
-    if (EVENTSYS_UNLIKELY(++catalog.script_depth == half)) lower_limit();
-  }
-  EVENTSYS_INLINE ~ScriptDepth() {
-    --catalog_.script_depth;
-    if (old_limit_ != 0 && catalog_.bus.is_open())
-      set_nesting_limit(*catalog_.bus.core(), old_limit_);
-  }
-
- private:
-  enum : std::size_t { half = 16 };
-
-  EVENTSYS_COLD void lower_limit() noexcept {
-    Core& core = *catalog_.bus.core();
-    if (nesting_limit_of(core) <= depth_of(core) + half) return;
-    old_limit_ = nesting_limit_of(core);
-    set_nesting_limit(core, depth_of(core) + half);
-  }
-
-  CatalogState& catalog_;
-  std::size_t old_limit_ = 0;
-};
-
 constexpr const char* handler_failure = "the Lua handler of ";
 
-EVENTSYS_IMPL Handler::Handler(Host& host, Shared<CatalogEntry> entry, Line place) noexcept
+EVENTSYS_IMPL Handler::Handler(Host& host, Shared<CatalogEntry> entry, Channel& channel, Line place)
     : line(std::move(place)),
       number(++host.last_handler),
       host_(Shared<Host>::again(&host)),
       entry_(std::move(entry)),
-      core_(host.catalog->bus.core()) {}
+      core_(*host.catalog->bus.core()),
+      channel_(channel),
+      nesting_(open_state<ScriptNesting>(core_)) {}
 
 EVENTSYS_IMPL Handler::~Handler() {
   host_->handlers.erase(number);
@@ -71,79 +46,108 @@ EVENTSYS_IMPL Flow Handler::call(const void* payload) {
   Host& host = *host_;
   if (EVENTSYS_UNLIKELY(!host.is_open || !host.catalog->serves(*entry_))) return Flow::pass;
   lua_State* const state = host.state;
-  const EventKey key = current_key(*core_);
-  const ScriptDepth depth(*host.catalog);
+  if (EVENTSYS_UNLIKELY(nesting_.depth >= ScriptNesting::watched_from) &&
+      !nesting_.admits(core_, channel_, state, line.file, line.number)) {
+    return Flow::pass;
+  }
+  const ScriptNesting::Scope nested(nesting_, channel_, depth_of(core_));
   std::unique_ptr<Snapshot> fields = std::move(host.spare_snapshot);
   if (EVENTSYS_UNLIKELY(fields == nullptr)) fields.reset(new Snapshot());
   entry_->read(payload, *fields, whole_snapshot);
-  if (EVENTSYS_UNLIKELY(fields->is_cut())) return fail(entry_->too_deep());
-  if (EVENTSYS_UNLIKELY(!make_room(state))) return fail("Lua's stack is full.");
+  if (EVENTSYS_UNLIKELY(fields->is_cut())) return fail(entry_->too_deep()), Flow::pass;
+#if LUA_VERSION_NUM >= 504
+  const bool has_room = make_room(state);
+#else
+  const bool is_in_script = is_inside_script(state);
+  const bool has_room = !is_in_script || make_room_in_script(state);
+#endif
+  if (EVENTSYS_UNLIKELY(!has_room)) return fail("Lua's stack is full."), Flow::pass;
 
-  Call call = {function_, fields.get(), key, state, entry_->is_writable(), false};
-  const bool succeeded = host.protect(state, &run, &call, 0, call.is_writable ? 2 : 0);
-  host.spare_snapshot = std::move(fields);
-  if (EVENTSYS_UNLIKELY(!succeeded)) return fail(take_error());
-  if (call.is_writable) {
-    const std::string mistake = write_back(payload);
-    if (!mistake.empty()) return fail(mistake);
+  Call call = {function_, fields.get(), current_key(core_), state, false, {false, 0}};
+  const bool is_writable = entry_->is_writable();
+  bool succeeded =
+      host.protect(state, is_writable ? &run_writable : &run, &call, 0, is_writable ? 2 : 0);
+#if LUA_VERSION_NUM == 501
+  if (EVENTSYS_UNLIKELY(is_in_script) && host.raising_at != depth_of(core_))
+    host.tidy(&warn_of_callback, nullptr);
+#endif
+  if (EVENTSYS_UNLIKELY(!succeeded)) {
+    take_error();
+  } else if (is_writable) {
+    succeeded = write_back(payload, call);
   }
-  return call.stops ? Flow::stop : Flow::pass;
+  host.spare_snapshot = std::move(fields);
+  return succeeded && call.stops ? Flow::stop : Flow::pass;
 }
 
 EVENTSYS_IMPL int Handler::run(lua_State* state, void* context) {
   Call& call = *static_cast<Call*>(context);
-  if (call.is_writable) {
-    push_table(state, *call.fields, call.fields->cells());
-    push_table(state, *call.fields, call.fields->cells());
-  }
   lua_rawgeti(state, handlers_index, call.function);
-  if (call.is_writable) {
-    lua_pushvalue(state, 2);
-  } else {
-    push_table(state, *call.fields, call.fields->cells());
-  }
-  if (call.key.has_value()) push_integer(state, call.key.value(), call.key.value() > INT64_MAX);
-  lua_call(state, call.key.has_value() ? 2 : 1, 1);
-  call.stops = lua_touserdata(state, -1) == call.stop;
-  if (!call.is_writable) return 0;
+  push_table(state, *call.fields, call.fields->cells());
+  call.finish(state);
+  return 0;
+}
+
+EVENTSYS_IMPL int Handler::run_writable(lua_State* state, void* context) {
+  Call& call = *static_cast<Call*>(context);
+  const Snapshot& fields = *call.fields;
+  const bool has_tables =
+      std::any_of(fields.cells() + 1, fields.cells() + fields.size(), &is_table);
+  has_tables ? lua_newtable(state) : lua_pushnil(state);
+  push_table(state, fields, fields.cells(), 1);
+  lua_rawgeti(state, handlers_index, call.function);
+  lua_pushvalue(state, 2);
+  call.finish(state);
   lua_pop(state, 1);
-  luaL_checkstack(state, stack_to_pull, "events");  // LuaJIT raises an error if it cannot grow.
+  call.untouched = find_untouched(state, fields, 1);
+  // LuaJIT raises an error if it cannot grow.
+  if (!call.untouched.is_all) luaL_checkstack(state, stack_to_pull, "events");
   return 2;
 }
 
-EVENTSYS_IMPL std::string Handler::write_back(const void* payload) {
+EVENTSYS_NOINLINE EVENTSYS_IMPL bool Handler::write_back(const void* payload, const Call& call) {
   lua_State* const state = host_->state;
-  const int original = lua_gettop(state) - 1;
-  Value changes;
+  if (call.untouched.is_all) return lua_pop(state, 2), true;
+  const int origins = lua_gettop(state) - 1;
+  Rewrite rewrite(*call.fields);
+  Value changed;
+  std::string mistake;
   {
-    const StackScope scope(state, original - 1);
-    if (lua_checkstack(state, stack_to_pull) == 0) return "Lua's stack is full.";
-    if (is_unchanged(state, original, original + 1)) return "";
-    Pull pull(state, entry_->name);
-    if (!pull.changes(original, original + 1, changes)) return pull.error();
+    const StackScope scope(state, origins - 1);
+    Changes changes(state, entry_->name, origins, rewrite);
+    if (lua_checkstack(state, stack_to_pull) == 0) {
+      mistake = "Lua's stack is full.";
+    } else if (!changes.read(origins + 1, call.untouched.fields, changed)) {
+      mistake = changes.error();
+    }
   }
-  return entry_->is_exposed() ? entry_->write(payload, changes) : "";
+  if (mistake.empty() && entry_->is_exposed()) mistake = entry_->write(payload, changed, rewrite);
+  if (!mistake.empty()) fail(mistake);
+  return mistake.empty();
 }
 
-EVENTSYS_IMPL std::string Handler::take_error() const {
-  const StackScope scope(host_->state, lua_gettop(host_->state) - 1);
-  const Job to_text = [](lua_State* state, void*) {
-    if (luaL_callmeta(state, 1, "__tostring") == 0) lua_tostring(state, 1);  // Converts a number.
-    return 1;
-  };
-  if (lua_type(host_->state, -1) != LUA_TSTRING)
-    host_->protect(host_->state, to_text, nullptr, 1, 1);
-  return error_at_top(host_->state);
+EVENTSYS_COLD EVENTSYS_IMPL void Handler::take_error() const {
+  std::string why;
+  {
+    const StackScope scope(host_->state, lua_gettop(host_->state) - 1);
+    const Job to_text = [](lua_State* state, void*) {
+      if (luaL_callmeta(state, 1, "__tostring") == 0) lua_tostring(state, 1);  // Converts a number.
+      return 1;
+    };
+    if (lua_type(host_->state, -1) != LUA_TSTRING)
+      host_->protect(host_->state, to_text, nullptr, 1, 1);
+    why = error_at_top(host_->state);
+  }
+  fail(why);
 }
 
-EVENTSYS_COLD EVENTSYS_IMPL Flow Handler::fail(const std::string& why) const {
-  if (!host_->catalog->bus.is_open()) return Flow::pass;  // Its error handler went with it.
+EVENTSYS_COLD EVENTSYS_IMPL void Handler::fail(const std::string& why) const {
+  if (!host_->catalog->bus.is_open()) return;  // Its error handler went with it.
   // The failure of a handler further in says where it happened already.
   const std::size_t inner = why.find(handler_failure);
-  host_->catalog->bus.report(inner != std::string::npos ? why.substr(inner)
-                                                        : handler_failure + entry_->name + " at " +
-                                                              line.text() + " failed: " + why);
-  return Flow::pass;
+  report_foreign(core_, inner != std::string::npos ? why.substr(inner)
+                                                   : handler_failure + entry_->name + " at " +
+                                                         line.text() + " failed: " + why);
 }
 
 }  // namespace lua

@@ -7,51 +7,32 @@
 #include <string>
 
 #include "../catalog/state.hpp"
-#include "api.hpp"
+#include "bridge.hpp"
+#include "clock.hpp"
+#include "ffi.hpp"
 
 namespace ev {
 namespace detail {
 namespace lua {
 
-class Host;
-
-/// Runs under `lua_pcall`, and returns how many results it has. It must not throw, and must have no
-/// object with a destructor. It finds the table of the handlers' functions at `handlers_index`.
-using Job = int (*)(lua_State* state, void* context);
-constexpr int handlers_index = lua_upvalueindex(2);
-
-/// A userdata that each of the host's Lua functions has as its first upvalue.
-struct Bridge {
-  Host* host;  // Null once that is gone.
-  Job job;
-  void* context;
-};
-
-Bridge& bridge_of_running_function(lua_State* state);
-
-inline int run_job(lua_State* state) {
-  const Bridge& bridge = bridge_of_running_function(state);
-  return bridge.job(state, bridge.context);
-}
+#if LUA_VERSION_NUM == 501
+/// `make_room` for a state on which a script is running.
+bool make_room_in_script(lua_State* state) noexcept;
+#endif
 
 /// Makes room for two values. False if the stack is full.
 EVENTSYS_INLINE bool make_room(lua_State* state) noexcept {
 #if LUA_VERSION_NUM >= 504
   return lua_checkstack(state, 2) != 0;
 #else
-  // LuaJIT's lua_checkstack raises an error where it should fail. A stack grows as values are
-  // pushed, so it can only be full while a script runs on it.
-  lua_Debug running;
-  if (lua_getstack(state, 0, &running) == 0) return true;
-  if (lua_cpcall(state, [](lua_State*) { return 0; }, nullptr) == 0) return true;
-  lua_pop(state, 1);
-  return false;
+  // A stack grows as values are pushed, so it can only be full while a script runs on it.
+  return !is_inside_script(state) || make_room_in_script(state);
 #endif
 }
 
 class Host : NonCopyable {
  public:
-  Host(Shared<CatalogState> events, lua_State* lua) noexcept;
+  Host(Shared<CatalogState> events, lua_State* lua, std::unique_ptr<Clock> timers) noexcept;
   ~Host();
 
   /// Runs a job with the top `arguments` of `thread`, which has room for two more. If it fails, its
@@ -74,21 +55,20 @@ class Host : NonCopyable {
   /// For a job whose failure leaves no more than garbage.
   void tidy(Job job, void* context) const noexcept;
 
-  /// Ends its subscriptions and declarations.
-  void close() noexcept {
-    is_open = false;
-    owned.disconnect_all();
-  }
+  /// Ends its subscriptions, declarations and timers.
+  void close() noexcept;
 
   const Shared<CatalogState> catalog;
   lua_State* const state;
-  Bridge* bridge = nullptr;  // Null before it is set up, and once Lua is closed.
-  int runner = LUA_NOREF;    // `run_job`, in the registry.
+  const std::unique_ptr<Clock> clock;  // Null if it was given no Timers.
+  Bridge* bridge = nullptr;            // Null before it is set up, and once Lua is closed.
+  int runner = LUA_NOREF;              // `run_job`, in the registry.
   bool is_open = true;
   Listener owned;
   OwningTable<Connection> handlers;      // By number.
   OwningTable<Connection> declarations;  // By the event's id.
   std::uint64_t last_handler = 0;
+  std::size_t raising_at = 0;  // How many raises were under way in its innermost `events.raise`.
   std::unique_ptr<Snapshot> spare_snapshot;
   std::size_t holders = 1;
 };

@@ -4,26 +4,35 @@
 #include <utility>
 
 #include "host.hpp"
+#include "roster.hpp"
 
 namespace ev {
 namespace detail {
 namespace lua {
 
-EVENTSYS_IMPL Bridge& bridge_of_running_function(lua_State* state) {
-  return *static_cast<Bridge*>(lua_touserdata(state, lua_upvalueindex(1)));
+#if LUA_VERSION_NUM == 501
+EVENTSYS_IMPL bool make_room_in_script(lua_State* state) noexcept {
+  stop_recording(state);
+  // LuaJIT's lua_checkstack raises an error where it should fail.
+  if (lua_cpcall(state, [](lua_State*) { return 0; }, nullptr) == 0) return true;
+  lua_pop(state, 1);
+  return false;
 }
+#endif
 
-EVENTSYS_IMPL Host::Host(Shared<CatalogState> events, lua_State* lua) noexcept
-    : catalog(std::move(events)), state(lua) {}
+EVENTSYS_IMPL Host::Host(Shared<CatalogState> events, lua_State* lua,
+                         std::unique_ptr<Clock> timers) noexcept
+    : catalog(std::move(events)), state(lua), clock(std::move(timers)) {}
 
 EVENTSYS_IMPL Host::~Host() {
   if (bridge == nullptr) return;
   bridge->host = nullptr;
+  bridge->is_open = false;
   tidy(
       [](lua_State* lua, void* self) {
         // The finalizer's code may be in a plugin that is about to be unloaded.
         lua_pushnil(lua);
-        lua_setmetatable(lua, lua_upvalueindex(1));
+        lua_setmetatable(lua, bridge_index);
         return luaL_unref(lua, LUA_REGISTRYINDEX, static_cast<Host*>(self)->runner), 0;
       },
       this);
@@ -32,6 +41,13 @@ EVENTSYS_IMPL Host::~Host() {
 EVENTSYS_IMPL void Host::tidy(Job job, void* context) const noexcept {
   if (bridge == nullptr || !make_room(state)) return;
   if (!protect(state, job, context, 0, 0)) lua_pop(state, 1);
+}
+
+EVENTSYS_IMPL void Host::close() noexcept {
+  is_open = false;
+  if (bridge != nullptr) bridge->is_open = false;
+  tidy(&leave_roster, bridge);
+  owned.disconnect_all();
 }
 
 EVENTSYS_IMPL std::string error_at_top(lua_State* state) {

@@ -2,14 +2,16 @@
 #pragma once
 
 #include <string>
+#include <utility>
 
 #include "../../lua.hpp"
 #include "setup.hpp"
 
 namespace ev {
 
-EVENTSYS_IMPL LuaHost::LuaHost(Catalog& catalog, lua_State* state)
-    : host_(new detail::lua::Host(detail::Access::state(catalog), state)) {
+EVENTSYS_IMPL LuaHost::LuaHost(Catalog& catalog, lua_State* state,
+                               std::unique_ptr<detail::lua::Clock> clock)
+    : host_(new detail::lua::Host(detail::Access::state(catalog), state, std::move(clock))) {
   const std::string failure = detail::lua::set_up(*host_);
   if (failure.empty()) return;
   host_->close();

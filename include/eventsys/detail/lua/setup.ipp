@@ -4,6 +4,7 @@
 #include <new>
 
 #include "calls.hpp"
+#include "roster.hpp"
 #include "setup.hpp"
 
 namespace ev {
@@ -15,6 +16,7 @@ inline int end_with_lua(lua_State* state) {
   Bridge& bridge = *static_cast<Bridge*>(lua_touserdata(state, 1));
   if (Host* const host = bridge.host) {
     bridge.host = nullptr;
+    bridge.is_open = false;
     host->bridge = nullptr;
     host->close();
   }
@@ -33,21 +35,19 @@ inline int install(lua_State* state) {
   lua_pushvalue(state, 2);
   lua_newtable(state);
   lua_pushcclosure(state, &run_job, 2);
+  lua_pushvalue(state, 3);
   host.runner = luaL_ref(state, LUA_REGISTRYINDEX);
   host.bridge = bridge;
   bridge->host = &host;
+  bridge->is_open = true;
 
-#if LUA_VERSION_NUM >= 504
-  lua_pushglobaltable(state);
-#else
-  lua_pushvalue(state, LUA_GLOBALSINDEX);
-#endif
-  lua_pushstring(state, "events");
   lua_newtable(state);
   const luaL_Reg functions[] = {
       {"on", [](lua_State* own) { return enter(own, "events.on", &ScriptCall::on); }},
       {"raise", [](lua_State* own) { return enter(own, "events.raise", &ScriptCall::raise); }},
       {"post", [](lua_State* own) { return enter(own, "events.post", &ScriptCall::post); }},
+      {"after", [](lua_State* own) { return enter(own, "events.after", &ScriptCall::after); }},
+      {"every", [](lua_State* own) { return enter(own, "events.every", &ScriptCall::every); }},
       {"declare",
        [](lua_State* own) { return enter(own, "events.declare", &ScriptCall::declare); }},
       {nullptr, nullptr}};
@@ -56,7 +56,7 @@ inline int install(lua_State* state) {
   // All hosts of one state use one value, so that any of them knows it.
   lua_pushlightuserdata(state, host.state);
   lua_setfield(state, -2, "stop");
-  lua_rawset(state, -3);  // Raw, for games that forbid new globals.
+  bridge->has_elders = join_roster(state, 2, 3, 4);
   return 0;
 }
 

@@ -50,6 +50,14 @@ class Nesting : NonCopyable {
   /// Takes note of the call at the limit. Returns whether that is news, which needs an error.
   bool overflow(const Stretch& trail) noexcept;
 
+  /// Refuses an event of a cycle that was found by other means. If the cycle may have events that
+  /// are not known, each refusal counts against the raises that led to it.
+  void refuse(Channel& channel, bool is_whole_cycle_known) noexcept {
+    CycleMarks& marks = marks_of(channel);
+    refusing_ = true;
+    is_whole_cycle_known ? void(marks.is_in_cycle = true) : void(marks.overflows = most_overflows);
+  }
+
   /// Spans a raise, and counts it against its event if it led to the limit.
   class Watch : NonCopyable {
    public:
