@@ -46,6 +46,7 @@ class Catalog {
   /// Makes `E` known under its wire name, whether or not the result is kept. fields.hpp says what
   /// `E` needs. Disconnecting the result undoes this call, and so does `detach_module`. `E` may be
   /// exposed several times; when the last is undone, the subscriptions made by its name end.
+  /// Repeated calls take memory only while their results are kept.
   template <class E>
   EVENTSYS_PER_MODULE Connection expose() {
     using Event = detail::Bare<E>;

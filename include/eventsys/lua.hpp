@@ -43,9 +43,9 @@ class LuaHost {
 
   /// Also lets scripts call `events.after` and `events.every`. `timers` must be of the catalog's
   /// bus.
+  template <class Clock = detail::lua::ScheduleClock<detail::Schedule>>
   LuaHost(Catalog& catalog, lua_State* state, Timers& timers)
-      : LuaHost(catalog, state,
-                ClockPointer(new detail::lua::ScheduleClock(detail::Access::schedule(timers)))) {}
+      : LuaHost(catalog, state, ClockPointer(new Clock(detail::Access::schedule(timers)))) {}
 
   LuaHost(const LuaHost&) = delete;
   LuaHost& operator=(const LuaHost&) = delete;

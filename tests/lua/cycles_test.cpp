@@ -94,6 +94,21 @@ TEST_F(ScriptCycle, EndsThoughItRunsThroughSeveralCatalogs) {
   EXPECT_TRUE(errors.one_with("Step7 -> Step0"));
 }
 
+TEST_F(ScriptCycle, EndsThoughItOnlyCatchesUp) {
+  const ev::Connection retention = bus.retain<Damage>();
+  bus.raise(Damage());
+  RUN_LUA(R"(
+    function again()
+      calls = calls + 1
+      for i = 1, calls < 9999 and 2 or 0 do events.on('Damage', again, {catch_up = true, once = true}) end
+    end
+    again())");
+  EXPECT_EQ(lua.run("return calls < 200"), "true");
+  bus.subscribe<Damage>(note('d'));
+  bus.raise(Damage());
+  EXPECT_EQ(log, "d");
+}
+
 TEST_F(ScriptCycle, EndsNeitherTheFrameNorOtherEventsByDefault) {
   bus.set_error_handler(nullptr);
   make_ring(2, "plain");

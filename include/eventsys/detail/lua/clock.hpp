@@ -25,10 +25,11 @@ class Clock : NonCopyable {
   virtual void cancel(TimerId timer) noexcept = 0;
 };
 
-/// All of it is inline, so that its code is only where a host is given Timers.
+/// A template, so that it is compiled only where a host is given Timers.
+template <class AnySchedule>
 class ScheduleClock final : public Clock {
  public:
-  explicit ScheduleClock(const Shared<Schedule>& schedule) noexcept : schedule_(schedule) {}
+  explicit ScheduleClock(const Shared<AnySchedule>& schedule) noexcept : schedule_(schedule) {}
 
   Core* bus() const noexcept override { return schedule_->core(); }
 
@@ -51,7 +52,7 @@ class ScheduleClock final : public Clock {
     return timer.serial != 0 ? schedule_->find(timer) : nullptr;
   }
 
-  const Shared<Schedule> schedule_;
+  const Shared<AnySchedule> schedule_;
 };
 
 }  // namespace lua

@@ -40,7 +40,7 @@ class Handler : NonCopyable {
 
  private:
   struct Call {
-    int function;
+    Handler* handler;
     const Snapshot* fields;
     EventKey key;
     const void* stop;
@@ -54,6 +54,13 @@ class Handler : NonCopyable {
       stops = lua_touserdata(state, -1) == stop;
     }
   };
+
+  /// Pushes the function, and then the event's table. It runs only in a Job, and may leave more
+  /// under them.
+  void push_function_and_event(lua_State* state, const Snapshot& fields, int origins);
+
+  /// Has Lua keep the names of a struct's fields, so that it need not look them up for each call.
+  void keep_names(lua_State* state, const Snapshot& fields);
 
   /// The Job of a call.
   static int run(lua_State* state, void* context);
@@ -77,6 +84,8 @@ class Handler : NonCopyable {
   Channel& channel_;
   ScriptNesting& nesting_;
   int function_ = LUA_NOREF;
+  int names_ = LUA_NOREF;                    // A list.
+  const std::string* first_name_ = nullptr;  // Tells which names those are.
 };
 
 /// A Handler stays where it is, since the bus points at its file's name.

@@ -32,6 +32,7 @@ EVENTSYS_IMPL Handler::~Handler() {
   host_->handlers.erase(number);
   host_->tidy(
       [](lua_State* state, void* self) {
+        luaL_unref(state, handlers_index, static_cast<Handler*>(self)->names_);
         return luaL_unref(state, handlers_index, static_cast<Handler*>(self)->function_), 0;
       },
       this);
@@ -63,7 +64,7 @@ EVENTSYS_IMPL Flow Handler::call(const void* payload) {
 #endif
   if (EVENTSYS_UNLIKELY(!has_room)) return fail("Lua's stack is full."), Flow::pass;
 
-  Call call = {function_, fields.get(), current_key(core_), state, false, {false, 0}};
+  Call call = {this, fields.get(), current_key(core_), state, false, {false, 0}};
   const bool is_writable = entry_->is_writable();
   bool succeeded =
       host.protect(state, is_writable ? &run_writable : &run, &call, 0, is_writable ? 2 : 0);
@@ -80,10 +81,43 @@ EVENTSYS_IMPL Flow Handler::call(const void* payload) {
   return succeeded && call.stops ? Flow::stop : Flow::pass;
 }
 
+EVENTSYS_COLD EVENTSYS_IMPL void Handler::keep_names(lua_State* state, const Snapshot& fields) {
+  const Cell* const head = fields.cells();
+  lua_createtable(state, static_cast<int>(head->size), 0);
+  const Cell* next = head + 1;
+  for (int at = 1; at <= static_cast<int>(head->size); ++at, next = end_of(next)) {
+    lua_pushlstring(state, next->name->data(), next->name->size());
+    lua_rawseti(state, -2, at);
+  }
+  const int names = luaL_ref(state, handlers_index);
+  luaL_unref(state, handlers_index, names_);
+  names_ = names;
+  first_name_ = head[1].name;
+}
+
+EVENTSYS_IMPL void Handler::push_function_and_event(lua_State* state, const Snapshot& fields,
+                                                    int origins) {
+  const Cell* const head = fields.cells();
+  const int size = static_cast<int>(head->size);
+  const Cell* next = head + 1;
+  if (size == 0 || next->name == nullptr) {
+    lua_rawgeti(state, handlers_index, function_);
+    return void(push_table(state, fields, head, origins));
+  }
+  if (EVENTSYS_UNLIKELY(next->name != first_name_)) keep_names(state, fields);
+  lua_rawgeti(state, handlers_index, names_);
+  lua_rawgeti(state, handlers_index, function_);
+  lua_createtable(state, 0, size);
+  for (int at = 1; at <= size; ++at) {
+    lua_rawgeti(state, -3, at);
+    next = push(state, fields, next, origins);
+    lua_rawset(state, -3);
+  }
+}
+
 EVENTSYS_IMPL int Handler::run(lua_State* state, void* context) {
   Call& call = *static_cast<Call*>(context);
-  lua_rawgeti(state, handlers_index, call.function);
-  push_table(state, *call.fields, call.fields->cells());
+  call.handler->push_function_and_event(state, *call.fields, 0);
   call.finish(state);
   return 0;
 }
@@ -94,11 +128,11 @@ EVENTSYS_IMPL int Handler::run_writable(lua_State* state, void* context) {
   const bool has_tables =
       std::any_of(fields.cells() + 1, fields.cells() + fields.size(), &is_table);
   has_tables ? lua_newtable(state) : lua_pushnil(state);
-  push_table(state, fields, fields.cells(), 1);
-  lua_rawgeti(state, handlers_index, call.function);
-  lua_pushvalue(state, 2);
+  call.handler->push_function_and_event(state, fields, 1);
+  lua_pushvalue(state, -1);
+  lua_insert(state, 2);
   call.finish(state);
-  lua_pop(state, 1);
+  lua_settop(state, 2);
   call.untouched = find_untouched(state, fields, 1);
   // LuaJIT raises an error if it cannot grow.
   if (!call.untouched.is_all) luaL_checkstack(state, stack_to_pull, "events");
