@@ -1,5 +1,5 @@
 // Cycles that run through scripts' handlers.
-#include <stdexcept>
+#include <sstream>
 
 #include "scripted.hpp"
 
@@ -32,7 +32,9 @@ struct ScriptCycle : Scripted {
     for (int at = 0; at < length; ++at) {
       const std::string next = step((at + 1) % length);
       if (at >= in_cpp) {
-        RUN_LUA("link('" + step(at) + "', '" + next + "', " + branch + ")");
+        std::ostringstream code;
+        code << "link('" << step(at) << "', '" << next << "', " << branch << ")";
+        RUN_LUA(code.str());
         continue;
       }
       catalog.subscribe(step(at), [this, next] {

@@ -192,18 +192,26 @@ TEST_F(Editing, EditsWhatCannotBeMovedOnlyInPlace) {
   EXPECT_EQ(shown(chest.items), "1:11 3:13");
 }
 
+std::vector<std::uint64_t> bits_of(const double* first, std::size_t count) {
+  std::vector<std::uint64_t> bits(count);
+  std::memcpy(bits.data(), first, count * sizeof(double));
+  return bits;
+}
+
 TEST_F(Editing, KeepsNumbersThatLuaCannotHold) {
   loot.odds = {1, 0.1, 1e300, -0.0, std::nan("7")};
   loot.found = {true, false};
   const std::vector<double> before = loot.odds;
   edit("e.odds[1] = 2 e.found[2] = true");
-  EXPECT_EQ(std::memcmp(&loot.odds[1], &before[1], 4 * sizeof(double)), 0);
+  EXPECT_EQ(bits_of(&loot.odds[1], 4), bits_of(&before[1], 4));
   EXPECT_EQ(loot.found, (std::vector<bool>{true, true}));
   edit("table.remove(e.odds, 1)");
-  EXPECT_EQ(std::memcmp(loot.odds.data(), &before[1], 3 * sizeof(double)), 0);
+  EXPECT_EQ(bits_of(loot.odds.data(), 3), bits_of(&before[1], 3));
 }
 
 #if EVENTSYS_STANDARD >= 201703L
+std::string shown(const std::optional<Item>& item) { return item ? shown(*item) : "none"; }
+
 struct Gear {
   std::optional<Item> worn;
   std::vector<std::variant<int, Item>> pockets;
@@ -225,11 +233,11 @@ TEST_F(Editing, KeepsWhatOptionalsAndVariantsHoldOrLack) {
   edit("Gear", gear, R"(
     e.worn.count, e.pockets[2][2].count, e.runes[1] = 4, 5, 6
     e.lent['18446744073709551615'].count = 7)");
-  EXPECT_EQ(shown(*gear.worn) + " " + shown(std::get<1>(gear.pockets[1])), "4:11 5:12");
+  EXPECT_EQ(shown(gear.worn) + " " + shown(std::get<1>(gear.pockets[1])), "4:11 5:12");
   EXPECT_EQ(gear.runes.size(), 3U);
   edit("Gear", gear, "table.remove(e.pockets, 1) e.lent[8], e.worn = e.worn, nil");
   EXPECT_EQ(shown(std::get<1>(gear.pockets[0])), "5:12");
-  EXPECT_EQ(shown(*gear.lent.at(8)) + " " + shown(*gear.lent.at(UINT64_MAX)), "4:11 7:13");
+  EXPECT_EQ(shown(gear.lent.at(8)) + " " + shown(gear.lent.at(UINT64_MAX)), "4:11 7:13");
   EXPECT_FALSE(gear.worn || gear.lent.at(7));
 }
 #endif

@@ -171,7 +171,7 @@ EVENTSYS_IMPL Connection CatalogState::add_source(const Shared<CatalogEntry>& en
   if (channel == nullptr) return Connection();
   const bool repeats = merge_abandoned(*entry, description.module);
   EntrySource* source = nullptr;
-  const Connection undo =
+  Connection undo =
       attach_new<Exposure>(*bus.core(), *this, entry, std::move(description), *channel, source);
   exposures_.own(undo);
   source->undo = undo;
