@@ -99,6 +99,19 @@ TEST_F(Sharing, ARequiredModuleActsForTheModThatCallsIt) {
   EXPECT_EQ(unload(mod), 2U);
 }
 
+TEST_F(Sharing, AnOlderModMayRequireAModuleLater) {
+  Mod first = load(R"lua(
+    function step()
+      package.preload.late = (loadstring or load)(
+        "events.on('Tree', print) return function() events.on('Chat', print) end", '@late.lua')
+      require('late')()
+    end)lua",
+                   "@a.lua");
+  const Mod later = load("", "@b.lua");
+  call("step");
+  EXPECT_EQ(unload(first), 2U);
+}
+
 TEST_F(Sharing, TheOldModGoesOnWhenAReloadFails) {
   const std::string code = R"(
     events.declare('mod.Storm', {'wind'})

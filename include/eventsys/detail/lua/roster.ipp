@@ -16,7 +16,7 @@ namespace lua {
 class Roster {
  public:
   explicit Roster(lua_State* state) : state_(state) {
-    luaL_checkstack(state, 20, "events");
+    luaL_checkstack(state, 24, "events");
     push_globals(state);
     globals_ = lua_gettop(state);
     lua_getfield(state, LUA_REGISTRYINDEX, "eventsys.mods");
@@ -32,6 +32,7 @@ class Roster {
     runners_ = push_part("runners");
     chunks_ = push_part("chunks");
     names_ = push_part("names");
+    asked_ = push_part("asked");
     while (lua_rawgeti(state, mods_, count_ + 1), !lua_isnil(state, -1))
       lua_pop(state, 1), ++count_;
     lua_pop(state, 1);
@@ -43,6 +44,7 @@ class Roster {
       lua_rawgeti(state_, mods_, count_);
       bind_loose_code(lua_gettop(state_), false);
       note_owners_of_globals();
+      renew_part("asked", asked_);
     }
     lua_createtable(state_, 0, 1);
     const int mod = lua_gettop(state_);
@@ -105,6 +107,7 @@ class Roster {
       lua_rawget(state_, runners_);
       if (!lua_isnil(state_, -1)) return bridge_of(function + 1);  // A handler began here.
       if (!is_lua_function(state_, function)) continue;
+      note_if_required(frame, level);
       get(shared_, frame.source);
       if (!lua_isnil(state_, -1)) {
         if (!is_through_shared_code && has_own_events(function)) return nullptr;
@@ -250,6 +253,30 @@ class Roster {
     return is_known || needs_loader;
   }
 
+  /// Notes a module that was loaded since the newest host joined, or is being loaded.
+  void note_if_required(const lua_Debug& frame, int level) const {
+    if (frame.source[0] != '@') return;
+    const int top = lua_gettop(state_);
+    lua_rawgeti(state_, mods_, count_);
+    get(asked_, frame.source);
+    if (lua_isnil(state_, -1) && !is_shared(frame.source, top + 1)) {
+      if (std::strcmp(frame.what, "main") == 0 && is_require(level + 1))
+        set(shared_, frame.source, top + 1);
+      lua_pushboolean(state_, 1);
+      set(asked_, frame.source, lua_gettop(state_));
+    }
+    lua_settop(state_, top);
+  }
+
+  bool is_require(int level) const {
+    lua_Debug frame;
+    if (lua_getstack(state_, level, &frame) == 0) return false;
+    lua_getinfo(state_, "f", &frame);
+    get(globals_, "require");
+    const bool is_same = lua_rawequal(state_, -1, -2) != 0;
+    return lua_pop(state_, 2), is_same;
+  }
+
   /// Binds each function that looks at the global `events`. If its host `has_ended`, a function
   /// goes to a mod that has a chunk of the same name, if there is one.
   void bind_loose_code(int mod, bool has_ended) const {
@@ -328,6 +355,7 @@ class Roster {
   int runners_;  // From each host's `run_job` to its mod.
   int chunks_;   // From a chunk's name to its mod, as of when the newest joined.
   int names_;    // From a global's name to the mod whose functions it held then.
+  int asked_;    // The names of the chunks that `note_if_required` has looked for.
 };
 
 EVENTSYS_IMPL bool join_roster(lua_State* state, int bridge, int runner, int events) {
