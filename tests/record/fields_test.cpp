@@ -53,6 +53,19 @@ struct Shuffled {
   bool operator==(const Shuffled&) const = default;
 };
 
+struct Indexed {
+  int all[4], a;
+  EVENTSYS_FIELDS(all[1 << 1], a);
+};
+struct Swapped {
+  int all[4], a;
+  EVENTSYS_FIELDS(a, all[1 << 1]);
+};
+struct Unrelated {
+  int speed;
+  EVENTSYS_FIELDS(speed);
+};
+
 struct Loot {
   std::vector<std::pair<int, std::unordered_set<int>>> drops;
   EVENTSYS_FIELDS(drops);
@@ -68,6 +81,8 @@ DECLARE_EVENT_TRAIT(Pack, int, std::map<int, std::optional<Shuffled>>);
 
 }  // namespace changed_fields
 
+EVENTSYS_WIRE_NAME(changed_fields::Swapped, "Indexed");
+EVENTSYS_WIRE_NAME(changed_fields::Unrelated, "Hit");
 EVENTSYS_WIRE_NAME(changed_fields::Old, "Hit");
 EVENTSYS_WIRE_NAME(changed_fields::Longer, "Hit");
 EVENTSYS_WIRE_NAME(changed_fields::Shuffled, "Hit");
@@ -99,6 +114,20 @@ TEST(RecordedFields, SurviveAddedRemovedAndReorderedOnesAtAnyDepth) {
   EXPECT_TRUE(replayed_as<Shuffled>(old) == std::vector{shuffled});
   EXPECT_TRUE(replayed_as<Bag<Shuffled>>(Bag<Old>::of(old)) ==
               std::vector{Bag<Shuffled>::of(shuffled)});
+}
+
+TEST(RecordedFields, MayBeAnyExpression) {
+  EXPECT_EQ(replayed_as<Swapped>(Indexed{{0, 0, 2, 0}, 5}).at(0).a, 5);
+}
+
+TEST(RecordedFields, OfWhichNoneIsLeftAreAnError) {
+  Recording take;
+  take.recorder.track<Old>();
+  take.bus.raise(old);
+  Playback playback(take.finish());
+  playback.replayer->track<Unrelated>();
+  playback.play();
+  EXPECT_TRUE(playback.errors.one_with("has none of the fields that are expected, such as speed"));
 }
 
 TEST(RecordedFields, AreNamedOnce) {

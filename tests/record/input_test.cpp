@@ -48,6 +48,19 @@ TEST(Input, OfOlderVersionsArrivesOnceToo) {
   EXPECT_EQ(playback.log, "1 ||2 3 4 |");
 }
 
+TEST(Input, OfOlderVersionsLeavesAFailedCallsCallbackToItsTrackedHandler) {
+  Playback playback(golden("recording-v2.rec"));
+  Hub hub;
+  ev::Link link(*playback.bus, hub);
+  playback.bus->subscribe<Ping>(
+      [&] {
+        link.call(Pong{}).then([&](const ev::Reply<Pong>&) { playback.bus->raise(Ping{8}); });
+        link.poll();
+      },
+      ev::once);
+  EXPECT_TRUE(holds(playback.play(), "1 8 |"));
+}
+
 TEST(Input, OfStartUpCodeKeepsItsPlace) {
   const auto start_up = [](ev::Bus& bus, std::string& log) {
     bus.raise(Ping{1});
@@ -109,6 +122,68 @@ TEST(Input, ThatTheLoopRaisesAgainGivesItTheRecordedResults) {
   EXPECT_FALSE(playback.bus->raise(Ping{1}));
   EXPECT_TRUE(playback.bus->raise(Ping{2}));
   EXPECT_EQ(calls, 2);
+}
+
+TEST(Input, ThatIsRaisedTwiceAlikeKeepsEachResult) {
+  const auto stop_the_second = [](ev::Bus& bus) {
+    bus.subscribe<Ping>(
+        [calls = 0]() mutable { return ++calls == 2 ? ev::Flow::stop : ev::Flow::pass; });
+  };
+  Recording take;
+  stop_the_second(take.bus);
+  for (int times = 0; times < 3; ++times) take.bus.raise(Ping{1});
+  Playback playback(take.finish());
+  stop_the_second(*playback.bus);
+  playback.replayer->play_frame();
+  for (const bool stopped : {false, true, false}) EXPECT_EQ(playback.bus->raise(Ping{1}), stopped);
+}
+
+TEST(Input, KeepsItsFrameAfterADrainInStartUpCode) {
+  Recording take;
+  take.bus.raise(Ping{0});
+  take.bus.drain();
+  take.bus.post(Ping{1});
+  take.bus.drain();
+  take.recorder.next_frame();
+  Playback playback(take.finish());
+  playback.bus->drain();
+  EXPECT_EQ(playback.play(), "0 1 |");
+}
+
+TEST(Input, ThatATimerOrAMailboxBroughtIsPlayedInsideItsCall) {
+  const auto run = [](ev::Bus& bus, bool is_live, auto begin_frame) {
+    ev::Timers timers(bus);
+    ev::Mailbox mailbox(bus);
+    std::size_t nested = 0;
+    bus.subscribe<Ping>([&](const Ping& ping) {
+      ping.value == 1 ? void(timers.after(0s, Unheard{})) : void(mailbox.post(Unheard{}));
+      nested += ping.value == 1 ? timers.advance(1s) : mailbox.drain();
+    });
+    begin_frame();
+    if (is_live) timers.after(1s, Ping{1}), mailbox.post(Ping{2});
+    return timers.advance(1s) + mailbox.drain() + 10 * nested;
+  };
+  Recording take;
+  EXPECT_EQ(run(take.bus, true, [] {}), 2U);
+  Playback playback(take.finish());
+  EXPECT_EQ(run(*playback.bus, false, [&] { playback.replayer->play_frame(); }), 2U);
+}
+
+TEST(Input, IsEachRecordersOwnMatter) {
+  Recording take;
+  std::ostringstream out;
+  ev::Recorder only_pongs(take.bus, out);
+  only_pongs.track<Pong>();
+  ev::Mailbox mailbox(take.bus);
+  take.bus.subscribe<Ping>([&] {
+    take.bus.raise(Pong{1});
+    mailbox.post(Pong{2});
+  });
+  take.bus.raise(Ping{0});
+  mailbox.drain();
+  only_pongs.close();
+  EXPECT_EQ(printed(take.finish()), "frame 0\n  raise Ping [0]\n");
+  EXPECT_TRUE(holds(printed(out.str()), "raise Pong [2]"));
 }
 
 TEST(Input, CountsOnceInWhatALoopsCallsReturn) {
@@ -268,6 +343,26 @@ TEST(Input, GivesAServerItsPeersAlsoThoseFromBeforeTheRecording) {
   EXPECT_EQ(replayed_peers, live_peers);
   EXPECT_EQ(link.peers(), Peers());
   EXPECT_TRUE(hub.disconnected.empty());
+}
+
+TEST(Input, GivesTheNextServerOnlyItsOwnPeers) {
+  const auto run = [](ev::Bus& bus, bool is_live, auto begin_frame, auto end_frame) {
+    std::vector<std::vector<ev::PeerId>> seen;
+    for (const ev::PeerId peer : {ev::PeerId{1}, ev::PeerId{2}}) {
+      Hub hub;
+      ev::Link link(bus, hub);
+      begin_frame();
+      if (is_live) hub.inbox()->join(peer, "");
+      link.poll();
+      seen.push_back(link.peers());
+      end_frame();
+    }
+    return seen;
+  };
+  Recording take;
+  const auto live = run(take.bus, true, [] {}, [&] { take.recorder.next_frame(); });
+  Playback playback(take.finish());
+  EXPECT_EQ(run(*playback.bus, false, [&] { playback.replayer->play_frame(); }, [] {}), live);
 }
 
 }  // namespace replayed_input

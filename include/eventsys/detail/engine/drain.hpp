@@ -30,7 +30,7 @@ EVENTSYS_INLINE void prepare_delivery(const Channel& channel, StoredEvent& store
 /// See `InputGate::precede`.
 EVENTSYS_INLINE bool is_preceded(Core& core, StoredEvent& stored, Route route) {
   return has_gate(core) &&
-         gates_precede(core, {channel_of(stored).info().id, route, stored.post(), false});
+         gates_precede(core, {channel_of(stored).info().id, route, stored.post(), 0});
 }
 
 /// Disposes of a stored event, whether its handlers return or throw.
@@ -119,6 +119,7 @@ EVENTSYS_INLINE std::size_t drain(Core& core, Budget budget) {
     }
     if (latest == nullptr && queue.ordinary.popped() >= ordinary_end) break;
   }
+  precede_end(core, Route::queue);
   queue.end_drain();
   over.dismiss();
   return announce_point(core, LoopPoint::after_drain, delivered);

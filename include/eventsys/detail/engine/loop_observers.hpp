@@ -22,16 +22,16 @@ class LoopObserver : public Observer {
   /// that is at this point will return. The result replaces it.
   virtual std::size_t on_loop_point(LoopPoint point, std::size_t delivered) = 0;
 
-  /// Whether the code that is running follows from recorded input, so that a replay repeats it.
-  virtual bool repeats_now() const noexcept = 0;
+  /// A bit of its own, below 63, if the code that is running follows from its input. Otherwise 0.
+  virtual std::uint64_t mark_if_repeated() const noexcept = 0;
 };
 
-/// A stored event that is next to be delivered, and is still in its store.
+/// A stored event that is next to be delivered, and is still in its store; or the end of them.
 struct Upcoming {
-  std::uint64_t event;  // As in EventInfo.
+  std::uint64_t event;  // As in EventInfo. 0 for the end.
   Route route;
   std::uint64_t post;
-  bool is_repeated_mail;
+  std::uint64_t marks;  // As in PostDetails.
 };
 
 /// Stands in for some of the program's raises and posts. Each call may do all that a handler may.
@@ -55,8 +55,8 @@ EVENTSYS_INLINE std::size_t announce_point(Core& core, LoopPoint point, std::siz
   return tell_loop_observers(core, point, delivered);
 }
 
-/// Whether any LoopObserver says so.
-bool repeats_now(const Core& core) noexcept;
+/// The `mark_if_repeated` of all LoopObservers together.
+std::uint64_t repeat_marks(const Core& core) noexcept;
 
 EVENTSYS_INLINE bool has_gate(const Core& core) noexcept {
   return EVENTSYS_UNLIKELY(core.observers.has_gate());
@@ -67,6 +67,11 @@ EVENTSYS_INLINE bool has_gate(const Core& core) noexcept {
 bool gates_take_raise(Core& core, const RaiseInfo& raise, bool& stopped);
 bool gates_take_post(Core& core, std::uint64_t event);
 bool gates_precede(Core& core, const Upcoming& next);
+
+/// Lets a replay raise at the end of a drain or an advance, while that is still under way.
+EVENTSYS_INLINE void precede_end(Core& core, Route route) {
+  if (has_gate(core)) gates_precede(core, {0, route, 0, 0});
+}
 
 }  // namespace detail
 }  // namespace ev

@@ -15,13 +15,12 @@ EVENTSYS_COLD EVENTSYS_IMPL std::size_t tell_loop_observers(Core& core, LoopPoin
   return delivered;
 }
 
-EVENTSYS_IMPL bool repeats_now(const Core& core) noexcept {
-  bool repeats = false;
-  core.observers.notify_of_loop(
-      Interest::loop, core.pool.last_serial(), [&repeats](Observer& each) {
-        repeats = repeats || static_cast<LoopObserver&>(each).repeats_now();
-      });
-  return repeats;
+EVENTSYS_IMPL std::uint64_t repeat_marks(const Core& core) noexcept {
+  std::uint64_t marks = 0;
+  core.observers.notify_of_loop(Interest::loop, core.pool.last_serial(), [&marks](Observer& each) {
+    marks |= static_cast<LoopObserver&>(each).mark_if_repeated();
+  });
+  return marks;
 }
 
 /// Also true if the bus is closed afterwards.

@@ -69,12 +69,13 @@ bool walk_observed(Core& core, ObservedRaise& raise, const ListenerList& list);
 
 /// What each PostInfo that an observer gets is a part of.
 struct PostDetails : PostInfo {
-  PostDetails(const PostInfo& info, const void* queued = nullptr, bool latest = false) noexcept
-      : PostInfo(info), payload(queued), is_latest(latest) {}
+  PostDetails(const PostInfo& info, const void* queued = nullptr, bool latest = false,
+              std::uint64_t mail_marks = 0) noexcept
+      : PostInfo(info), payload(queued), is_latest(latest), marks(mail_marks) {}
 
   const void* payload;  // As in RaiseInfo. Only for the queue.
   bool is_latest;
-  bool is_repeated = false;  // Only for mail. See `LoopObserver::repeats_now`.
+  std::uint64_t marks;  // For mail: the `repeat_marks` of when it was posted.
 };
 
 /// Returns the post's id, or 0 if nobody observes. `post` needs no id or event.

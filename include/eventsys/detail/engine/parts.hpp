@@ -34,7 +34,7 @@ class PartHook : public ListItem<PartHook> {
   virtual void set_observed(bool /*is_observed*/) noexcept {}
 
   /// Tells whether this thread is inside a raise that a replay repeats. Only then need it ask
-  /// `repeats_now`.
+  /// for `repeat_marks`.
   virtual void set_handling_input(bool /*is_handling*/) noexcept {}
 
   const Route route;  // How its events are raised.

@@ -15,12 +15,14 @@ namespace detail {
 /// Splits at the commas that no bracket holds, and drops spaces.
 inline Names split_arguments(const char* text) {
   Names all(1);
-  int depth = 0;
+  int brackets = 0;
+  int angles = 0;  // Within brackets, these may be operators.
   for (char before = ' '; *text != '\0'; before = *text++) {
-    if (std::strchr("([{<", *text) != nullptr) ++depth;
-    const bool is_arrow = before == '-' && *text == '>';
-    if (std::strchr(")]}>", *text) != nullptr && !is_arrow) --depth;
-    if (*text == ',' && depth == 0) {
+    if (std::strchr("([{", *text) != nullptr) ++brackets;
+    if (std::strchr(")]}", *text) != nullptr) --brackets;
+    if (brackets == 0 && *text == '<') ++angles;
+    if (brackets == 0 && *text == '>' && before != '-') --angles;
+    if (*text == ',' && brackets == 0 && angles == 0) {
       all.emplace_back();
     } else if (*text != ' ') {
       all.back() += *text;

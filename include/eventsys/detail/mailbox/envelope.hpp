@@ -29,9 +29,9 @@ inline Envelope& envelope_of(StoredEvent& stored) noexcept {
   return reinterpret_cast<Envelope*>(stored.bytes() + stored.size)[-1];
 }
 
-/// Mail has no id until it is delivered, so its place for one tells whether a replay repeats it.
-inline void mark_repeated(StoredEvent& stored) noexcept { stored.set_post(1); }
-inline bool is_repeated(StoredEvent& stored) noexcept { return stored.post() != 0; }
+/// Mail has no id until it is delivered, so its place for one holds its `repeat_marks`.
+inline void set_marks(StoredEvent& stored, std::uint64_t marks) noexcept { stored.set_post(marks); }
+inline std::uint64_t marks_of(StoredEvent& stored) noexcept { return stored.post(); }
 
 /// A payload that lies in a block of its own. It comes before the Envelope, in each stored event of
 /// a locked lane that has one.

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 #include "../extension/core_access.hpp"
 #include "lane.hpp"
@@ -90,10 +89,8 @@ class LaneReader : public LaneState {
       if (channel == nullptr) return;
       const Envelope::Sent sent =
           stored.has_disposal() ? envelope_of(stored).sent : Envelope::Sent();
-      PostDetails details(
-          PostInfo{0, {}, stored.key(), Route::mailbox, sent.caller, sender, sent.at});
-      details.is_repeated = is_repeated(stored);
-      post = announce_post(core, *channel, std::move(details));
+      const PostInfo info = {0, {}, stored.key(), Route::mailbox, sent.caller, sender, sent.at};
+      post = announce_post(core, *channel, {info, nullptr, false, marks_of(stored)});
     }
     deliver_payload(core, type, stored.key(), stored.payload(), Route::mailbox, post);
   }

@@ -32,7 +32,7 @@ EVENTSYS_IMPL std::size_t LaneReader::deliver_marked(Core& core, std::uint32_t s
       StoredEvent& stored = chain_.read.stored();
       EventType* const type = static_cast<EventType*>(stored.event);
       if (has_gate(core) && type != nullptr &&
-          gates_precede(core, {identify(*type), Route::mailbox, 0, is_repeated(stored)})) {
+          gates_precede(core, {identify(*type), Route::mailbox, 0, marks_of(stored)})) {
         continue;
       }
       if (EVENTSYS_LIKELY(type != nullptr)) prepare_delivery(core, *type, stored);

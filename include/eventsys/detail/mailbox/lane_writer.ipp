@@ -103,7 +103,7 @@ EVENTSYS_IMPL StoredEvent& Lane::start_stored(const Layout& layout, EventKey key
   ::new (&envelope_of(stored)) Envelope{{caller, now.count()}};
   const bool may_ask_bus =
       shared_->thread_handling_input.load(std::memory_order_relaxed) == thread_token();
-  if (may_ask_bus && repeats_now(*shared_->core)) mark_repeated(stored);
+  if (may_ask_bus) set_marks(stored, repeat_marks(*shared_->core));
   if (options_.is_locked) ::new (&payload_block_of(stored)) PayloadBlock{nullptr, 0};
   return stored;
 }

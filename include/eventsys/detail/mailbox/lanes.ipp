@@ -62,6 +62,7 @@ EVENTSYS_IMPL std::size_t Lanes::deliver_all(Core& core) {
     const Numbered& next = lanes_.back();
     delivered += next.lane->deliver_marked(core, static_cast<std::uint32_t>(next.number));
   }
+  precede_end(core, Route::mailbox);
   threw = false;
   return delivered;
 }

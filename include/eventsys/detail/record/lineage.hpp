@@ -16,15 +16,19 @@ namespace detail {
 class Lineage : NonCopyable {
  public:
   /// It is used only while the core calls its owner.
-  explicit Lineage(Core& core) : handling(open_state<Handling>(core)), core_(core) {}
+  explicit Lineage(Core& core);
 
   const Handling& handling;
   LoopPosition position;
 
+  /// Before version 3, all mail was input, and a callback that no message caused was not.
+  bool is_before_version_3 = false;
+
   /// Whether a replay repeats what is done now, within so many raises. It does not repeat what a
   /// link brings, even to a handler that it repeats.
   bool repeats_within(std::size_t raises) const noexcept {
-    return innermost_.is_repeated && !handling.is_at(raises);
+    return innermost_.is_repeated &&
+           !(handling.is_at(raises) && (handling.has_peer || !is_before_version_3));
   }
 
   /// For a raise that begins within so many others.
@@ -32,9 +36,15 @@ class Lineage : NonCopyable {
     return source_of(route) != InputSource::program ? posts_.has(post) : repeats_within(raises);
   }
 
+  std::uint64_t mark_if_repeated() const noexcept {
+    return !is_before_version_3 && repeats_within(depth_of(core_)) ? mark_ : 0;
+  }
+  bool repeats_mail(std::uint64_t marks) const noexcept { return (marks & mark_) != 0; }
+
   bool repeats(const PostDetails& post) const noexcept {
     // Mail is announced by whoever drains it.
-    return post.route == Route::mailbox ? post.is_repeated : repeats_within(depth_of(core_));
+    return post.route == Route::mailbox ? repeats_mail(post.marks)
+                                        : repeats_within(depth_of(core_));
   }
 
   /// For what comes now by `route`, within so many raises.
@@ -55,9 +65,18 @@ class Lineage : NonCopyable {
     bool is_repeated;  // So is what its handlers do.
   };
 
+  /// What those of one bus share.
+  struct Common {
+    std::uint64_t ever;
+    std::size_t repeated_under_way;  // The sum of theirs.
+  };
+
+  void end_repeated(std::size_t raises) noexcept;
   InputSource source_within(Route route, std::size_t raises) const noexcept;
 
   const Core& core_;
+  Common& common_;
+  const std::uint64_t mark_;
   Raise innermost_ = {};
   std::vector<Raise> outer_;  // The others that are under way.
   std::size_t under_way_ = 0;

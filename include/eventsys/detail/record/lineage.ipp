@@ -6,6 +6,12 @@
 namespace ev {
 namespace detail {
 
+EVENTSYS_IMPL Lineage::Lineage(Core& core)
+    : handling(open_state<Handling>(core)),
+      core_(core),
+      common_(open_state<Common>(core)),
+      mark_(std::uint64_t{1} << common_.ever++ % 63) {}
+
 EVENTSYS_IMPL Moment Lineage::moment(Route route, std::size_t raises) const noexcept {
   const InputSource source = source_within(route, raises);
   Moment now = {position.counts, position.phase(source).progress, raises, source, handling.catcher};
@@ -21,7 +27,8 @@ EVENTSYS_IMPL void Lineage::begin_raise(Route route, bool is_repeated, bool is_i
   if (under_way_ != 0) outer_.push_back(innermost_);
   ++under_way_;
   innermost_ = Raise{source, is_followed};
-  if (is_followed && repeated_under_way_++ == 0) set_handling_input(core_, true);
+  if (is_followed) ++repeated_under_way_;
+  if (is_followed && common_.repeated_under_way++ == 0) set_handling_input(core_, true);
   if (is_input || source_of(route) == InputSource::program) return;
   Progress& progress = position.phase(source_of(route)).progress;
   ++progress.all;
@@ -29,15 +36,20 @@ EVENTSYS_IMPL void Lineage::begin_raise(Route route, bool is_repeated, bool is_i
 }
 
 EVENTSYS_IMPL void Lineage::end_raise() noexcept {
-  if (innermost_.is_repeated && --repeated_under_way_ == 0) set_handling_input(core_, false);
+  if (innermost_.is_repeated) end_repeated(1);
   innermost_ = --under_way_ != 0 ? outer_.back() : Raise();
   if (under_way_ != 0) outer_.pop_back();
 }
 
 EVENTSYS_IMPL void Lineage::stop() noexcept {
-  if (repeated_under_way_ != 0) set_handling_input(core_, false);
-  repeated_under_way_ = 0;
+  end_repeated(repeated_under_way_);
   innermost_ = Raise();
+}
+
+EVENTSYS_IMPL void Lineage::end_repeated(std::size_t raises) noexcept {
+  repeated_under_way_ -= raises;
+  common_.repeated_under_way -= raises;
+  if (common_.repeated_under_way == 0) set_handling_input(core_, false);
 }
 
 EVENTSYS_IMPL InputSource Lineage::source_within(Route route, std::size_t raises) const noexcept {

@@ -47,7 +47,7 @@ class RecordingPlayer final : public InputGate,
   void on_post_end(std::uint64_t post) noexcept override { lineage_.end_post(post); }
   void on_drain(Route route) noexcept override { position().on_drain(core(), route); }
   std::size_t on_loop_point(LoopPoint point, std::size_t delivered) override;
-  bool repeats_now() const noexcept override { return lineage_.repeats_within(depth_of(core())); }
+  std::uint64_t mark_if_repeated() const noexcept override { return lineage_.mark_if_repeated(); }
 
   bool take_raise(const RaiseInfo& raise, bool& stopped) override;
   bool take_post(std::uint64_t event) override;
@@ -60,6 +60,9 @@ class RecordingPlayer final : public InputGate,
   /// From now on the program's input is its own again.
   void stand_down() noexcept;
   void run_out_of_memory() noexcept;
+
+  /// The start of a drain or an advance is the last chance for that.
+  void play_what_came_before(LoopPoint point);
 
   /// For an event that follows from no input: its entry, if the file stands in for it.
   const Entry* input_of(std::uint64_t event);
@@ -75,7 +78,7 @@ class RecordingPlayer final : public InputGate,
   void begin_frame() noexcept;
 
   /// At a frame's first input, forgets calls that the recorded loop did not make, so that one extra
-  /// drain does not shift every later frame.
+  /// drain does not shift every later frame. The first frame has those of start-up code too.
   void keep_in_step(const Moment& first) noexcept;
 
   /// Plays the events and peers of the frame under way, up to the first for which `is_due` is

@@ -22,6 +22,7 @@ EVENTSYS_IMPL void RecordingPlayer::open() {
   } catch (const WireFault& fault) {
     return bus.report(fault.what());
   }
+  lineage_.is_before_version_3 = file.version() < 3;
   // Now, so that no event is lost for want of them.
   open_state<BeingPlayed>(core());
   open_state<PeerBoard>(core());
@@ -78,24 +79,15 @@ EVENTSYS_IMPL void RecordingPlayer::on_raise_begin(const RaiseInfo& raise) noexc
 }
 
 EVENTSYS_IMPL void RecordingPlayer::on_post(const PostInfo& post) noexcept {
-  // Before version 3, all mail was recorded as input.
-  if (post.route == Route::mailbox && file.version() < 3) return;
   const bool repeats = lineage_.repeats(details_of(post)) || tracked.is_being_played(post.event.id);
   if (repeats && !completes([&] { lineage_.add_repeated_post(post.id); })) run_out_of_memory();
 }
 
 EVENTSYS_IMPL std::size_t RecordingPlayer::on_loop_point(LoopPoint point, std::size_t delivered) {
-  position().on_point(core(), point);
   const std::shared_ptr<RecordingPlayer> held = shared_from_this();
-  const LoopCounts& counts = position().counts;
-  if (has_begun_ && (point == LoopPoint::before_drain || point == loop_point::before_advance)) {
-    // This is the last chance for whatever came before.
-    play_while([&] {
-      const LoopCounts& before = file.moment().counts;
-      return point == LoopPoint::before_drain ? before.drains <= counts.drains
-                                              : before.advances <= counts.advances;
-    });
-  }
+  if (has_begun_) play_what_came_before(point);
+  if (!is_alive()) return delivered;
+  position().on_point(core(), point);
   const InputSource ended = LoopPosition::ended_by(point);
   if (ended == InputSource::program) return delivered;
 
@@ -105,6 +97,17 @@ EVENTSYS_IMPL std::size_t RecordingPlayer::on_loop_point(LoopPoint point, std::s
   const std::ptrdiff_t count = static_cast<std::ptrdiff_t>(delivered) + surplus;
   surplus = 0;
   return count > 0 ? static_cast<std::size_t>(count) : 0;
+}
+
+EVENTSYS_IMPL void RecordingPlayer::play_what_came_before(LoopPoint point) {
+  const bool knows_mailbox_drains = file.version() >= 3;
+  std::uint64_t LoopCounts::* const calls =
+      point == LoopPoint::before_drain                             ? &LoopCounts::drains
+      : point == loop_point::before_advance                        ? &LoopCounts::advances
+      : point == loop_point::mailbox_drain && knows_mailbox_drains ? &LoopCounts::mailbox_drains
+                                                                   : nullptr;
+  if (calls != nullptr)
+    play_while([&] { return file.moment().counts.*calls <= position().counts.*calls; });
 }
 
 EVENTSYS_IMPL bool RecordingPlayer::take_raise(const RaiseInfo& raise, bool& stopped) {
@@ -123,7 +126,7 @@ EVENTSYS_IMPL bool RecordingPlayer::take_raise(const RaiseInfo& raise, bool& sto
 }
 
 EVENTSYS_IMPL bool RecordingPlayer::take_post(std::uint64_t event) {
-  if (tracked.is_being_played(event) || repeats_now()) return false;
+  if (tracked.is_being_played(event) || lineage_.repeats_within(depth_of(core()))) return false;
   const std::shared_ptr<RecordingPlayer> held = shared_from_this();
   const Entry* const entry = input_of(event);
   if (entry != nullptr) play_in_place_of(*entry, true);
@@ -134,8 +137,8 @@ EVENTSYS_IMPL bool RecordingPlayer::precede(const Upcoming& next) {
   const InputSource source = source_of(next.route);
   position().phase(source).is_under_way = true;  // A nested one may have ended meanwhile.
   if (!has_begun_ || !in_frame_) return false;
-  const bool repeats = next.route == Route::mailbox ? next.is_repeated_mail && file.version() >= 3
-                                                    : lineage_.repeats(next.route, next.post, 0);
+  const bool repeats = next.event == 0 || lineage_.repeats_mail(next.marks) ||
+                       lineage_.repeats(next.route, next.post, 0);
   if (!repeats && tracked.is_recorded(tracked.find(next.event))) return false;  // See `take_raise`.
   const std::shared_ptr<RecordingPlayer> held = shared_from_this();
   return play_while([&] {
@@ -206,7 +209,7 @@ EVENTSYS_IMPL bool RecordingPlayer::play_while(Callback<bool()> is_due) {
   while (in_frame_ && is_alive()) {
     const Next next = peek();
     if (next == Next::event || next == Next::peer) {
-      if (!frame_exists_) keep_in_step(file.moment());
+      if (!frame_exists_ && frame_ != 0) keep_in_step(file.moment());
       frame_exists_ = true;
       if (!is_due()) break;
       has_played = true;

@@ -21,7 +21,9 @@ class PostSet {
 
   void remove(std::uint64_t post) noexcept {
     std::uint64_t* const word = words_.find(post / 64);
-    if (word != nullptr && (*word &= ~bit_of(post)) == 0) erase_word(post / 64);
+    if (word == nullptr) return;
+    *word &= ~bit_of(post);
+    if (*word == 0) erase_word(post / 64);
   }
 
  private:

@@ -53,6 +53,8 @@ class RecordingReader {
   bool truncated() const noexcept { return truncated_; }
 
  private:
+  enum : std::size_t { most_declared_names = std::size_t{1} << 18 };
+
   /// Loads the next record and calls `read`, unless the file is cut there.
   template <class Read>
   void parse(Read read) {
@@ -124,6 +126,7 @@ class RecordingReader {
   PeerChange peer_ = {};
   Moment moment_ = {};
   std::deque<Declaration> declarations_;
+  std::size_t declared_names_ = 0;
   std::uint64_t hash_ = 0;
   LoopCounts counts_ = {};
   std::uint64_t frames_ = 0;

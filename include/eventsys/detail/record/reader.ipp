@@ -107,6 +107,10 @@ EVENTSYS_IMPL RecordingReader::Next RecordingReader::read_record() {
   const RecordKind last = version_ == 2 ? RecordKind::frame_end : RecordKind::peer;
   const auto kind = static_cast<RecordKind>(reader_.integer(0, static_cast<std::uint64_t>(last)));
   if (length < length_of(kind, version_)) reader_.fail_at(0, "it is too short");
+  const bool declares = kind == RecordKind::declaration || kind == RecordKind::part;
+  if (declares && ++declared_names_ > most_declared_names) {
+    reader_.fail_at(0, "it declares more than " + decimal(most_declared_names) + " names");
+  }
   switch (kind) {
     case RecordKind::moment:
       moment_ = read_moment(reader_, version_);

@@ -1,8 +1,6 @@
 // The bodies for results.hpp.
 #pragma once
 
-#include <algorithm>
-
 #include "results.hpp"
 
 namespace ev {
@@ -17,36 +15,65 @@ inline WireLimits no_wire_limits() noexcept {
 
 EVENTSYS_IMPL RaiseResults::RaiseResults() : writer_(no_wire_limits()), reader_(no_wire_limits()) {}
 
-EVENTSYS_IMPL std::string RaiseResults::encode(WriteArguments write) {
+EVENTSYS_IMPL RaiseResults::Likeness RaiseResults::likeness(std::uint64_t event, EventKey key,
+                                                            WriteArguments write) {
+  const std::uint64_t target = key.has_value() ? mix(event, number_of(key)) : event;
+  return Likeness{target, mix(target, encode(write).hash())};
+}
+
+EVENTSYS_IMPL void RaiseResults::add(const Likeness& raise, bool stopped,
+                                     const WriteArguments* write) {
+  const Text written = write != nullptr ? encode(*write) : text_of("");
+  const Kept result = {{none, none}, written_.size(), written.size != 0, stopped, false};
+  written_.append(written.data, written.size);
+  kept_.push_back(result);
+  enqueue_newest(by_arguments, raise.arguments);
+  if (result.is_writable) enqueue_newest(by_target, raise.target);
+}
+
+EVENTSYS_IMPL RaiseResults::Result RaiseResults::take(const Likeness& raise) {
+  Kept* found = oldest(by_arguments, raise.arguments);
+  if (found == nullptr) found = oldest(by_target, raise.target);
+  if (found == nullptr) return Result{false, nullptr};
+  found->is_taken = true;
+  if (!found->is_writable) return Result{found->stopped, nullptr};
+  reader_.load(Text{written_.data() + found->written_at, written_.size() - found->written_at}, 0);
+  return Result{found->stopped, &reader_};
+}
+
+EVENTSYS_IMPL void RaiseResults::clear() noexcept {
+  kept_.clear();
+  written_.clear();
+  for (Table<Queue>& queues : queues_) queues.erase_all();
+}
+
+EVENTSYS_IMPL Text RaiseResults::encode(WriteArguments write) {
   try {
     writer_.start();
     write(writer_);
-    return writer_.bytes().copy();
+    return writer_.bytes();
   } catch (const WireFault&) {
-    return std::string();
+    return text_of("");
   }
 }
 
-EVENTSYS_IMPL bool RaiseResults::take(std::uint64_t event, EventKey key, WriteArguments write_given,
-                                      Result& taken) {
-  const std::string given = encode(write_given);
-  const auto find = [&](bool needs_same_arguments) {
-    return std::find_if(results_.begin(), results_.end(), [&](const Result& each) {
-      return each.event == event && each.key == key &&
-             (needs_same_arguments ? each.given == given : !each.written.empty());
-    });
-  };
-  auto found = find(true);
-  if (found == results_.end()) found = find(false);
-  if (found == results_.end()) return false;
-  taken = std::move(*found);
-  results_.erase(found);
-  return true;
+EVENTSYS_IMPL void RaiseResults::enqueue_newest(Index index, std::uint64_t hash) {
+  const auto newest = static_cast<std::uint32_t>(kept_.size() - 1);
+  Queue* const queue = queues_[index].find(hash);
+  if (queue == nullptr || queue->first == none) {
+    queues_[index].insert(hash) = Queue{newest, newest};
+  } else {
+    kept_[queue->last].next[index] = newest;
+    queue->last = newest;
+  }
 }
 
-EVENTSYS_IMPL Reader& RaiseResults::open(const Result& result) {
-  reader_.load(text_of(result.written), 0);
-  return reader_;
+EVENTSYS_IMPL RaiseResults::Kept* RaiseResults::oldest(Index index, std::uint64_t hash) noexcept {
+  Queue* const queue = queues_[index].find(hash);
+  if (queue == nullptr) return nullptr;
+  while (queue->first != none && kept_[queue->first].is_taken)
+    queue->first = kept_[queue->first].next[index];
+  return queue->first != none ? &kept_[queue->first] : nullptr;
 }
 
 }  // namespace detail

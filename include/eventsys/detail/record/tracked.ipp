@@ -1,7 +1,6 @@
 // The bodies for tracked.hpp.
 #pragma once
 
-#include <string>
 #include <utility>
 
 #include "tracked.hpp"
@@ -11,14 +10,14 @@ namespace detail {
 
 EVENTSYS_IMPL void RecordedEvent::raise(bool is_writable, Callback<bool()> raise_values,
                                         RaiseResults::WriteArguments write_values) const {
-  if (results == nullptr) return void(raise_values());
-  if (!is_writable) {
-    if (raise_values()) results->add({id, head.key, results->encode(write_values), "", true});
-    return;
+  if (results == nullptr || !results->wants(false)) return void(raise_values());
+  if (is_writable) {
+    const RaiseResults::Likeness given = results->likeness(id, head.key, write_values);
+    return results->add(given, raise_values(), &write_values);
   }
-  std::string given = results->encode(write_values);
   const bool stopped = raise_values();
-  results->add({id, head.key, std::move(given), results->encode(write_values), stopped});
+  if (results->wants(!stopped))
+    results->add(results->likeness(id, head.key, write_values), stopped, nullptr);
 }
 
 EVENTSYS_IMPL void TrackedEvents::add(EventType& event, const char* wire_name,
@@ -69,11 +68,11 @@ EVENTSYS_IMPL bool TrackedEvents::is_being_played(std::uint64_t event) const noe
 }
 
 EVENTSYS_IMPL bool TrackedEvents::answer(const Entry& entry, const RaiseInfo& raise) {
-  RaiseResults::Result result = {};
-  const auto write_given = [&](Writer& writer) { entry.type.encode(writer, raise.payload); };
-  if (results_.empty() || !results_.take(entry.id, raise.key, write_given, result)) return false;
-  if (result.written.empty()) return result.stopped;
-  Reader& reader = results_.open(result);
+  if (results_.empty()) return false;
+  const RaiseResults::Result result = results_.take(results_.likeness(
+      entry.id, raise.key, [&](Writer& writer) { entry.type.encode(writer, raise.payload); }));
+  if (result.written == nullptr) return result.stopped;
+  Reader& reader = *result.written;
   reader.open();
   entry.type.write(raise.payload, [&](const Parts& parts) {
     for (std::size_t at = 0; at < parts.count; ++at) {

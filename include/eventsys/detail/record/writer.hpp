@@ -40,7 +40,7 @@ class RecordingWriter final : public LoopObserver {
   void on_post_end(std::uint64_t post) noexcept override;
   void on_drain(Route route) noexcept override;
   std::size_t on_loop_point(LoopPoint point, std::size_t delivered) override;
-  bool repeats_now() const noexcept override { return lineage_.repeats_within(depth_of(core_)); }
+  std::uint64_t mark_if_repeated() const noexcept override { return lineage_.mark_if_repeated(); }
 
  private:
   struct Tracked {

@@ -98,7 +98,12 @@ class Schedule final : public PartHook {
     return before - pending_;
   }
 
+  bool is_firing() const noexcept { return firing_ != nullptr || is_replay_firing_; }
   void fire_next(Core& bus);
+
+  /// Before the `next` timer, or at the end for null. See `InputGate::precede`.
+  bool let_replay_fire(Core& bus, TimerBlock* next);
+
   void recycle(TimerBlock* block) noexcept;
 
   WeakCore bus_;
@@ -110,6 +115,7 @@ class Schedule final : public PartHook {
   std::size_t pending_ = 0;
   TimerBlock* firing_ = nullptr;
   TimerBlock* ended_ = nullptr;  // Heads a chain.
+  bool is_replay_firing_ = false;
   bool closed_ = false;
 };
 

@@ -104,24 +104,24 @@ EVENTSYS_IMPL std::size_t Schedule::advance(Ticks step) {
                                         : "Timers::advance would take game time past 146 years.");
     return 0;
   }
-  if (firing_ == nullptr && !may_deliver(*bus, "advance")) return 0;
+  if (!is_firing() && !may_deliver(*bus, "advance")) return 0;
   const Hold hold(*bus);
-  if (firing_ == nullptr) announce_point(*bus, loop_point::before_advance);
+  if (!is_firing()) announce_point(*bus, loop_point::before_advance);
   now_ = now_ + step;
-  if (firing_ != nullptr) return 0;
+  if (is_firing()) return 0;
 
   // Timers made from here on are due no earlier than `until`, so they sort behind all that fire.
   const std::int64_t until = now();
   const std::uint64_t newest = last_serial_;
   announce_point(*bus, loop_point::advancing);
   std::size_t fired = 0;
-  // Another fiber may have begun to fire while a replay raised.
-  while (core() != nullptr && is_open(*bus) && firing_ == nullptr && heap_.next_due() <= until &&
+  while (core() != nullptr && is_open(*bus) && heap_.next_due() <= until &&
          heap_.top().serial <= newest) {
-    if (is_preceded(*bus, heap_.top().stored(), Route::timer)) continue;
+    if (has_gate(*bus) && let_replay_fire(*bus, &heap_.top())) continue;
     fire_next(*bus);
     ++fired;
   }
+  if (has_gate(*bus)) let_replay_fire(*bus, nullptr);
   if (closed_) shrink_to_fit();  // The block of a timer whose handler closed it is still there.
   return announce_point(*bus, loop_point::after_advance, fired);
 }
@@ -214,6 +214,14 @@ EVENTSYS_IMPL void Schedule::fire_next(Core& bus) {
     const bool was_cancelled = block->with_copy != nullptr && block->serial == 0;  // While copying.
     if (!was_cancelled) deliver_stored(bus, block->stored(), payload, Route::timer);
   });
+}
+
+EVENTSYS_NOINLINE EVENTSYS_IMPL bool Schedule::let_replay_fire(Core& bus, TimerBlock* next) {
+  is_replay_firing_ = true;
+  const auto fired = finally([this] { is_replay_firing_ = false; });
+  if (next != nullptr) return is_preceded(bus, next->stored(), Route::timer);
+  precede_end(bus, Route::timer);
+  return false;
 }
 
 EVENTSYS_IMPL void Schedule::recycle(TimerBlock* block) noexcept {

@@ -73,6 +73,14 @@ EVENTSYS_NOINLINE inline std::size_t decode_by_name(Reader& reader, const Parts&
                                                     const WrittenAs& written, std::size_t given) {
   const Layout::Node& theirs = *written.parts();
   const std::string* const names = written.own_names->of(parts);
+  const auto is_own = [&](const Layout::Part& part) {
+    return std::count(names, names + parts.count, part.name) != 0;
+  };
+  // It is another struct, as when a variant's choices have moved.
+  if (parts.count != 0 && std::none_of(theirs.begin(), theirs.end(), is_own)) {
+    reader.fail_at(reader.position() - 1,
+                   "a struct has none of the fields that are expected, such as " + names[0]);
+  }
   std::size_t at = 0;
   for (; at < given && at < theirs.size(); ++at) {
     const std::string* const own = std::find(names, names + parts.count, theirs[at].name);

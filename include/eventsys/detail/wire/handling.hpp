@@ -34,6 +34,7 @@ struct Handling {
   LinkId link;
   std::size_t depth;  // The raises that were under way when it began.
   bool imports;       // What is raised at that depth is a message itself.
+  bool has_peer;      // The work is for one.
   Catcher catcher;
 
   /// Whether the innermost raise is the message itself.
@@ -61,9 +62,9 @@ struct LinkCounts {
 /// core.
 class LinkAtWork : NonCopyable {
  public:
-  LinkAtWork(Core& core, LinkId link, Catcher catcher)
+  LinkAtWork(Core& core, LinkId link, Catcher catcher, bool has_peer = false)
       : current_(open_state<Handling>(core)), outer_(current_) {
-    current_ = Handling{link, depth_of(core), false, catcher};
+    current_ = Handling{link, depth_of(core), false, has_peer, catcher};
   }
   ~LinkAtWork() { current_ = outer_; }
 
@@ -81,7 +82,7 @@ class HandlingScope : NonCopyable {
   /// A peer's coming or going `is_indirect`, since that is no message of its own.
   HandlingScope(Core& core, LinkId link, PeerId peer, Catcher catcher, bool is_indirect = false)
       : cause_(core, Cause{static_cast<std::uint64_t>(peer), link, is_indirect}),
-        work_(core, link, catcher) {
+        work_(core, link, catcher, true) {
     take_failed_task(core);  // An earlier one has no bearing on this message.
   }
 

@@ -30,6 +30,9 @@ EVENTSYS_IMPL void ListedServer::enter() {
 
 EVENTSYS_IMPL void ListedServer::leave() noexcept {
   if (!is_listed()) return;
+  // The newer servers move up.
+  if (replayed() != nullptr)
+    board_->replayed->erase(board_->replayed->begin() + static_cast<std::ptrdiff_t>(place()));
   ListedServer** own = &board_->oldest;
   while (*own != this) own = &(*own)->next;
   *own = next;
