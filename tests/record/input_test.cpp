@@ -169,6 +169,33 @@ TEST(Input, ThatATimerOrAMailboxBroughtIsPlayedInsideItsCall) {
   EXPECT_EQ(run(*playback.bus, false, [&] { playback.replayer->play_frame(); }), 2U);
 }
 
+TEST(Input, ThatCameBeforeAMailboxsDrainIsPlayedByThen) {
+  Recording take;
+  ev::Timers(take.bus).advance(1s);
+  take.bus.raise(Ping{1});
+  Playback playback(take.finish());
+  const ev::Timers never_advanced(*playback.bus);
+  ev::Mailbox mailbox(*playback.bus);
+  playback.bus->subscribe<Ping>([&] { mailbox.post(Unheard{}); });
+  playback.replayer->play_frame();
+  EXPECT_EQ(mailbox.drain(), 1U);
+}
+
+TEST(Input, HasItsRecordedCauseWhoeverMakesItAgain) {
+  Recording take;
+  take.bus.subscribe<Key>([&] { take.bus.raise(Ping{1}); });
+  take.bus.raise<Key>(0, true);
+  Playback playback(take.finish());
+  Hub hub(Hub::Role::client);
+  ev::Link link(*playback.bus, hub);
+  link.accept<Pong>();
+  playback.bus->subscribe<Pong>([&] { playback.bus->raise(Ping{2}); });
+  playback.bus->subscribe<Ping>([&] { EXPECT_EQ(link.current_peer(), ev::PeerId::none); });
+  hub.arrive(ev::PeerId::server, ping(0).replace(5, 1, "o"));
+  link.poll();
+  EXPECT_EQ(playback.log, "1 ");
+}
+
 TEST(Input, IsEachRecordersOwnMatter) {
   Recording take;
   std::ostringstream out;
