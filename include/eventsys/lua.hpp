@@ -26,7 +26,7 @@ namespace ev {
 
 /// One mod. It gives a Lua state the table `events`, through which scripts reach a catalog's events
 /// and no others. Several hosts may share a state: a script keeps the `events` of the host that was
-/// the newest when it was loaded.
+/// the newest when it ran.
 ///
 /// A script's mistake in a call is a Lua error. An error in its handler, or a cycle of handlers,
 /// goes to the bus's error handler if one was set, and otherwise to stderr. The other listeners

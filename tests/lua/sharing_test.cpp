@@ -68,6 +68,53 @@ TEST_F(Sharing, EachModKeepsItsOwnEventsWhoeverCallsIt) {
   EXPECT_EQ(errors.count(), 0U);
 }
 
+TEST_F(Sharing, AKeptChunkBelongsToTheHostForWhichItRuns) {
+  RUN_LUA(R"lua(
+    local code = "events.on('Chat', print) function step() events.on('Damage', print) end"
+    kept = (loadstring or load)(code, '@a.lua'))lua");
+  Mod mod;
+  Mod other;
+  for (int round = 0; round < 4; ++round) {
+    Mod fresh(new ev::LuaHost(catalog, lua));
+    call("kept");
+    other = load("", "@b.lua");
+    call("step");
+    if (round % 2 == 0) {
+      EXPECT_EQ(unload(fresh), 2U);
+    } else {
+      EXPECT_EQ(unload(other), 0U);
+    }
+    mod = std::move(fresh);
+  }
+  EXPECT_EQ(unload(mod), 2U);
+}
+
+TEST_F(Sharing, AChunkThatACoroutineRunsKeepsItsMod) {
+  for (const char* start : {"", " step()"}) {
+    Mod first = load(std::string(R"lua(
+      step = coroutine.wrap((loadstring or load)(
+        "for _ = 1, 2 do events.on('Damage', print) coroutine.yield() end")))lua") +
+                         start,
+                     "@a.lua");
+    Mod later = load("", "@b.lua");
+    call("step");
+    EXPECT_EQ(unload(later), 0U) << start;
+  }
+}
+
+TEST_F(Sharing, AHandlerInASandboxActsForItsMod) {
+  for (const char* own : {"{}", "{events = events}"}) {
+    const std::string code = std::string("local own = ") + own + R"lua(
+      local code = "events.on('Chat', function() events.on('Damage', print) listen() end)"
+      load(code, '=sandboxed', 't', setmetatable(own, {__index = _G}))())lua";
+    Mod first = load(code, "@a.lua");
+    Mod later = load(code, "@b.lua");
+    bus.raise<Chat>(0, "");
+    EXPECT_EQ(unload(first), 3U) << own;
+    EXPECT_EQ(unload(later), 3U) << own;
+  }
+}
+
 TEST_F(Sharing, ModsShareTheirGlobals) {
   const Mod first = load("gold = 1 function earn() gold = gold + 1 fresh = _G.gold end", "@a.lua");
   const Mod later = load("gold = gold * 10 earn()", "@b.lua");

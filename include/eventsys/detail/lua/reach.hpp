@@ -8,7 +8,8 @@ namespace detail {
 namespace lua {
 
 /// Pushes a list of the functions that are written in Lua and can be reached from the registry, the
-/// globals or the running thread.
+/// globals or the running thread. A whole chunk counts only while a thread has it to run: one that
+/// is merely kept belongs to no mod.
 void push_lua_functions(lua_State* state);
 
 void push_globals(lua_State* state);
@@ -17,7 +18,7 @@ void push_globals(lua_State* state);
 void push_environment(lua_State* state, int index);
 
 /// Pops a table, and makes it the environment of a function that has one. Functions that it makes
-/// later get that too. In Lua 5.4, so do all others of its chunk.
+/// later get that too.
 void set_environment(lua_State* state, int index);
 
 bool is_lua_function(lua_State* state, int index);

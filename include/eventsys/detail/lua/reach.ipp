@@ -9,12 +9,22 @@ namespace ev {
 namespace detail {
 namespace lua {
 
+inline bool is_chunk(lua_State* state, int index) {
+  if (!is_lua_function(state, index)) return false;
+  lua_Debug info;
+  lua_pushvalue(state, index);
+  lua_getinfo(state, ">S", &info);
+  return std::strcmp(info.what, "main") == 0;
+}
+
 /// A search that does not recurse, since a script's data may nest to any depth.
 struct Search {
   lua_State* state;
+  int found;    // The index of a list.
   int seen;     // The index of a set.
   int waiting;  // The index of a stack.
   int count;    // Of those that wait.
+  int listed;   // How many were found.
 
   /// Pops a value, and has it visited unless it has been.
   void add() {
@@ -37,8 +47,14 @@ struct Search {
     return true;
   }
 
-  void add_from(lua_State* thread) {
+  void list(int index) {
+    lua_pushvalue(state, index);
+    lua_rawseti(state, found, ++listed);
+  }
+
+  void add_from(lua_State* thread, bool is_run_by_it) {
     if (thread != state) lua_xmove(thread, state, 1);
+    if (is_run_by_it && is_chunk(state, -1)) list(-1);
     add();
   }
 
@@ -47,17 +63,18 @@ struct Search {
     lua_Debug frame;
     for (int level = 0; lua_getstack(thread, level, &frame) != 0; ++level) {
       lua_getinfo(thread, "f", &frame);
-      add_from(thread);
-      for (int at = 1; lua_getlocal(thread, &frame, at) != nullptr; ++at) add_from(thread);
+      add_from(thread, true);
+      for (int at = 1; lua_getlocal(thread, &frame, at) != nullptr; ++at) add_from(thread, false);
     }
     // A coroutine that has not begun has its function here.
     for (int at = 1; thread != state && at <= lua_gettop(thread); ++at) {
       lua_pushvalue(thread, at);
-      add_from(thread);
+      add_from(thread, true);
     }
   }
 
   void visit(int object) {
+    if (is_lua_function(state, object) && !is_chunk(state, object)) list(object);
     if (lua_getmetatable(state, object) != 0) add();
     if (lua_istable(state, object)) {
       for (lua_pushnil(state); lua_next(state, object) != 0;) {
@@ -84,7 +101,7 @@ struct Search {
 EVENTSYS_IMPL void push_lua_functions(lua_State* state) {
   luaL_checkstack(state, 12, "events");
   const int found = lua_gettop(state) + 1;
-  Search search = {state, found + 1, found + 2, 0};
+  Search search = {state, found, found + 1, found + 2, 0, 0};
   for (int own = found; own <= search.waiting; ++own) lua_newtable(state);
   // They are on this thread's stack, and would grow while they were walked.
   for (int own = found; own <= search.waiting; ++own) search.is_new(own);
@@ -95,11 +112,9 @@ EVENTSYS_IMPL void push_lua_functions(lua_State* state) {
   lua_pushthread(state);
   search.add();
   const int object = search.waiting + 1;
-  for (int functions = 0; search.count != 0; lua_settop(state, search.waiting)) {
+  for (; search.count != 0; lua_settop(state, search.waiting)) {
     lua_rawgeti(state, search.waiting, search.count--);
     search.visit(object);
-    lua_settop(state, object);
-    if (is_lua_function(state, object)) lua_rawseti(state, found, ++functions);
   }
   lua_settop(state, found);
 }
@@ -126,7 +141,12 @@ EVENTSYS_IMPL void push_environment(lua_State* state, int index) {
 }
 
 EVENTSYS_IMPL void set_environment(lua_State* state, int index) {
-  lua_setupvalue(state, index, environment_upvalue(state, index));
+  // The function shares its upvalue with its chunk, so it takes that of an empty one instead.
+  if (luaL_loadstring(state, "") != LUA_OK) lua_error(state);
+  lua_insert(state, -2);
+  lua_setupvalue(state, -2, 1);
+  lua_upvaluejoin(state, index, environment_upvalue(state, index), -1, 1);
+  lua_pop(state, 1);
 }
 #else
 EVENTSYS_IMPL void push_globals(lua_State* state) { lua_pushvalue(state, LUA_GLOBALSINDEX); }

@@ -1,12 +1,13 @@
 // Gives each of the mods that share a Lua state its own `events`.
 //
-// The global is the newest host's, and code belongs to the host that was newest when it was loaded.
-// Lua does not tell when it loads code. So just before the global changes hands, all functions that
+// The global is the newest host's, and code belongs to the host that was newest when its chunk ran.
+// Lua does not tell when that is. So just before the global changes hands, all functions that
 // still look at it are found, and bound to their mod's environment: a table that holds `events`,
 // and passes all other names on to the globals. A host that has its state to itself binds nothing.
 //
-// Shared code is never bound: the game's own, from before the first host, and what `require` loads.
-// Its calls of `events` are taken for those of the mod that called it.
+// Shared code is never bound: the game's own, from before the first host, what `require` loads, and
+// what has an environment of the game's making. Its calls of `events` are taken for those of the
+// mod that called it.
 //
 // Any call here may end in a Lua error, so no function has an object with a destructor.
 #pragma once

@@ -108,18 +108,19 @@ class Roster {
       if (!lua_isnil(state_, -1)) return bridge_of(function + 1);  // A handler began here.
       if (!is_lua_function(state_, function)) continue;
       note_if_required(frame, level);
+      const bool is_loading = std::strcmp(frame.what, "main") == 0;
       get(shared_, frame.source);
-      if (!lua_isnil(state_, -1)) {
+      push_environment(state_, function);
+      if (!lua_isnil(state_, function + 2) || (!is_loading && inherits_events(function + 3))) {
         if (!is_through_shared_code && has_own_events(function)) return nullptr;
         is_through_shared_code = true;
-        const bool is_loading = std::strcmp(frame.what, "main") == 0;
         if (is_loading || is_live(function + 2))
           loader = is_loading ? nullptr : bridge_of(function + 2);
         continue;
       }
-      push_environment(state_, function);
       if (!is_through_shared_code || lua_rawequal(state_, -1, globals_) != 0) return nullptr;
-      if (Bridge* const owner = bridge_of(function + 3)) return owner;
+      Bridge* const owner = bridge_of(function + 3);
+      if (owner != nullptr || is_loading) return owner;
     }
     return loader;
   }
@@ -173,6 +174,15 @@ class Roster {
   bool is_live(int mod) const {
     const Bridge* const bridge = bridge_of(mod);
     return bridge != nullptr && bridge->is_open;
+  }
+
+  /// Whether an environment is of the game's making, and has no `events` of its own.
+  bool inherits_events(int environment) const {
+    if (!lua_istable(state_, environment) || lua_rawequal(state_, environment, globals_) != 0)
+      return false;
+    get(environment, "events");
+    const bool has_none = lua_isnil(state_, -1);
+    return lua_pop(state_, 1), has_none;
   }
 
   /// Whether a function is of a script that says `local events = events`.
