@@ -115,7 +115,8 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL bool deliver_checked(Core& core, Channel& channe
     bool stopped = false;
     if (gates_take_raise(core, info, stopped)) return stopped;
   }
-  if (!admit(core, channel)) return false;
+  const bool is_shallow = core.is_open() && core.depth.count() < core.nesting.watched_from();
+  if (!is_shallow && !admit(core, channel)) return false;
   const RaiseScope raising(core);
   const Nesting::Watch watch(core.nesting, channel);
   return walk_announced(core, channel, key, payload, origin);

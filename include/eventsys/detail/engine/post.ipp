@@ -45,8 +45,8 @@ inline void announce_queued(Core& core, const Channel& channel, StoredEvent& sto
   stored.set_post(announce_post(core, channel, {post, stored.payload(), is_latest}));
 }
 
-EVENTSYS_NOINLINE EVENTSYS_IMPL void post_checked(Core& core, const EventBuilder& event,
-                                                  EventKey key, const void* caller) {
+EVENTSYS_FLATTEN EVENTSYS_IMPL void post_checked(Core& core, const EventBuilder& event,
+                                                 EventKey key, const void* caller) {
   Channel* const channel = open_channel_to_queue(core, event);
   if (channel == nullptr) return;
   const bool has_module_tag = is_detachable(*event.type);

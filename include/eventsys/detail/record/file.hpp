@@ -28,7 +28,7 @@ class RecordingFile {
   /// Sets the moment of the events and peers that follow.
   void move_to(const Moment& moment) noexcept;
 
-  /// Call it within `attempt`.
+  /// If this throws, call `stop`.
   void add_event(const EventHead& head, const std::string& name, WriteArguments write_arguments,
                  const void* payload);
 
@@ -41,19 +41,20 @@ class RecordingFile {
   /// What went wrong since the last call, or nothing. A recording that stopped says so each time.
   std::string take_fault();
 
-  /// Stops the recording if `step` returns false or throws: what followed a gap would mislead.
-  template <class Step>
-  void attempt(Step step) noexcept {
-    if (stopped_) return;
-    try {
-      if (step()) return;
-    } catch (...) {  // NOLINT(bugprone-empty-catch): handled as a false result.
-    }
+  /// For good: what followed a gap would mislead.
+  void stop() noexcept {
     stopped_ = true;
     stopped_in_ = frames_;
   }
 
  private:
+  /// Stops the recording if `step` returns false or throws.
+  template <class Step>
+  void attempt(Step step) noexcept {
+    bool succeeded = false;
+    if (!stopped_ && !(completes([&] { succeeded = step(); }) && succeeded)) stop();
+  }
+
   template <class Write>
   EVENTSYS_NOINLINE void add(Write write_record) noexcept {
     attempt([&] {

@@ -12,9 +12,8 @@ EVENTSYS_IMPL std::string recording_magic() {
 }
 
 EVENTSYS_IMPL void EventHead::write(Writer& writer) const {
-  open_record(writer, kind, 4);
-  has_peer ? writer.number(static_cast<std::uint64_t>(peer)) : writer.null();
-  writer.number(std::uint64_t{number});
+  const auto cause = static_cast<std::uint64_t>(peer);
+  writer.open(5, static_cast<std::uint64_t>(kind), has_peer ? &cause : nullptr, number);
   if (!key.has_value()) return writer.null();
   writer.open(2);
   writer.key(key);

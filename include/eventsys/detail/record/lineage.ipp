@@ -20,17 +20,18 @@ EVENTSYS_IMPL Moment Lineage::moment(Route route, std::size_t raises) const noex
 }
 
 EVENTSYS_IMPL void Lineage::begin_raise(Route route, bool is_repeated, bool is_input) {
-  const bool is_followed = is_repeated || is_input;
-  // Only input asks where it is, and none begins right inside a raise that is repeated.
-  const InputSource source =
-      is_followed ? InputSource::program : source_within(route, depth_of(core_) - 1);
-  if (under_way_ != 0) outer_.push_back(innermost_);
+  if (EVENTSYS_UNLIKELY(under_way_ != 0)) outer_.push_back(innermost_);
   ++under_way_;
-  innermost_ = Raise{source, is_followed};
-  if (is_followed) ++repeated_under_way_;
-  if (is_followed && common_.repeated_under_way++ == 0) set_handling_input(core_, true);
-  if (is_input || source_of(route) == InputSource::program) return;
-  Progress& progress = position.phase(source_of(route)).progress;
+  if (is_repeated || is_input) {
+    innermost_ = Raise{InputSource::program, true};  // No input begins right inside it.
+    ++repeated_under_way_;
+    if (common_.repeated_under_way++ == 0) set_handling_input(core_, true);
+  } else {
+    innermost_ = Raise{source_within(route, depth_of(core_) - 1), false};
+  }
+  const InputSource source = source_of(route);
+  if (is_input || source == InputSource::program) return;
+  Progress& progress = position.phase(source).progress;
   ++progress.all;
   if (is_repeated) ++progress.repeated;
 }

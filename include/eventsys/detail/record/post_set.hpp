@@ -14,9 +14,9 @@ class PostSet {
     return (words_.get(post / 64) & bit_of(post)) != 0;
   }
 
-  void add(std::uint64_t post) {
+  EVENTSYS_INLINE void add(std::uint64_t post) {
     std::uint64_t* const word = words_.find(post / 64);
-    (word != nullptr ? *word : words_.insert(post / 64)) |= bit_of(post);
+    (word != nullptr ? *word : insert_word(post / 64)) |= bit_of(post);
   }
 
   void remove(std::uint64_t post) noexcept {
@@ -29,6 +29,7 @@ class PostSet {
  private:
   static std::uint64_t bit_of(std::uint64_t post) noexcept { return std::uint64_t{1} << post % 64; }
 
+  std::uint64_t& insert_word(std::uint64_t number);
   void erase_word(std::uint64_t number) noexcept;
 
   Table<std::uint64_t> words_;

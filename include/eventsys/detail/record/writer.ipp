@@ -45,15 +45,17 @@ EVENTSYS_IMPL void RecordingWriter::end(const WeakBus& bus) noexcept {
 
 EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_raise_begin(
     const RaiseInfo& raise) noexcept {
-  file.attempt([&] {
+  if (file.has_stopped()) return;
+  try {
     const bool repeats = lineage_.repeats(raise.route, raise.post, depth_of(core_) - 1);
     const Entry* const entry = repeats ? nullptr : tracked_.find(raise.event.id);
     if (entry != nullptr && raise.route != Route::retained) {
       write(*entry, RecordKind::raise, raise.route, raise.key, raise.payload);
     }
     lineage_.begin_raise(raise.route, repeats, entry != nullptr);
-    return true;
-  });
+  } catch (...) {
+    file.stop();
+  }
 }
 
 EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_raise_end(const RaiseInfo&,
@@ -66,11 +68,13 @@ EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_post_end(std::uint64_t p
 }
 
 EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::on_post(const PostInfo& post) noexcept {
-  file.attempt([&] {
+  if (file.has_stopped()) return;
+  try {
     const PostDetails& details = details_of(post);
     if (lineage_.repeats(details) || write_if_input(details)) lineage_.add_repeated_post(post.id);
-    return true;
-  });
+  } catch (...) {
+    file.stop();
+  }
 }
 
 EVENTSYS_IMPL std::size_t RecordingWriter::on_loop_point(LoopPoint point, std::size_t delivered) {
@@ -108,9 +112,8 @@ EVENTSYS_IMPL bool RecordingWriter::write_if_input(const PostDetails& post) {
   return true;
 }
 
-EVENTSYS_FLATTEN EVENTSYS_IMPL void RecordingWriter::write(const Entry& entry, RecordKind kind,
-                                                           Route route, EventKey key,
-                                                           const void* payload) {
+EVENTSYS_IMPL void RecordingWriter::write(const Entry& entry, RecordKind kind, Route route,
+                                          EventKey key, const void* payload) {
   const bool is_raise = kind == RecordKind::raise;
   const bool is_imported = is_raise && lineage_.handling.is_imported_raise(core_);
   const EventHead head = {is_imported ? RecordKind::imported_raise : kind, cause_of(core_).is_set(),

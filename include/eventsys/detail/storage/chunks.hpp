@@ -38,6 +38,8 @@ class ChunkQueue : NonCopyable {
     unchecked_end_ = write_ + (size < room() ? size : room());
   }
 
+  void forbid_unchecked() noexcept { unchecked_end_ = write_; }
+
   EVENTSYS_INLINE bool fits_unchecked(std::size_t size) const noexcept {
     return size <= static_cast<std::size_t>(unchecked_end_ - write_);
   }
@@ -45,7 +47,7 @@ class ChunkQueue : NonCopyable {
   /// Makes the unchecked room exactly `size` bytes, in a new chunk if need be.
   void reserve(std::size_t size) {
     if (size > room()) add_chunk(size);
-    allow_unchecked(size);
+    unchecked_end_ = write_ + size;
   }
 
   /// Takes `size` bytes of the unchecked room for an event, which has its place in the order from

@@ -42,12 +42,14 @@ class PostQueue : NonCopyable {
   /// Only the slow path stores a post's cause. The first post after this is off takes it too.
   void set_stores_causes(bool has_cause) noexcept {
     stores_causes_ = has_cause;
-    if (has_cause) ordinary.allow_unchecked(0);
+    if (has_cause) ordinary.forbid_unchecked();
   }
 
   /// Works out how many bytes may be posted without checks. It must follow any post on the slow
   /// path.
-  void update_unchecked_room() noexcept { ordinary.allow_unchecked(needs_checks() ? 0 : room()); }
+  void update_unchecked_room() noexcept {
+    needs_checks() ? ordinary.forbid_unchecked() : ordinary.allow_unchecked(room());
+  }
 
   EVENTSYS_INLINE void end_drain() noexcept {
     draining = false;

@@ -38,6 +38,9 @@ class Writer : NonCopyable {
   }
 
   void open(std::size_t count);
+  /// Opens an array, and writes its first three elements in one step. A null `second` is nil.
+  void open(std::size_t count, std::uint64_t first, const std::uint64_t* second,
+            std::uint64_t third);
   void close() noexcept { budget_.close(); }
 
   /// Notes what a reader will allocate, so that nothing is written which it would refuse.
@@ -65,8 +68,8 @@ class Writer : NonCopyable {
   }
 
  private:
-  /// So many bytes always lie past `stop_`, which is enough for any number or header.
-  enum : std::size_t { slack = 9 };
+  /// So many bytes always lie past `stop_`, which is enough for a header and three numbers.
+  enum : std::size_t { slack = 32 };
 
   /// Calls `one_value` with a packer that writes at the end.
   template <class Pack>

@@ -35,6 +35,17 @@ EVENTSYS_IMPL void Writer::open(std::size_t count) {
   pack([count](Packer& packer) { packer.pack_array(length(count)); });
 }
 
+EVENTSYS_FLATTEN EVENTSYS_IMPL void Writer::open(std::size_t count, std::uint64_t first,
+                                                 const std::uint64_t* second, std::uint64_t third) {
+  if (EVENTSYS_UNLIKELY(!budget_.open(count, limits_))) refuse_array();
+  PackerOutput output = {at_};
+  Packer packer(output);
+  packer.pack_array(length(count)).pack_uint64(first);
+  second != nullptr ? packer.pack_uint64(*second) : packer.pack_nil();
+  packer.pack_uint64(third);
+  advance_to(output.at);
+}
+
 EVENTSYS_IMPL void Writer::null() {
   pack([](Packer& packer) { packer.pack_nil(); });
 }
