@@ -163,7 +163,8 @@ class Game {
          << static_cast<std::uint64_t>(link_.current_peer()) << ", " << timers_.now().count();
     if (order_ == Order::kept) line << ", peers " << link_.peers().size();
     note(line.str());
-    Random random(fate.seed * 2654435761U);
+    const unsigned scattered = fate.seed * 2654435761U;
+    Random random(scattered);
     if (order_ == Order::kept && random() % 64 == 0 && link_.drop(link_.current_peer()))
       note("dropped");
     for (auto left = fate.fuel == 0 ? 0 : random() % 3; left != 0; --left) {

@@ -27,8 +27,8 @@ class Lineage : NonCopyable {
   /// Whether a replay repeats what is done now, within so many raises. It does not repeat what a
   /// link brings, even to a handler that it repeats.
   bool repeats_within(std::size_t raises) const noexcept {
-    return innermost_.is_repeated &&
-           !(handling.is_at(raises) && (handling.has_peer || !is_before_version_3));
+    if (!innermost_.is_repeated) return false;
+    return !handling.is_at(raises) || (is_before_version_3 && !handling.has_peer);
   }
 
   /// For a raise that begins within so many others.
