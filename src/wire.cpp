@@ -5,6 +5,7 @@
 
 #include <eventsys/detail/wire/basics.ipp>
 #include <eventsys/detail/wire/codec.ipp>
+#include <eventsys/detail/wire/failure_text.ipp>
 #include <eventsys/detail/wire/layout.ipp>
 #include <eventsys/detail/wire/peer_board.ipp>
 #include <eventsys/detail/wire/reader.ipp>

@@ -194,6 +194,17 @@ TEST(Frames, DamageAtEitherEndIsNoCut) {
   EXPECT_EQ(embedded.errors.count(), 0U);
 }
 
+TEST(Frames, AFileMayDeclareOnlySoManyNames) {
+  std::string records;
+  for (int name = 0; name <= 262144; ++name) records += "\x92\x07\xa0";
+  char head[ev::detail::PieceHead::encoded_size];
+  ev::detail::PieceChain().add(ev::detail::text_of(records)).write(head);
+  Playback playback(ev::detail::recording_magic() + '\x03' + std::string(head, sizeof head) +
+                    records);
+  EXPECT_EQ(playback.play(), "");
+  EXPECT_TRUE(playback.errors.one_with("at byte 786482, it declares more than 262144 names"));
+}
+
 TEST(Frames, LongFramesAndLargeEventsSpanPiecesWithinTheLimits) {
   Recording take;
   std::string expected;

@@ -21,7 +21,8 @@ struct DigestPart {
   std::uint32_t inner;
 };
 
-/// FNV-1a, in 22 bits. Only no name gives 0.
+/// FNV-1a, in 22 bits. Only no name gives 0. The format fixes it, so it is not `hash_bytes`, which
+/// is free to change.
 inline std::uint32_t digest_of_name(const std::string& name) noexcept {
   if (name.empty()) return 0;
   std::uint32_t hash = 2166136261U;

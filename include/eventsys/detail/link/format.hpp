@@ -5,6 +5,7 @@
 #include <string>
 
 #include "../../reply.hpp"
+#include "../wire/failure_text.hpp"
 #include "field_digest.hpp"
 
 namespace ev {
@@ -27,7 +28,6 @@ void write_message(Writer& writer, MessageType type, std::uint64_t call, const s
   if (!digest.empty()) writer.binary(text_of(digest));
 }
 
-Text failure_text(Text text) noexcept;
 void write_failure(Writer& writer, std::uint64_t call, Failure failure, Text text);
 
 /// What has been read of a message. After a fault it tells how far that got.

@@ -10,8 +10,6 @@ namespace detail {
 
 constexpr std::uint64_t link_version = 1;
 
-constexpr std::size_t longest_failure_text = 1024;
-
 inline std::size_t length_of(MessageType type) noexcept {
   return type == MessageType::call ? 6 : 5;
 }
@@ -23,13 +21,6 @@ EVENTSYS_IMPL void write_head(Writer& writer, MessageType type, std::uint64_t ca
   writer.number(link_version);
   writer.number(static_cast<std::uint64_t>(type));
   if (type != MessageType::event) writer.number(call);
-}
-
-EVENTSYS_IMPL Text failure_text(Text text) noexcept {
-  if (text.size <= longest_failure_text) return text;
-  text.size = longest_failure_text;
-  while (text.size != 0 && (text.data[text.size] & 0xC0) == 0x80) --text.size;
-  return text;
 }
 
 EVENTSYS_IMPL void write_failure(Writer& writer, std::uint64_t call, Failure failure, Text text) {

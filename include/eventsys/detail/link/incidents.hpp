@@ -12,9 +12,6 @@ namespace detail {
 /// A peer, as an error names it.
 std::string name_of(PeerId peer);
 
-/// The text of the exception that is being handled, cut short and safe to print.
-std::string exception_text();
-
 /// Keeps the first few, so that no client can fill the memory or the log.
 class Incidents {
  public:

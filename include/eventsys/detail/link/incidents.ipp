@@ -1,9 +1,6 @@
 // The bodies for incidents.hpp.
 #pragma once
 
-#include <exception>
-
-#include "format.hpp"
 #include "incidents.hpp"
 
 namespace ev {
@@ -11,16 +8,6 @@ namespace detail {
 
 EVENTSYS_IMPL std::string name_of(PeerId peer) {
   return "peer " + decimal(static_cast<std::uint64_t>(peer));
-}
-
-EVENTSYS_IMPL std::string exception_text() {
-  try {
-    throw;
-  } catch (const std::exception& error) {
-    return quote(failure_text(text_of(error.what())));
-  } catch (...) {
-    return "something that is not a std::exception";
-  }
 }
 
 EVENTSYS_IMPL std::string Incidents::take_report() {

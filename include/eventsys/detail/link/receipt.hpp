@@ -25,7 +25,6 @@ class Receipt : NonCopyable {
         reception_(head.type == MessageType::call ? event.calls : event.events),
         peer_(peer),
         head_(head),
-        key_(head.key),
         handling_(*port.bus.core(), port.id(), peer, port.catcher(head.type == MessageType::call)) {
   }
 
@@ -48,7 +47,7 @@ class Receipt : NonCopyable {
     // Missing fields were filled in, so the event may be far larger than its message. It counts as
     // what relaying or recording it would take, without the digest that a sender may leave out.
     if (port_.is_server()) {
-      write_message(writer, MessageType::event, 0, event_.name, std::string(), key_,
+      write_message(writer, MessageType::event, 0, event_.name, std::string(), head_.key,
                     write_arguments);
       if (!charge_growth(writer.bytes().size)) return false;
     }
@@ -62,7 +61,7 @@ class Receipt : NonCopyable {
     return was_let_in = true;
   }
 
-  KeyedBus bus() const noexcept { return port_.bus.at(key_); }
+  KeyedBus bus() const noexcept { return port_.bus.at(head_.key); }
 
  private:
   bool charge_growth(std::size_t size) const;
@@ -76,7 +75,6 @@ class Receipt : NonCopyable {
   const Reception& reception_;
   const PeerId peer_;
   const Head& head_;
-  const EventKey key_;
   const HandlingScope handling_;
 };
 

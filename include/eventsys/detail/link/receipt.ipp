@@ -24,7 +24,7 @@ EVENTSYS_IMPL bool Receipt::charge_growth(std::size_t size) const {
 EVENTSYS_IMPL bool Receipt::is_safe() {
   if (!reader.is_all_finite()) {
     refusal = non_finite_refusal;
-  } else if (!reception_.guard && key_.has_value() && key_ != peer_) {
+  } else if (!reception_.guard && head_.key.has_value() && head_.key != peer_) {
     refusal = "without a guard, a client may use no key but its own";
   } else {
     return true;
@@ -38,7 +38,7 @@ EVENTSYS_IMPL bool Receipt::is_safe() {
 EVENTSYS_IMPL bool Receipt::ask_guard(const void* values) const {
   const std::shared_ptr<const Guard> guard = reception_.guard;
   try {
-    return (*guard)(peer_, key_, values) && port_.is_open() && roster_.has(peer_);
+    return (*guard)(peer_, head_.key, values) && port_.is_open() && roster_.has(peer_);
   } catch (...) {
     roster_.blame_exception(peer_, "the guard of " + event_.name);
     return false;

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <exception>
 #include <new>
 
 #include "../extension/foreign_errors.hpp"
 #include "../extension/loop_points.hpp"
+#include "../wire/failure_text.hpp"
 #include "player.hpp"
 
 namespace ev {
@@ -259,22 +259,17 @@ EVENTSYS_IMPL void RecordingPlayer::play_event() {
   if (is_delivery || moment.source == InputSource::link) ++phase.surplus;
 
   const Catcher catcher = moment.catcher;
-  const auto catch_as_the_link_did = [&](const std::string& what) {
-    if (catcher == Catcher::program) throw;
-    if (catcher == Catcher::caller || !bus.is_open()) return;
-    report_foreign(core(), "a listener of " + entry->name + " threw " + what + " in frame " +
-                               decimal(frame_) + " of a server's recording.");
-  };
   try {
     tracked.play(*entry);
   } catch (const WireFault& fault) {
     bus.report(entry->name + " in frame " + decimal(frame_) +
                " of the recording does not fit this build's event: " + fault.what() +
                ". Replay it with the declaration that recorded it.");
-  } catch (const std::exception& error) {
-    catch_as_the_link_did(quote(text_of(error.what())));
   } catch (...) {
-    catch_as_the_link_did("something that is not a std::exception");
+    if (catcher == Catcher::program) throw;
+    if (catcher == Catcher::caller || !bus.is_open()) return;
+    report_foreign(core(), "a listener of " + entry->name + " threw " + exception_text() +
+                               " in frame " + decimal(frame_) + " of a server's recording.");
   }
 }
 
