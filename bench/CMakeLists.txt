@@ -41,7 +41,7 @@ endfunction()
 # several times.
 foreach(alignment IN LISTS EVENTSYS_BENCH_ALIGNMENTS)
   set(target bus_aligned_${alignment})
-  add_bench(${target} bus/game/*.cpp bus/everyday/*.cpp bus/*.cpp timers.cpp)
+  add_bench(${target} bus/game/*.cpp bus/everyday/*.cpp bus/*.cpp routing.cpp timers.cpp)
   add_bench(header_only_${target} HEADER_ONLY bus/game/*.cpp bus/everyday/*.cpp)
   target_compile_options(${target} PRIVATE -falign-functions=${alignment})
   target_compile_options(header_only_${target} PRIVATE -falign-functions=${alignment})

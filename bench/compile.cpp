@@ -151,6 +151,7 @@ const Section rows(45, [] {
          [] { return Figure{bytes_of_code(compiled(text_of(ours, 1))), "B", 3000, "", 0}; });
   add_sample("timers", "frame-loop");
   add_sample("mailbox", "threads");
+  add_sample("routing", "routing");
   add_sample("coro", "frame-loop");
   add_sample("trace", "debugging");
   add_sample("testing", "testing");

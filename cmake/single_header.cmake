@@ -7,7 +7,7 @@ endif()
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
 
 # What EVENTSYS_WITH_<PART> adds. tests/package/check fails if a header is missing here.
-set(parts timers mailbox coro trace testing plugin fields value catalog
+set(parts timers mailbox coro routing trace testing plugin fields value catalog
           peer audience inbox transport peer_transport)
 
 # Appends `header` to `reached`, after the headers that it includes and before its bodies.

@@ -54,7 +54,7 @@ class KeyedBus {
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
-    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+    return connect_erased(detail::TargetOf<E>::value,
                           detail::callable_request<E>(static_cast<F&&>(handler),
                                                       detail::KindOf<F>(), {key_, options, where}));
   }
@@ -64,7 +64,7 @@ class KeyedBus {
   detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
                                      SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
-    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+    return connect_erased(detail::TargetOf<E>::value,
                           detail::method_request<E>(object, method, {key_, options, where}));
   }
 
@@ -75,7 +75,7 @@ class KeyedBus {
       const Pointer& object, Method method, Options options = Options(),
       SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<detail::Pointee<Pointer>, Method>>());
-    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+    return connect_erased(detail::TargetOf<E>::value,
                           detail::method_request<E>(object, method, {key_, options, where}));
   }
 
@@ -86,7 +86,7 @@ class KeyedBus {
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
     return connect_erased(
-        detail::TypeOf<detail::Bare<E>>::value,
+        detail::TargetOf<E>::value,
         detail::fixed_method_request<E, decltype(Method), Method>(object, {key_, options, where}));
   }
 #endif
@@ -94,38 +94,39 @@ class KeyedBus {
   /// Ends `object`'s method subscriptions to `E` at this key, and returns how many.
   template <class E>
   std::size_t unsubscribe(const void* object) {
-    return detail::unsubscribe_object(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
-                                      detail::AnyMethodOf{object});
+    return unsubscribe_object(*core_, detail::TargetOf<E>::value, key_,
+                              detail::AnyMethodOf{object});
   }
 
   /// Ends the subscriptions of one of `object`'s methods to `E` at this key, and returns how many.
   template <class E, class T, class Method = detail::OverloadThatFits<E, T>>
   std::size_t unsubscribe(T* object, Method method) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
-    return detail::unsubscribe_method(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
-                                      detail::one_method_of(object, method));
+    return unsubscribe_method(*core_, detail::TargetOf<E>::value, key_,
+                              detail::one_method_of(object, method));
   }
 
   /// Ends a function's subscriptions to `E` at this key, and returns how many.
   template <class E, class Function = detail::OverloadThatFits<E, detail::NoObject>>
   detail::IfFunctionName<Function> unsubscribe(Function function) {
-    return detail::unsubscribe_function(*core_, detail::TypeOf<detail::Bare<E>>::value, key_,
-                                        detail::one_function(function));
+    return unsubscribe_function(*core_, detail::TargetOf<E>::value, key_,
+                                detail::one_function(function));
   }
 
   /// Ends `E`'s listeners at this key, and returns how many.
   template <class E>
   std::size_t clear_listeners() {
-    return detail::clear_listeners(*core_, detail::TypeOf<detail::Bare<E>>::value,
-                                   detail::equal_to(key_));
+    return clear_listeners_of(*core_, detail::TargetOf<E>::value, detail::equal_to(key_));
   }
 
   /// Destroys the pending posts at this key, of `E` or of every event, and returns how many.
   template <class E>
   std::size_t discard() {
-    return detail::discard(*core_, &detail::TypeOf<detail::Bare<E>>::value, detail::equal_to(key_));
+    return discard_posts(*core_, &detail::TargetOf<E>::value, detail::equal_to(key_));
   }
-  std::size_t discard_all() { return detail::discard(*core_, nullptr, detail::equal_to(key_)); }
+  std::size_t discard_all() {
+    return detail::discard_posts(*core_, nullptr, detail::equal_to(key_));
+  }
 
   /// Ends this key's listeners, pending posts, retained values, timers and mail, of every event,
   /// and returns how many. It leaves those at an equal number of another kind; see EventKey.
@@ -134,7 +135,7 @@ class KeyedBus {
   /// How many listeners `E` has at this key.
   template <class E>
   std::size_t listener_count() const {
-    return detail::count_listeners(*core_, detail::TypeOf<detail::Bare<E>>::value, key_);
+    return count_listeners(*core_, detail::TargetOf<E>::value, key_);
   }
 
   /// Calls this key's listeners now, then those of no key. True if one stopped the raise.
@@ -175,9 +176,10 @@ class KeyedBus {
   detail::Core& core() const noexcept { return *core_; }
   EventKey key() const noexcept { return key_; }
 
-  EVENTSYS_INLINE Connection connect_erased(detail::EventType& type,
-                                            const detail::Request& request) {
-    return Connection(detail::connect(*core_, type, request));
+  template <class Target>
+  EVENTSYS_INLINE Connection connect_erased(Target& target, const detail::Request& request) {
+    using detail::connect;  // Not a user's name, which could hide the overloads of opt-in parts.
+    return Connection(connect(*core_, target, request));
   }
 
   detail::Core* core_;
@@ -239,7 +241,7 @@ class Bus {
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, typename std::decay<F>::type>());
     return connect_erased(
-        detail::TypeOf<detail::Bare<E>>::value,
+        detail::TargetOf<E>::value,
         detail::callable_request<E>(static_cast<F&&>(handler), detail::KindOf<F>(),
                                     {key(), options, where}));
   }
@@ -250,7 +252,7 @@ class Bus {
   detail::IfMethod<Method> subscribe(T* object, Method method, Options options = Options(),
                                      SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
-    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+    return connect_erased(detail::TargetOf<E>::value,
                           detail::method_request<E>(object, method, {key(), options, where}));
   }
 
@@ -262,7 +264,7 @@ class Bus {
       const Pointer& object, Method method, Options options = Options(),
       SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<detail::Pointee<Pointer>, Method>>());
-    return connect_erased(detail::TypeOf<detail::Bare<E>>::value,
+    return connect_erased(detail::TargetOf<E>::value,
                           detail::method_request<E>(object, method, {key(), options, where}));
   }
 
@@ -273,7 +275,7 @@ class Bus {
                        SourceLocation where = SourceLocation::current()) {
     static_cast<void>(detail::Fits<E, detail::FixedMethodBinding<T, decltype(Method), Method>>());
     return connect_erased(
-        detail::TypeOf<detail::Bare<E>>::value,
+        detail::TargetOf<E>::value,
         detail::fixed_method_request<E, decltype(Method), Method>(object, {key(), options, where}));
   }
 #endif
@@ -306,15 +308,14 @@ class Bus {
   /// Ends `E`'s listeners at every key and at none, and returns how many.
   template <class E>
   std::size_t clear_listeners() {
-    return detail::clear_listeners(core(), detail::TypeOf<detail::Bare<E>>::value,
-                                   detail::every_key());
+    return clear_listeners_of(core(), detail::TargetOf<E>::value, detail::every_key());
   }
 
   /// Destroys the pending posts of `E`, or of every event, at every key and at none. Returns how
   /// many.
   template <class E>
   std::size_t discard() {
-    return detail::discard(core(), &detail::TypeOf<detail::Bare<E>>::value, detail::every_key());
+    return discard_posts(core(), &detail::TargetOf<E>::value, detail::every_key());
   }
   std::size_t discard_all();
 
@@ -327,7 +328,7 @@ class Bus {
   /// How many listeners `E` has that have no key, paused ones included.
   template <class E>
   std::size_t listener_count() const {
-    return detail::count_listeners(core(), detail::TypeOf<detail::Bare<E>>::value, key());
+    return count_listeners(core(), detail::TargetOf<E>::value, key());
   }
 
   /// Calls the listeners that have no key, now. True if one stopped the raise. Write
@@ -457,9 +458,10 @@ class Bus {
   }
   EVENTSYS_INLINE static constexpr EventKey key() noexcept { return EventKey(); }
 
-  EVENTSYS_INLINE Connection connect_erased(detail::EventType& type,
-                                            const detail::Request& request) {
-    return Connection(detail::connect(core(), type, request));
+  template <class Target>
+  EVENTSYS_INLINE Connection connect_erased(Target& target, const detail::Request& request) {
+    using detail::connect;  // Not a user's name, which could hide the overloads of opt-in parts.
+    return Connection(connect(core(), target, request));
   }
 
   detail::Core* core_;

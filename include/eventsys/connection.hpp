@@ -33,11 +33,12 @@ class Connection {
 
   /// From now until `resume`, the listener misses what is raised. It keeps its place in the
   /// order, and a `once` listener still has its one call. One `resume` undoes any number of pauses.
-  /// It is an error for a connection from `observe`, `retain` or a Catalog's `expose` or `declare`.
+  /// It is an error for a connection from `observe`, `retain`, `bubble`, or a Catalog's `expose` or
+  /// `declare`.
   void pause() const {
     if (handle_.set_paused(true)) return;
-    detail::report(handle_.bus(),
-                   {"only a listener can be paused, not an observer, a retention or an exposure."});
+    detail::report(handle_.bus(), {"only a listener can be paused, not a connection from observe, "
+                                   "retain, bubble, expose or declare."});
   }
 
   /// Lets a paused listener hear raises again. What it missed is not delivered.

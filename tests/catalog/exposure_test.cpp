@@ -73,7 +73,7 @@ TEST_F(Exposure, IsNoListener) {
   EXPECT_TRUE(bus.subscriptions().empty());
   for (int twice = 0; twice < 2; ++twice) {
     catalog.expose<Renamed>().pause();
-    EXPECT_TRUE(errors.one_with("an exposure"));
+    EXPECT_TRUE(errors.one_with("only a listener can be paused"));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <eventsys/catalog.hpp>
 #include <eventsys/mailbox.hpp>
 #include <eventsys/plugin.hpp>
+#include <eventsys/routing.hpp>
 #include <eventsys/testing.hpp>
 #include <eventsys/timers.hpp>
 #include <eventsys/trace.hpp>

@@ -13,7 +13,7 @@ set(below_handles engine)
 set(below_typed handles)
 set(below_bus typed)
 set(below_extension bus)
-foreach(part IN ITEMS timers mailbox trace testing plugin fields)
+foreach(part IN ITEMS timers mailbox routing trace testing plugin fields)
   set(below_${part} extension)
 endforeach()
 set(below_coro timers)
@@ -25,7 +25,7 @@ set(below_record wire)
 set(below_link wire coro)
 set(below_nats link)
 set(below_enet link)
-set(parts bus timers mailbox coro trace testing plugin fields catalog lua inspector wire record link
+set(parts bus timers mailbox coro routing trace testing plugin fields catalog lua inspector wire record link
           nats enet)
 
 # The public headers that are not named after their layer or part.
@@ -102,7 +102,8 @@ foreach(file IN LISTS files)
     if(NOT other IN_LIST reached)
       message(SEND_ERROR "${file} includes ${included}, but ${own} does not build on ${other}.")
     endif()
-    if(other STREQUAL "engine" AND extension IN_LIST reached AND NOT own MATCHES "extension|plugin")
+    if(other STREQUAL "engine" AND extension IN_LIST reached
+       AND NOT own MATCHES "extension|plugin|routing")
       message(SEND_ERROR "${file} includes ${included}, in place of extension/core_access.hpp.")
     endif()
   endforeach()

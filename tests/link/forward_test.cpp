@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <eventsys/routing.hpp>
 #include <numeric>
 
 #include "linked.hpp"
@@ -32,6 +33,21 @@ TEST_F(Linked, AForwardedRaiseActsLikeALocalOne) {
       stderr_of([&] { client.bus->raise<Divide>(7, 0, quotient, note); }),
       R"(eventsys: the call of Divide failed: a handler on the serving bus threw "division by zero".)"
       "\n");
+}
+
+TEST_F(Linked, ABubblingEventIsSentOnceAndClimbsOnEachSide) {
+  std::string log;
+  for (ev::Bus* const bus : {client.bus.get(), server.bus.get()}) {
+    ev::bubble<Ping>(*bus,
+                     [](ev::EventKey key) { return key == 2 ? ev::EventKey(1) : ev::EventKey(); });
+    bus->at(1).subscribe<Ping>([&log, bus] { log += key_text(*bus); });
+  }
+  client.link->share<Ping>();
+  server.link->accept<Ping>();
+  client.bus->at(2).raise(Ping{0});
+  EXPECT_EQ(log, "2");
+  exchange();
+  EXPECT_EQ(log, "22");
 }
 
 TEST(Link, AForwardedRaiseEndsWithoutAReply) {

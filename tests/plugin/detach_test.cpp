@@ -1,4 +1,5 @@
 #include <eventsys/mailbox.hpp>
+#include <eventsys/routing.hpp>
 #include <eventsys/timers.hpp>
 
 #include "library.hpp"
@@ -63,6 +64,18 @@ TEST_P(Detaching, EndsAllThatThePluginLeftAndNothingOfTheHosts) {
 #if EVENTSYS_HAS_EXCEPTIONS
   EXPECT_THROW(bus.set_nesting_limit(0), ev::Error);
 #endif
+}
+
+TEST_P(Detaching, EndsThePluginsAnyOfAndBubblingButNotTheHosts) {
+  bus.at(0).subscribe<ev::AnyOf<Told, Quoting>>(note('0'));
+  ev::bubble<Told>(bus,
+                   [](ev::EventKey key) { return key == 1 ? ev::EventKey(0) : ev::EventKey(); });
+  plugin.call("plugin_route", bus);
+  stop_and_unload();
+  EXPECT_EQ(host.ended, 3U);
+  bus.at(1).raise(Told{"a"});
+  bus.at(1).raise(Quoting{"b"});
+  EXPECT_EQ(log, "0ab");
 }
 
 TEST_P(Detaching, LeavesTheRetainThatThePluginRepeated) {

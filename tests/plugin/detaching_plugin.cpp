@@ -2,6 +2,7 @@
 #define IN_PLUGIN
 #include <eventsys/mailbox.hpp>
 #include <eventsys/plugin.hpp>
+#include <eventsys/routing.hpp>
 #include <eventsys/timers.hpp>
 
 #include "plugin_api.hpp"
@@ -75,6 +76,12 @@ EXPORT void plugin_post(ev::Bus& bus) {
 }
 
 EXPORT void plugin_retain(ev::Bus& bus) { bus.retain<Quoting>(ev::per_key); }
+
+EXPORT void plugin_route(ev::Bus& bus) {
+  using Texts = ev::AnyOf<Told, Quoting>;
+  bus.subscribe<Texts>([] { std::abort(); });
+  ev::bubble<Texts>(bus, [](ev::EventKey) -> ev::EventKey { std::abort(); });
+}
 
 EXPORT void plugin_make_timers(ev::Bus& bus) { host_of(bus).timers = new ev::Timers(bus); }
 

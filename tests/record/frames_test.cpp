@@ -2,6 +2,7 @@
 // programs.
 #include <eventsys/mailbox.hpp>
 #include <eventsys/record.hpp>
+#include <eventsys/routing.hpp>
 #include <eventsys/timers.hpp>
 #include <memory>
 #include <random>
@@ -48,6 +49,23 @@ std::string counted_to(std::size_t frames) {
 
 std::size_t whole_pieces(const std::vector<std::size_t>& ends, std::size_t bytes) {
   return static_cast<std::size_t>(std::ranges::upper_bound(ends, bytes) - ends.begin()) - 1;
+}
+
+TEST(Replay, ABubblingInputIsRecordedOnceAndClimbsAgain) {
+  const auto climb = [](ev::Bus& bus, std::string& log) {
+    ev::bubble<Ping>(bus,
+                     [](ev::EventKey key) { return key == 2 ? ev::EventKey(1) : ev::EventKey(); });
+    bus.at(1).subscribe<Ping>(Note{&log, '^'});
+  };
+  std::string recorded;
+  Recording take;
+  climb(take.bus, recorded);
+  take.bus.at(2).raise(Ping{7});
+  take.recorder.next_frame();
+  Playback playback(take.finish());
+  climb(*playback.bus, playback.log);
+  EXPECT_EQ(recorded, "^");
+  EXPECT_EQ(playback.play(), "^7 |");
 }
 
 TEST(Frames, WritesTheGoldenFile) {

@@ -21,7 +21,7 @@ expect_nothing_else() {
   [[ ! -e installed ]] || fail "Files were installed."
 }
 
-core='bus catalog coro fields mailbox plugin testing timers trace'
+core='bus catalog coro fields mailbox plugin routing testing timers trace'
 
 way_without_cmake() {
   compile_and_run -Isource/include -DEVENTSYS_COMPILED source/src/bus.cpp

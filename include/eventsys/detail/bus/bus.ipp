@@ -12,7 +12,7 @@ EVENTSYS_IMPL std::size_t Bus::unsubscribe_all(const void* object) {
 }
 
 EVENTSYS_IMPL std::size_t Bus::discard_all() {
-  return detail::discard(core(), nullptr, detail::every_key());
+  return detail::discard_posts(core(), nullptr, detail::every_key());
 }
 
 EVENTSYS_IMPL std::size_t Bus::clear() { return detail::clear(core(), detail::every_key()); }

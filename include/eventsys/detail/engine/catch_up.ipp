@@ -27,25 +27,25 @@ inline void deliver_retained(Core& core, Channel& channel, Retention::Value& val
   });
 }
 
-/// Gives a listener that has no key the value of each key, oldest first. It has heard those that
-/// are replaced meanwhile.
+/// `value` may be null. The listener has heard one that was raised after it subscribed.
+inline void deliver_if_missed(Core& core, Channel& channel, Retention::Value* value,
+                              SubscriptionId listener) {
+  if (value != nullptr && value->heard_by < listener.serial) {
+    deliver_retained(core, channel, *value, listener);
+  }
+}
+
+/// Gives a listener that has no key the value of each key, oldest first.
 inline void deliver_each_retained(Core& core, Channel& channel, SubscriptionId listener) {
-  struct Due {
-    EventKey key;
-    std::uint64_t serial;
-  };
   Retention& retention = *channel.retention;
   const BoxHold hold(retention);
-  Array<Due> all(core.pool.memory());
+  Array<EventKey> keys(core.pool.memory());
   for (const Retention::Value* each = retention.oldest(); each != nullptr; each = each->newer) {
-    all.push_back(Due{each->key, each->serial});
+    keys.push_back(each->key);
   }
-  for (const Due& due : all) {
+  for (const EventKey key : keys) {
     if (channel.retention != &retention || !core.pool.find(listener.id, listener.serial)) return;
-    Retention::Value* const value = retention.find(due.key);
-    if (value != nullptr && value->serial == due.serial) {
-      deliver_retained(core, channel, *value, listener);
-    }
+    deliver_if_missed(core, channel, retention.find(key), listener);
   }
 }
 
@@ -57,10 +57,10 @@ EVENTSYS_IMPL void catch_up_with(Core& core, Channel& channel, SubscriptionId li
     const Retention& retention = *channel.retention;
     if (!subscription->traits.keyed && retention.is_per_key()) {
       deliver_each_retained(core, channel, listener);
-    } else if (Retention::Value* const value = subscription->traits.keyed
-                                                   ? retention.find(subscription->key)
-                                                   : retention.oldest()) {
-      deliver_retained(core, channel, *value, listener);
+    } else {
+      Retention::Value* const value =
+          subscription->traits.keyed ? retention.find(subscription->key) : retention.oldest();
+      deliver_if_missed(core, channel, value, listener);
     }
   }
   undo.dismiss();

@@ -2,7 +2,7 @@
 //
 //   1. Enter: count the depth. One comparison finds the raises that need the slow path.
 //   2. Walk the key's listeners, then the unkeyed ones. A few events first have a prelude: their
-//      `before_keys` listeners, and keeping their retained value.
+//      `before_keys` listeners, and keeping their retained value. A Router may add more keys.
 //   3. Leave: uncount, and tidy up if that waits.
 #pragma once
 
@@ -33,7 +33,30 @@ EVENTSYS_INLINE bool needs_slow_path(const Core& core) noexcept {
   return EVENTSYS_UNLIKELY(core.depth.reaches(core.slow_path_depth));
 }
 
-/// Step 2 for an event that is retained or announced, or has listeners that go before keys.
+class ObservedRaise;
+
+/// One raise, with the pieces of its step 2 for a Router to call. Each returns whether a listener
+/// stopped the raise.
+struct RoutedRaise {
+  bool walk_prelude() const;
+  /// Calls the listeners of any key, or of none, that had subscribed when the raise began.
+  bool walk_at(EventKey listeners_key) const;
+
+  Core& core;
+  Channel& channel;
+  const void* payload;
+  EventKey key;
+  Serial start;
+  ObservedRaise* watched;  // Null unless an observer watches handlers.
+};
+
+/// Takes step 2 of one event's raises in place of the core, and so chooses the keys that they
+/// reach.
+struct Router {
+  bool (*walk)(const RoutedRaise& raise);
+};
+
+/// Step 2 for an event that is retained, routed or announced, or has listeners that go before keys.
 bool walk_with_prelude(Core& core, Channel& channel, const void* payload, EventKey key);
 
 /// A key that is known not to be none, so that the path for none need not be compiled. Taken apart,

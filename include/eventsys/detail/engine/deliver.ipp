@@ -26,10 +26,24 @@ EVENTSYS_NOINLINE inline bool is_vetoed(Core& core, Channel& channel, const void
 EVENTSYS_INLINE void keep_value(Core& core, Channel& channel, const void* payload, EventKey key,
                                 Serial start) {
   if (channel.retention == nullptr) return;
-  channel.retention->store(payload, key);
+  channel.retention->store(payload, key, start);
   if (EVENTSYS_UNLIKELY(core.pool.last_serial() != start) && channel.retention != nullptr) {
     channel.retention->type().catch_up_latecomers(core, channel, key, start);
   }
+}
+
+EVENTSYS_IMPL bool RoutedRaise::walk_prelude() const {
+  if (!channel.before_keys.empty() && is_vetoed(core, channel, payload, start, watched))
+    return true;
+  keep_value(core, channel, payload, key, start);
+  return false;
+}
+
+EVENTSYS_IMPL bool RoutedRaise::walk_at(EventKey listeners_key) const {
+  const ListenerList* const list = channel.list_at(listeners_key);
+  if (list == nullptr || list->empty()) return false;
+  return watched != nullptr ? walk_observed(core, *watched, *list)
+                            : walk(core, *list, payload, start);
 }
 
 /// Step 2, of which the observers are told.
@@ -40,6 +54,10 @@ EVENTSYS_INLINE bool walk_announced(Core& core, Channel& channel, EventKey key, 
   const RaiseInfo info = {channel.info(), key, origin.route, origin.post, origin.caller, payload};
   const bool watches_handlers = core.observers.interest() >= Interest::handlers;
   ObservedRaise raise(core, info, start);
+  if (EVENTSYS_UNLIKELY(channel.router != nullptr)) {
+    return raise.end(channel.router->walk(
+        {core, channel, payload, key, start, watches_handlers ? &raise : nullptr}));
+  }
   const auto walk_list = [&](const ListenerList* list) {
     if (list == nullptr || list->empty()) return false;
     return watches_handlers ? walk_observed(core, raise, *list) : walk(core, *list, payload, start);
@@ -65,6 +83,9 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL bool walk_with_prelude(Core& core, Channel& chan
   const Serial start = core.pool.last_serial();
   const CurrentKeys::ShallowScope scope(core.keys, core.depth.count(), number_of(key),
                                         kind_of(key));
+  if (channel.router != nullptr) {
+    return channel.router->walk({core, channel, payload, key, start, nullptr});
+  }
   if (!channel.before_keys.empty()) {
     if (is_vetoed(core, channel, payload, start, nullptr)) return true;
   } else if (EVENTSYS_UNLIKELY(channel.retention == nullptr)) {

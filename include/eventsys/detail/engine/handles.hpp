@@ -1,6 +1,7 @@
 // What lies behind a Connection.
 #pragma once
 
+#include "../support/array.hpp"
 #include "lifetime.hpp"
 
 namespace ev {
@@ -9,6 +10,17 @@ namespace detail {
 struct Core;
 
 void disconnect(EventSource& source, SubscriptionId which) noexcept;
+
+/// The box of a subscription that stands for several listeners.
+struct ListenerGroup : Box {
+  explicit ListenerGroup(Memory* from) noexcept : members(from) {}
+
+  Array<SubscriptionId> members;  // Some may have ended.
+};
+
+/// `subscription` itself, or for a group the first of its listeners. Null if it has expired, or all
+/// of those have ended or expired.
+Subscription* first_live(EventSource& source, Subscription& subscription) noexcept;
 
 struct Handle {
   Handle() = default;
@@ -20,10 +32,10 @@ struct Handle {
     return source.get() != nullptr ? source.block()->pool.find(id, serial) : nullptr;
   }
 
-  /// Null once the subscription has ended or expired.
+  /// Null once the subscription has ended or expired. For a group, it is one of its listeners.
   Subscription* subscription() const noexcept {
     Subscription* const found = remains();
-    return found != nullptr && !found->is_expired() ? found : nullptr;
+    return found == nullptr || found->lies_in_slot() ? found : first_live(*source.get(), *found);
   }
   bool is_live() const noexcept { return subscription() != nullptr; }
 

@@ -15,12 +15,36 @@ EVENTSYS_IMPL void disconnect(EventSource& source, SubscriptionId which) noexcep
   }
 }
 
+EVENTSYS_IMPL Subscription* first_live(EventSource& source, Subscription& subscription) noexcept {
+  if (subscription.kind() != SubscriptionKind::group) {
+    return subscription.is_expired() ? nullptr : &subscription;
+  }
+  for (const SubscriptionId member : static_cast<ListenerGroup*>(subscription.box())->members) {
+    Subscription* const listener = source.pool.find(member.id, member.serial);
+    if (listener != nullptr && !listener->is_expired()) return listener;
+  }
+  return nullptr;
+}
+
+inline void pause_listener(EventSource& source, SubscriptionId which, bool paused) noexcept {
+  Subscription* const listener = source.pool.find(which.id, which.serial);
+  if (listener == nullptr) return;
+  listener->traits.paused = paused;
+  slot_of(source, *listener).tag =
+      paused || listener->traits.once ? which.id | Slot::lookup_bit : which.id;
+}
+
 EVENTSYS_IMPL bool Handle::set_paused(bool paused) const noexcept {
-  Subscription* const live = subscription();
+  const Subscription* const live = subscription();
   if (live == nullptr || !live->is_listener()) return live == nullptr;
   EVENTSYS_CHECK_THREAD(*source.get(), true);
-  live->traits.paused = paused;
-  slot_of(*source.get(), *live).tag = paused || live->traits.once ? id | Slot::lookup_bit : id;
+  if (remains()->kind() != SubscriptionKind::group) {
+    pause_listener(*source.get(), {serial, id}, paused);
+    return true;
+  }
+  for (const SubscriptionId member : static_cast<ListenerGroup*>(remains()->box())->members) {
+    pause_listener(*source.get(), member, paused);
+  }
   return true;
 }
 

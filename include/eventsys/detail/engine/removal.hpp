@@ -87,8 +87,9 @@ EVENTSYS_INLINE void recycle(EventSource& source, PoolId id, Subscription& subsc
 /// Ends a live subscription of any kind.
 void remove(EventSource& source, PoolId id, Subscription& subscription) noexcept;
 
-/// Gives an attachment a subscription, which holds it. The pool must have room.
-SubscriptionId attach_box(EventSource& source, Attachment& attachment) noexcept;
+/// Gives an Attachment or a ListenerGroup a subscription, which holds it. The pool must have room.
+SubscriptionId attach_box(EventSource& source, Box& box,
+                          SubscriptionKind kind = SubscriptionKind::attachment) noexcept;
 
 /// How many of a list's listeners have not expired.
 std::size_t count_live(EventSource& source, const ListenerList& list) noexcept;

@@ -77,12 +77,13 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void remove(EventSource& source, PoolId id,
   source.pool.give_back(id, subscription);
 }
 
-EVENTSYS_IMPL SubscriptionId attach_box(EventSource& source, Attachment& attachment) noexcept {
+EVENTSYS_IMPL SubscriptionId attach_box(EventSource& source, Box& box,
+                                        SubscriptionKind kind) noexcept {
   PoolId id = 0;
   Subscription& subscription = source.pool.take(id);
-  subscription.traits = traits_of(SubscriptionKind::attachment);
-  subscription.extra.box = &attachment;
-  ++attachment.holders;
+  subscription.traits = traits_of(kind);
+  subscription.extra.box = &box;
+  ++box.holders;
   return {subscription.serial, id};
 }
 

@@ -23,12 +23,13 @@ class Retention : public Box {
     EventKey key;
     std::size_t holders;
     std::uint64_t serial;  // Rises with each new block that is kept.
+    Serial heard_by;       // The newest listener that had subscribed when its raise began.
     Value* older;
     Value* newer;  // Once it is no longer kept, the next in a chain.
   };
 
   using Copy = void (*)(void* where, const void* payload);
-  using Store = void (*)(Retention& self, const void* payload, EventKey key);
+  using Store = void (*)(Retention& self, const void* payload, EventKey key, Serial start);
 
   /// What is made for each event type.
   struct Type {
@@ -68,24 +69,25 @@ class Retention : public Box {
   void split_by_key();
   bool is_per_key() const noexcept { return is_per_key_; }
 
-  EVENTSYS_INLINE void store(const void* payload, EventKey key) {
-    type_.store(*this, payload, key);
+  EVENTSYS_INLINE void store(const void* payload, EventKey key, Serial start) {
+    type_.store(*this, payload, key, start);
   }
 
   const Type& type() const noexcept { return type_; }
 
   /// The `Store` for any event. If it throws, the old value stays.
-  static void store_in_new_block(Retention& self, const void* payload, EventKey key);
+  static void store_in_new_block(Retention& self, const void* payload, EventKey key, Serial start);
 
   /// The `Store` for one value of an event whose copy runs no user's code.
   template <class View>
-  static void store_in_place(Retention& self, const void* payload, EventKey key) {
+  static void store_in_place(Retention& self, const void* payload, EventKey key, Serial start) {
     Value* const sole = self.sole_;
     if (sole == nullptr || sole->holders != 1 || self.is_per_key_) {
-      return store_in_new_block(self, payload, key);
+      return store_in_new_block(self, payload, key, start);
     }
     ::new (sole->payload) View(*static_cast<const View*>(payload));
     sole->key = key;
+    sole->heard_by = start;
   }
 
   Value* oldest() const noexcept { return oldest_; }

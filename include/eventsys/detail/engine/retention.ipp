@@ -35,7 +35,7 @@ EVENTSYS_IMPL Retention::Reservation::Reservation(Retention* retention, EventKey
 EVENTSYS_IMPL void Retention::add_spare() {
   char* const block = static_cast<char*>(allocate(memory, block_size()));
   void* const payload = align_up(block + sizeof(Value), type_.payload.alignment);
-  spare_ = ::new (block) Value{payload, EventKey(), 0, 0, nullptr, spare_};
+  spare_ = ::new (block) Value{payload, EventKey(), 0, 0, Serial::none, nullptr, spare_};
   ++spares_;
 }
 
@@ -47,8 +47,8 @@ EVENTSYS_IMPL void Retention::split_by_key() {
   is_per_key_ = true;
 }
 
-EVENTSYS_IMPL void Retention::store_in_new_block(Retention& self, const void* payload,
-                                                 EventKey key) {
+EVENTSYS_IMPL void Retention::store_in_new_block(Retention& self, const void* payload, EventKey key,
+                                                 Serial start) {
   const BoxHold hold(self);
   if (self.spares_ <= self.promised_ || self.is_per_key_) self.reserve(key);
   Value* const fresh = self.take_spare();
@@ -56,6 +56,7 @@ EVENTSYS_IMPL void Retention::store_in_new_block(Retention& self, const void* pa
   self.type_.copy(fresh->payload, payload);
   unbuilt.dismiss();
   fresh->key = key;
+  fresh->heard_by = start;
   fresh->holders = 1;
   Value* spent = fresh;
   const auto let_go = finally([&] { self.release_value(spent); });

@@ -47,19 +47,20 @@ class EndedListeners : NonCopyable {
   std::size_t end_at(Channel& channel, EventKey key) noexcept;
   std::size_t end_at_every_key(Channel& channel) noexcept;
 
- private:
+  /// Ends one listener, which must not have ended.
   void end(PoolId id) noexcept;
 
+ private:
   const Hold hold_;
   EventSource& source_;
   PoolId newest_ = 0;
   std::size_t count_ = 0;
 };
 
-std::size_t clear_listeners(Core& core, EventType& type, KeyFilter keys);
+std::size_t clear_listeners_of(Core& core, EventType& type, KeyFilter keys);
 
 /// `type` is null for the posts of every event.
-std::size_t discard(Core& core, EventType* type, KeyFilter keys);
+std::size_t discard_posts(Core& core, EventType* type, KeyFilter keys);
 
 /// Ends listeners, retained values, posts and what opt-in parts hold, of every event.
 std::size_t clear(Core& core, KeyFilter keys);

@@ -39,7 +39,7 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void EndedListeners::end(PoolId id) noexcept {
   newest_ = id;
 }
 
-EVENTSYS_IMPL std::size_t clear_listeners(Core& core, EventType& type, KeyFilter keys) {
+EVENTSYS_IMPL std::size_t clear_listeners_of(Core& core, EventType& type, KeyFilter keys) {
   EVENTSYS_CHECK_THREAD(core, 0);
   Channel* const channel = existing_channel(core, type);
   if (channel == nullptr) return 0;
@@ -55,7 +55,7 @@ inline std::size_t discard_among(Discarding& posts, const Channel* channel,
   });
 }
 
-EVENTSYS_IMPL std::size_t discard(Core& core, EventType* type, KeyFilter keys) {
+EVENTSYS_IMPL std::size_t discard_posts(Core& core, EventType* type, KeyFilter keys) {
   EVENTSYS_CHECK_THREAD(core, 0);
   const Channel* const channel = type != nullptr ? existing_channel(core, *type) : nullptr;
   if (!core.is_open() || (type != nullptr && channel == nullptr)) return 0;

@@ -32,6 +32,7 @@ template <class Weak>
 class WeakWrapper : public Wrapper {
  public:
   WeakWrapper(Request request, const Weak& owner, EventSource& source) : owner_(owner) {
+    is_weak = true;
     is_spent = [](const Wrapper& self) {
       return static_cast<const WeakWrapper&>(self).owner_.expired();
     };

@@ -14,6 +14,7 @@ namespace ev {
 namespace detail {
 
 class Retention;
+struct Router;
 
 using KeyedLists = Table<ListenerList>;
 
@@ -59,8 +60,8 @@ struct alignas(8) Channel : NonCopyable {
   }
 
   ListenerList unkeyed;
-  /// Set with `retention`, `before_keys` or `is_announced`, so that other events pay one check for
-  /// all. The next raise that finds none of them clears it.
+  /// Set with `retention`, `before_keys`, `router` or `is_announced`, so that other events pay one
+  /// check for all. The next raise that finds none of them clears it.
   bool has_prelude = false;
   bool is_announced = false;  // Its raises take the slow path, as if the bus were observed.
   const std::uint32_t index;
@@ -69,6 +70,7 @@ struct alignas(8) Channel : NonCopyable {
   Array<KeyKind> key_kinds;
   ListenerList before_keys;
   Retention* retention = nullptr;
+  Router* router = nullptr;
   std::uint32_t pins = 0;  // Timers and the like, which rely on its declaration.
   CycleMarks cycle_marks = {};
 

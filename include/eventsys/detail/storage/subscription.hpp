@@ -31,7 +31,8 @@ enum class SubscriptionKind : std::uint32_t {
   wrapped_indexed,   // An object or a function, and a Wrapper.
   wrapped_callable,  // A Wrapper.
   boxed,             // The box of any other callable.
-  retention,         // From here on they are in no list, and only need a Connection.
+  group,             // From here on they are in no list, and only need a Connection.
+  retention,
   attachment,
   observer,
   unused
@@ -55,8 +56,8 @@ struct Attachment : Box {
   const void* origin;  // An address in the module that it points into.
 };
 
-/// Holds a handler of another kind, and decides whether to call it. It is either weak (see
-/// engine/weak.hpp) or a TaskRunner.
+/// Holds a handler of another kind, and decides whether to call it. From the outside in, a listener
+/// may have a TaskRunner, one that the listeners of a group share, and weak ones (engine/weak.hpp).
 struct Wrapper : Box {
   ~Wrapper() {
     if (has_box(kind)) release(inner.box());
@@ -75,6 +76,7 @@ struct Wrapper : Box {
   bool (*is_spent)(const Wrapper& self);
   SubscriptionKind kind = SubscriptionKind::callable;  // Of `inner`, once that is there.
   bool is_task_runner = false;
+  bool is_weak = false;
   Slot inner;
   const char* method_name;
 };
@@ -175,9 +177,7 @@ struct Subscription {
                                                            : nullptr;
   }
 
-  bool is_weak() const noexcept {
-    return is_wrapped(kind()) && !innermost_wrapper()->is_task_runner;
-  }
+  bool is_weak() const noexcept { return is_wrapped(kind()) && innermost_wrapper()->is_weak; }
 
   /// An expired subscription has ended as far as users can tell, though it is still in its list.
   bool is_expired() const noexcept { return is_wrapped(kind()) && wrapper()->is_expired(); }

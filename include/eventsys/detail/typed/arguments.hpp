@@ -1,6 +1,7 @@
 // How an event's arguments lie behind the one pointer that the untyped core passes around.
 //
 // Form<E> is TraitForm or StructForm. Both offer:
+//   Listening         how `subscribe` treats it; see ToOneEvent
 //   View              what that pointer points at
 //   stored()          the size and so on of a self-contained copy, which starts with a View
 //   Spellings         the usual parameter lists of a handler
@@ -28,6 +29,8 @@ EVENTSYS_BEGIN_CONVERSIONS
 
 namespace ev {
 namespace detail {
+
+struct ToOneEvent;
 
 template <class T>
 using IsConst = std::is_const<typename std::remove_reference<T>::type>;
@@ -99,6 +102,7 @@ struct TraitForm;
 
 template <std::size_t... I, class... Params>
 struct TraitForm<Indices<I...>, Params...> {
+  using Listening = ToOneEvent;
   using Signature = Types<Params...>;
   using Seen = Types<SeenAs<Params>...>;
   using Copy = std::tuple<Bare<Params>...>;
@@ -335,6 +339,7 @@ struct StructForm {
   static_assert(__is_class(E) || __is_union(E) || __is_enum(E),
                 "eventsys: an event is a struct, an enum or a DECLARE_EVENT_TRAIT");
 
+  using Listening = ToOneEvent;
   using Signature = void;
   using Reference = Select<Writable, E&, const E&>;
   using Seen = Types<Reference>;
@@ -370,6 +375,8 @@ TraitForm<typename CountTo<sizeof...(Params)>::Type, Params...> form_of_tuple(
     std::tuple<Params...>*);
 template <class E>
 auto form_of(int) -> decltype(form_of_tuple(static_cast<typename E::ParamsTuple*>(nullptr)));
+template <class E>
+typename E::EventsysForm form_of(int);  // That of an opt-in part.
 template <class E, class = typename E::EventsysWritable>
 StructForm<E, true> form_of(long);
 template <class E>

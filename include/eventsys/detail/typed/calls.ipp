@@ -24,7 +24,9 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL bool misses_own_listeners(Core& core, EventType&
   const std::uint64_t class_id = class_id_of(own_class);
   for (Channel* const own : core.events.channels()) {
     if (own->class_id != class_id) continue;
-    const bool has_keyed = key.has_value() && own->list_at(key) != nullptr;
+    const bool has_keyed =
+        key.has_value() &&
+        (own->router != nullptr ? own->keyed.size() != 0 : own->list_at(key) != nullptr);
     if (!has_keyed && own->unkeyed.empty() && own->before_keys.empty()) continue;
     report(&core, {"a ", own->name, " was raised as its base ", name_of(base).c_str(),
                    ", so its listeners would not hear it. Raise it as a ", own->name,

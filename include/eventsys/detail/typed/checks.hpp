@@ -63,7 +63,8 @@ enum class HandlerError { none, parameters, returns_bool, coroutine_refers };
 
 constexpr bool differ(HandlerError a, HandlerError b) { return a != b; }
 
-template <HandlerError Why>
+/// `Clue` is for the compiler to print, where the user's call does not show the event.
+template <HandlerError Why, class... Clue>
 struct HandlerFits : std::integral_constant<bool, Why == HandlerError::none> {
   static_assert(
       differ(Why, HandlerError::parameters),

@@ -46,11 +46,13 @@ void note_result(std::true_type /*is a task*/, Request& request, Types<F>*) noex
 }
 EVENTSYS_INLINE void note_result(std::false_type, Request&, const void*) noexcept {}
 
+template <class E>
+using FormTag = Form<Bare<E>>*;
+
 /// A request for a handler of type `F`, which is yet to be stored in it.
-template <class E, class Binding, class F>
-EVENTSYS_INLINE Request start_request(SubscriptionKind kind, bool is_missing,
+template <class Binding, class F, class Own>
+EVENTSYS_INLINE Request start_request(Own* /*form*/, SubscriptionKind kind, bool is_missing,
                                       const SubscribeOptions& settings) {
-  using Own = Form<Bare<E>>;
   Request request(&call_one<Own, Binding, F>, &call_run<Own, Binding, F>, kind, is_missing,
                   settings);
   detail::note_result(ReturnsTask<Own, F>(), request, static_cast<Types<F>*>(nullptr));
@@ -63,8 +65,8 @@ EVENTSYS_INLINE Request callable_request(From&& callable, const void* /*kind*/,
                                          const SubscribeOptions& settings) {
   using F = Bare<From>;
   using Binding = BindingFor<Form<Bare<E>>, F, From>;
-  Request request = detail::start_request<E, Binding, F>(
-      Binding::kind, detail::is_null(static_cast<const F&>(callable)), settings);
+  Request request = start_request<Binding, F>(
+      FormTag<E>(), Binding::kind, detail::is_null(static_cast<const F&>(callable)), settings);
   Binding::store(request, static_cast<From&&>(callable));
   return request;
 }
@@ -75,8 +77,8 @@ EVENTSYS_INLINE IfFunction<Function, Request> callable_request(From&& from, Func
   using Binding = FunctionBinding<Function>;
   Function* const function = from;
   static_cast<void>(Fits<E, Function*>());  // One of several overloads is checked only here.
-  Request request = detail::start_request<E, Binding, Function*>(SubscriptionKind::function,
-                                                                 function == nullptr, settings);
+  Request request = start_request<Binding, Function*>(FormTag<E>(), SubscriptionKind::function,
+                                                      function == nullptr, settings);
   request.slot.set_object(reinterpret_cast<void*>(function));
   return request;
 }
@@ -95,8 +97,8 @@ inline HandleSet* handles_of(std::false_type, const void*) noexcept { return nul
 template <class E, class Binding, class T, class Method>
 EVENTSYS_INLINE Request bound_request(SubscriptionKind kind, const char* name, T* object,
                                       const Method& method, const SubscribeOptions& settings) {
-  Request request = detail::start_request<E, Binding, Binding>(
-      kind, object == nullptr || detail::is_null(method), settings);
+  Request request = start_request<Binding, Binding>(
+      FormTag<E>(), kind, object == nullptr || detail::is_null(method), settings);
   request.slot.set_object(const_cast<void*>(static_cast<const volatile void*>(object)));
   detail::store_method<OwnMethod<T, Method>>(request.slot.handler + sizeof(void*), method);
   request.extra.method_name = name;

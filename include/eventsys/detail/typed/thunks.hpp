@@ -238,9 +238,23 @@ struct ErrorOfResult<Returns<HandlerResult::task>> {
   using Type = typename TaskHandler<F>::template Error<Seen>;
 };
 
+template <class Shape, class F>
+using ErrorOf = typename ErrorOfResult<ResultOf<Shape, F>>::template Type<typename Shape::Seen, F>;
+
+/// How `subscribe` and its like treat an event. The Form of an opt-in part may have another
+/// `Listening`, with a `Target` of another type. The calls that take one find the part's overloads
+/// by their arguments.
+struct ToOneEvent {
+  template <class E>
+  using Target = TypeOf<E>;
+  template <class Shape, class F>
+  using Verdict = HandlerFits<ErrorOf<Shape, F>::value>;
+};
+
+template <class E>
+using TargetOf = typename Form<Bare<E>>::Listening::template Target<Bare<E>>;
 template <class E, class F>
-using Fits = HandlerFits<ErrorOfResult<ResultOf<Form<Bare<E>>, F>>::template Type<
-    typename Form<Bare<E>>::Seen, F>::value>;
+using Fits = typename Form<Bare<E>>::Listening::template Verdict<Form<Bare<E>>, F>;
 
 /// Whether a copy of `F` can be called in its place. A `mutable` lambda's changes must show in
 /// nested calls too, and a result of class type may be a coroutine, which goes on using the

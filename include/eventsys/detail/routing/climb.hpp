@@ -1,0 +1,50 @@
+// One raise's way from its key to the root of a tree.
+//
+// The whole path is found before any handler runs, since a handler may destroy any node on it.
+#pragma once
+
+#include <cstdint>
+
+#include "../extension/core_access.hpp"
+
+namespace ev {
+namespace detail {
+
+/// The box of a user's `parent_of`.
+struct Tree : Box {
+  Tree(Core& core, const void* module) noexcept : origin(module), spare_path(core.pool.memory()) {}
+
+  EventKey (*parent_of)(Tree& self, EventKey child) = nullptr;
+  const void* const origin;  // As an Attachment's.
+  bool has_ended = false;
+  Array<std::uint64_t> spare_path;  // Kept from the last path that was too long for the stack.
+};
+
+/// Routes one event through one tree. An event may have several, of which its channel has the
+/// newest.
+class Climber : Router {
+ public:
+  Climber(Channel& channel, Tree& tree) noexcept
+      : Router{&walk_climbing}, channel_(&channel), tree_(&tree) {}
+
+  void join() noexcept;
+  void leave() noexcept;
+
+ private:
+  static Climber* newest_of(const Channel& channel) noexcept {
+    return static_cast<Climber*>(channel.router);
+  }
+  static bool walk_climbing(const RoutedRaise& raise);
+
+  Channel* channel_;
+  Tree* tree_;
+  Climber* older_ = nullptr;
+  std::uint64_t rank_ = 0;  // Above that of each older one.
+};
+
+}  // namespace detail
+}  // namespace ev
+
+#if !defined(EVENTSYS_COMPILED)
+#include "climb.ipp"
+#endif
