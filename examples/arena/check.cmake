@@ -26,6 +26,20 @@ foreach(file IN ITEMS arena.json arena.dot arena.txt)
   endif()
 endforeach()
 
+file(READ arena.txt report)
+foreach(input IN ITEMS Key Click)
+  if(NOT report MATCHES "${input} at [^\n]*ui.hpp:[0-9]+: stopped it in 1 of 1 call")
+    message(FATAL_ERROR "The open menu did not swallow a ${input}:\n${report}")
+  endif()
+endforeach()
+
+# With this seed no Damage comes after its mob has died, so bubbling takes each to Mob::hit.
+string(REGEX MATCH "([0-9]+)[0-9. ]+ Damage\n" raises "${report}")
+if(NOT report MATCHES "Mob::lose_tail"
+   OR NOT report MATCHES " ${CMAKE_MATCH_1} [^\n]*Mob::hit")
+  message(FATAL_ERROR "A hit on a tail did not reach its mob:\n${report}")
+endif()
+
 if(records)
   play(replayed --replay arena.rec)
   if(NOT replayed STREQUAL first)

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <eventsys/fields.hpp>
+#include <eventsys/routing.hpp>
 #include <string>
 
 using Frames = std::chrono::duration<int, std::ratio<1, 60>>;
@@ -23,7 +24,18 @@ inline bool within(Point a, Point b, double distance) {
   return across * across + down * down <= distance * distance;
 }
 
+// Keys are compared as numbers, so no tail has the number of a mob.
 enum class MobId : std::uint32_t {};
+enum class TailId : std::uint32_t {};
+
+constexpr std::uint32_t first_tail = 1000000;
+constexpr TailId tail_of(MobId mob) { return TailId{first_tail + static_cast<std::uint32_t>(mob)}; }
+
+/// The mob of a tail. No other key has an owner.
+constexpr ev::EventKey owner_of(ev::EventKey part) {
+  return part.value() >= first_tail ? ev::EventKey(static_cast<MobId>(part.value() - first_tail))
+                                    : ev::EventKey();
+}
 
 // From outside the game. A recording of these is a recording of everything.
 
@@ -36,6 +48,7 @@ struct Click {
   Point at;
   EVENTSYS_FIELDS(at);
 };
+using Input = ev::AnyOf<Key, Click>;
 struct Loaded {
   int done;
   int total;
@@ -50,7 +63,7 @@ struct Blast {
   int radius;
   EVENTSYS_FIELDS(at, radius);
 };
-/// At the key of the mob that takes it.
+/// At the key of the mob that takes it, or of its tail.
 struct Damage {
   int amount;
   EVENTSYS_FIELDS(amount);

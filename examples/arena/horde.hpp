@@ -1,4 +1,5 @@
-// The mobs. Each hears only its own damage, and is erased inside that handler when it dies.
+// The mobs. Each hears only its own damage, and is erased inside that handler when it dies. A gold
+// one drags a tail, and a hit on that bubbles up to it.
 #pragma once
 
 #include <cstddef>
@@ -10,12 +11,17 @@
 
 class Mob : public ev::Listener {
  public:
+  static constexpr int tail_length = 30;
+
   Mob(ev::Bus& bus, MobId number, Point start, Point step)
       : id(number), at(start), bus_(&bus), step_(step) {
     bus.at(id).subscribe<Damage, &Mob::hit>(this);
+    if (has_tail) bus.at(tail_of(id)).subscribe<Damage, &Mob::lose_tail>(this, ev::once);
   }
 
   bool is_elite() const { return static_cast<std::uint32_t>(id) % 250 == 0; }
+
+  Point tail_tip() const { return {at.x - tail_length, at.y}; }
 
   void walk() {
     at = {(at.x + step_.x + field_width) % field_width,
@@ -25,8 +31,11 @@ class Mob : public ev::Listener {
   MobId id;
   Point at;
   int health = is_elite() ? 6 : 3;
+  bool has_tail = is_elite();
 
  private:
+  void lose_tail() { has_tail = false; }
+
   void hit(const Damage& damage) {
     health -= damage.amount;
     if (health <= 0) bus_->raise(Died{id, at, is_elite()});
@@ -46,6 +55,7 @@ class Horde : ev::Listener {
     bus.subscribe<Blast>(this, &Horde::spread_damage);
     bus.subscribe<Died>(this, &Horde::bury);
     bus.subscribe<Respawn>(this, &Horde::spawn);
+    own(ev::bubble<Damage>(bus, owner_of));
   }
 
   const std::vector<Mob>& mobs() const { return mobs_; }
@@ -76,6 +86,9 @@ class Horde : ev::Listener {
   // Posted rather than raised, since a death would change the vector under this loop.
   void spread_damage(const Blast& blast) {
     for (const Mob& mob : mobs_) {
+      if (mob.has_tail && within(mob.tail_tip(), blast.at, blast.radius)) {
+        bus_.at(tail_of(mob.id)).post<Damage>(2);
+      }
       if (!within(mob.at, blast.at, blast.radius)) continue;
       bus_.at(mob.id).post<Damage>(within(mob.at, blast.at, blast.radius * 2.0 / 3) ? 4 : 2);
     }

@@ -43,7 +43,8 @@ class Autopilot {
 
   void play(ev::Bus& bus, std::uint32_t frame) {
     if (frame == 100) bus.raise(Key::hud);
-    if (frame % 200 == 150) bus.raise(Key::pause);
+    if (frame % 200 == 150 || frame % 200 == 170) bus.raise(Key::pause);
+    if (frame % 200 == 155) bus.raise(Key::hud);  // The menu swallows this, and the next click.
     if (frame % 20 == 0) {
       bus.raise(Click{
           {static_cast<int>(random_() % field_width), static_cast<int>(random_() % field_height)}});

@@ -8,7 +8,7 @@
 #include "events.hpp"
 #include "horde.hpp"
 
-/// Hears input before gameplay does, and keeps what is meant for it.
+/// Hears input before gameplay does. While it is open, gameplay hears none.
 class Menu : ev::Listener {
  public:
   static constexpr Point button = {field_width - 30, 30};
@@ -17,24 +17,24 @@ class Menu : ev::Listener {
   explicit Menu(ev::Bus& bus) {
     bus.subscribe<Click>(this, &Menu::click, ev::priority(10));
     bus.subscribe<Key>(this, &Menu::press, ev::priority(10));
+    shield_ = bus.subscribe<Input>([] { return ev::Flow::stop; }, ev::priority(9));
+    shield_.pause();
   }
 
-  bool is_open() const { return open_; }
+  bool is_open() const { return !shield_.paused(); }
 
  private:
   ev::Flow click(const Click& click) {
-    if (!open_ && !within(click.at, button, button_radius)) return ev::Flow::pass;
-    open_ = !open_;
+    return within(click.at, button, button_radius) ? toggle() : ev::Flow::pass;
+  }
+  ev::Flow press(Key key) { return key == Key::pause ? toggle() : ev::Flow::pass; }
+
+  ev::Flow toggle() {
+    is_open() ? shield_.pause() : shield_.resume();
     return ev::Flow::stop;
   }
 
-  ev::Flow press(Key key) {
-    if (key != Key::pause) return ev::Flow::pass;
-    open_ = !open_;
-    return ev::Flow::stop;
-  }
-
-  bool open_ = false;
+  ev::ScopedConnection shield_;
 };
 
 /// May be made at any time, and is right at once: it catches up with the retained values.

@@ -56,6 +56,7 @@ class Window : ev::Listener {
            : mob.health < 3 ? 0xE8604C
                             : 0x5CB87A,
            {mob.at.x, mob.at.y, size, size});
+      if (mob.has_tail) fill(0xC8962C, {mob.tail_tip().x, mob.at.y + 2, Mob::tail_length, 3});
     }
     draw_flash();
     draw_minimap(game.minimap);
