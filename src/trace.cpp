@@ -10,6 +10,7 @@
 #include <eventsys/detail/trace/dot.ipp>
 #include <eventsys/detail/trace/handler_name.ipp>
 #include <eventsys/detail/trace/report.ipp>
+#include <eventsys/detail/trace/subprocess.ipp>
 #include <eventsys/detail/trace/symboliser.ipp>
 #include <eventsys/detail/trace/text.ipp>
 #include <eventsys/detail/trace/totals.ipp>

@@ -4,13 +4,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
 #include <string>
 #include <vector>
 
 #include "../extension/shared.hpp"
 #include "../extension/system.hpp"
 #include "../support/scope.hpp"
+#include "subprocess.hpp"
 #include "text.hpp"
 
 namespace ev {
@@ -40,20 +40,15 @@ std::uint64_t version_of(const std::string& path) noexcept;
 
 class Symboliser : NonCopyable {
  public:
-  ~Symboliser();
   void add(const Shared<CodePlace>& place);
 
-  /// Fills in what it can of the places that were added. Unless `waits`, it takes only the answers
-  /// that are ready.
+  /// Fills in what it can of the places that were added. Unless `waits`, it returns at once,
+  /// whatever the program does, and later calls take the answers.
   void work(bool waits);
 
  private:
-  static std::string shell_word(const std::string& text);
-
   /// Starts the program on the waiting places of one module.
   void ask();
-
-  bool read_line(std::string& line);
 
   /// Each address is followed by a function and a line for each level of inlining, innermost first.
   void take_answers();
@@ -64,8 +59,8 @@ class Symboliser : NonCopyable {
   static void note(CodePlace& place, const std::string& function, const std::string& line);
 
   std::vector<Shared<CodePlace>> waiting_;
-  std::vector<Shared<CodePlace>> asked_;
-  std::FILE* output_ = nullptr;
+  std::vector<Shared<CodePlace>> asked_;  // Empty unless answers are yet to be taken.
+  Subprocess program_;
 };
 
 #else

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <sstream>
 
 #include "../extension/text.hpp"
 #include "symboliser.hpp"
@@ -38,67 +39,45 @@ EVENTSYS_IMPL std::uint64_t version_of(const std::string& path) noexcept {
   return mix(mix(file.inode, file.modified_seconds), file.modified_nanoseconds) | 1;
 }
 
-EVENTSYS_IMPL Symboliser::~Symboliser() {
-  if (output_ != nullptr) ::pclose(output_);
-}
-
 EVENTSYS_IMPL void Symboliser::add(const Shared<CodePlace>& place) { waiting_.push_back(place); }
 
 EVENTSYS_IMPL void Symboliser::work(bool waits) {
-  while (output_ != nullptr || !waiting_.empty()) {
-    if (output_ == nullptr) ask();
-    if (output_ == nullptr) continue;
-    os::PolledFile ready = {::fileno(output_), os::PolledFile::readable, 0};
-    if (!waits && os::poll_files(&ready, 1, 0) != 1) return;
+  while (!asked_.empty() || !waiting_.empty()) {
+    if (asked_.empty()) ask();
+    if (asked_.empty()) continue;
+    if (!program_.read(waits)) return;
     take_answers();
   }
 }
 
-EVENTSYS_IMPL std::string Symboliser::shell_word(const std::string& text) {
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
-  return word + "'";
-}
-
 EVENTSYS_IMPL void Symboliser::ask() {
   const Shared<CodePlace> first = waiting_.front();
+  std::vector<Shared<CodePlace>> batch;
   std::vector<Shared<CodePlace>> others;
   std::string offsets;
-  asked_.clear();
   for (const Shared<CodePlace>& place : waiting_) {
     const bool joins =
-        place->module == first->module && place->version == first->version && asked_.size() < 4096;
-    (joins ? asked_ : others).push_back(place);
+        place->module == first->module && place->version == first->version && batch.size() < 4096;
+    (joins ? batch : others).push_back(place);
     if (joins) offsets += " 0x" + hex(place->offset, 1);
   }
   waiting_.swap(others);
   const char* const chosen = std::getenv("EVENTSYS_ADDR2LINE");
   const std::string program = chosen != nullptr ? chosen : "addr2line";
   if (program.empty() || first->version == 0 || version_of(first->module) != first->version) return;
-  // The shell holds the answers back until they are whole, so reading them never blocks a frame.
-  const std::string command =
-      "exec </dev/null 2>/dev/null; printf '%s\\n' \"$(DEBUGINFOD_URLS= " + shell_word(program) +
-      " -a -f -i -C -e " + shell_word(first->module) + offsets + ")\"";
-  output_ = ::popen(command.c_str(), "re");
-}
-
-EVENTSYS_IMPL bool Symboliser::read_line(std::string& line) {
-  line.clear();
-  int c = 0;
-  while ((c = std::fgetc(output_)) != EOF && c != '\n') line += static_cast<char>(c);
-  return c != EOF;
+  program_.start("DEBUGINFOD_URLS= " + Subprocess::shell_word(program) + " -a -f -i -C -e " +
+                 Subprocess::shell_word(first->module) + offsets);
+  asked_.swap(batch);
 }
 
 EVENTSYS_IMPL void Symboliser::take_answers() {
-  const auto close = finally([this] {
-    ::pclose(output_);
-    output_ = nullptr;
-  });
+  const auto done = finally([this] { asked_.clear(); });
+  std::istringstream answers(program_.output());
   std::size_t answered = 0;
-  for (std::string function, line; read_line(function);) {
+  for (std::string function, line; std::getline(answers, function);) {
     if (function.compare(0, 2, "0x") == 0) {
       ++answered;
-    } else if (read_line(line) && answered != 0 && answered <= asked_.size()) {
+    } else if (std::getline(answers, line) && answered != 0 && answered <= asked_.size()) {
       note(*asked_[answered - 1], function, line.substr(0, line.find(" (discriminator")));
     }
   }
