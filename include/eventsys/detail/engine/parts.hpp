@@ -15,6 +15,17 @@ namespace detail {
 /// Tells whether an address lies in a module.
 using InModule = Callback<bool(const void*)>;
 
+struct StoredEvent;
+
+/// An event that waits for its time. Times are in nanoseconds.
+struct ScheduledEvent {
+  StoredEvent* stored;  // Its `event` is a Channel.
+  std::int64_t time_left;
+  std::int64_t period;   // 0 unless it repeats.
+  std::uint64_t serial;  // Those that a hook took later have higher ones.
+  bool is_paused;
+};
+
 /// The base of an object that holds events for a bus. All calls come on the bus's thread.
 class PartHook : public ListItem<PartHook> {
  public:
@@ -36,6 +47,9 @@ class PartHook : public ListItem<PartHook> {
   /// Tells whether this thread is inside a raise that a replay repeats. Only then need it ask
   /// for `repeat_marks`.
   virtual void set_handling_input(bool /*is_handling*/) noexcept {}
+
+  /// Shows a tool the events that wait for their time, in no order. `visit` must not change them.
+  virtual void for_each_scheduled(Callback<void(const ScheduledEvent&)> /*visit*/) const {}
 
   const Route route;  // How its events are raised.
 

@@ -73,6 +73,7 @@ class Schedule final : public PartHook {
   void destroy_ended() noexcept override;
   void close() noexcept override;
   void shrink_to_fit() noexcept override;
+  void for_each_scheduled(Callback<void(const ScheduledEvent&)> visit) const override;
 
   std::size_t holders = 1;
 

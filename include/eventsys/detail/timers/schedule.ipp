@@ -169,6 +169,13 @@ EVENTSYS_IMPL void Schedule::shrink_to_fit() noexcept {
   by_key_.shrink_to_fit();
 }
 
+EVENTSYS_IMPL void Schedule::for_each_scheduled(Callback<void(const ScheduledEvent&)> visit) const {
+  pool_.for_each_pending(pending_, [&](TimerBlock& block) {
+    visit(ScheduledEvent{&block.stored(), remaining(block), block.period.rounded(), block.serial,
+                         block.state != TimerBlock::State::running});
+  });
+}
+
 EVENTSYS_IMPL Schedule::Schedule(const WeakCore& bus) noexcept
     : PartHook(Route::timer),
       bus_(bus),
