@@ -55,7 +55,7 @@ class Game {
     inspector_.emplace(catalog_);
     for (int count = 0; count < 5; ++count) frame();
     if (view == View::log) click(75, 37);
-    click(200, view == View::log ? 99 : 76);
+    click(200, 99);
     for (int count = 0; count < 60; ++count) frame();
   }
   Game(const Game&) = delete;

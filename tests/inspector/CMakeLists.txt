@@ -3,4 +3,5 @@ if(NOT TARGET eventsys::inspector)
   return()
 endif()
 
-eventsys_join_test(catalog SOURCES inspector_test.cpp LIBRARIES eventsys::inspector)
+eventsys_join_test(catalog LIBRARIES eventsys::inspector
+                   SOURCES addr2line_test.cpp inspector_test.cpp labels_test.cpp pending_test.cpp)

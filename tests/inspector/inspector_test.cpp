@@ -1,31 +1,11 @@
-#include <eventsys/inspector.hpp>
+#include <imgui_internal.h>
 
-#include "catalog/exposed.hpp"
-#include "screen.hpp"
+#include <chrono>
+
+#include "inspecting.hpp"
 #include "support/heap.hpp"
 
-struct Shield {
-  void absorb(const Damage&) { ++hits; }
-  int hits = 0;
-};
-
 namespace {
-
-struct Inspecting : Exposed {
-  void hit(int amount, ev::EventKey key, const char* source = "trap") {
-    Damage damage;
-    damage.amount = amount;
-    damage.source = source;
-    bus.at(key).raise(damage);
-  }
-
-  std::unique_ptr<ev::Inspector> inspector{new ev::Inspector(catalog)};
-  std::function<void()> each_frame = [] {};
-  Screen screen{[this] {
-    each_frame();
-    if (inspector) inspector->draw();
-  }};
-};
 
 TEST_F(Inspecting, TablesEventsWithTheirListenersRatesAndUnheardRaises) {
   listen<Damage>(1);
@@ -83,8 +63,62 @@ TEST_F(Inspecting, DrawsOnlyTheListenersThatShowAndFindsThoseOfAKey) {
   listen<Damage>(1);
   screen.click("any key");
   screen.type("700");
-  EXPECT_HOLDS(screen.text(),
-               "Subscribed at\n700|0|a function|mob.cpp:701\n0|a function|game.cpp:1\n");
+  EXPECT_HOLDS(screen.text(), "\n700|0|a function|mob.cpp:701\n0|a function|game.cpp:1\n");
+  EXPECT_HOLDS(screen.text(), "2 of 1501 listeners");
+}
+
+TEST_F(Inspecting, TimesEachListenerApartFromTheOthersOfItsLine) {
+  const auto take_its_time = [](const Damage& damage) {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(damage.amount);
+    while (std::chrono::steady_clock::now() < end) {
+    }
+  };
+  const auto subscribe = [&](int key) {
+    return bus.at(key).subscribe<Damage>(take_its_time, {}, {"mob.cpp", key / 10});
+  };
+  const ev::Connection first = subscribe(11);
+  subscribe(12), subscribe(13);
+  hit(0, 11), hit(4, 11), hit(0, 11), hit(0, 11), hit(0, 12);
+  screen.click("Damage");
+  const std::string shown = screen.text();
+  const std::string start = "\n11|0|a function|mob.cpp:1|4|";
+  ASSERT_NE(shown.find(start), std::string::npos) << shown;
+  std::size_t digits = 0;
+  const std::string times = shown.substr(shown.find(start) + start.size());
+  const double mean = std::stod(times, &digits);
+  const double worst = std::stod(times.substr(digits + 1));
+  EXPECT_GE(worst, 3900);
+  EXPECT_GE(mean, worst / 4 - 0.01);
+  EXPECT_LT(mean, worst);
+  EXPECT_HOLDS(shown, "\n12|0|a function|mob.cpp:1|1|");
+  EXPECT_HOLDS(shown, "\n13|0|a function|mob.cpp:1|0|");
+  EXPECT_EQ(occurrences(shown, times.substr(digits, times.find('\n') + 1 - digits)), 2U)
+      << "One that was not called shows its line's worst time:" << shown;
+
+  first.disconnect();
+  subscribe(14);
+  EXPECT_HOLDS(screen.text(), "\n14|0|a function|mob.cpp:1|0|");
+  hit(0, 14);
+  EXPECT_HOLDS(screen.text(), "\n14|0|a function|mob.cpp:1|1|");
+  screen.click("Reset times");
+  EXPECT_LACKS(screen.text(), "mob.cpp:1|");
+}
+
+TEST_F(Inspecting, FiltersEventsAndListenersByTermsThatShowOrHide) {
+  Shield shield;
+  catalog.expose<Renamed>();
+  bus.subscribe<Damage, &Shield::absorb>(&shield, {}, {"game.cpp", 1});
+  listen<Damage>(2, Ignore(), "mod.cpp");
+  listen<Damage>(3, Ignore(), "hud.cpp");
+  screen.click("Damage");
+  screen.click("any handler");
+  screen.type("shield, MOD");
+  EXPECT_HOLDS(screen.text(), "|game.cpp:1\n0|a function|mod.cpp:2\n");
+  EXPECT_LACKS(screen.text(), "hud.cpp");
+  EXPECT_HOLDS(screen.text(), "world.Reset");
+  screen.click("filter by name");
+  screen.type("-renamed,chat,world,tree");
+  EXPECT_HOLDS(screen.text(), "Unheard\nChat|0|0.00|0.000\nTree|0|0.00|0.000\nListeners");
 }
 
 TEST_F(Inspecting, LogsValuesNewestFirstAndEventsThatAreNotExposedWithout) {
@@ -111,7 +145,7 @@ TEST_F(Inspecting, FiltersTheLogByNameAndKeyAndFreezesIt) {
   screen.type("7");
   EXPECT_HOLDS(screen.text(), "hello");
   screen.click("filter by name");
-  screen.type("dam");
+  screen.type("-chat,-ping");
   for (int count = 0; count < 5000; ++count) bus.raise(Ping{});
   hit(3, 7);
   screen.click("Freeze");
@@ -167,6 +201,35 @@ TEST_F(Inspecting, RaisesAndPostsFromAForm) {
   screen.click("Post");
   EXPECT_HOLDS(screen.text(), "Attack.amount: expected an integer from");
   EXPECT_EQ(bus.drain() + errors.count(), 0U);
+}
+
+TEST_F(Inspecting, KeepsWhatWasTypedForOneEventOutOfAnothersForm) {
+  log_fields("Damage", 77);
+  log_fields("Attack");
+  screen.click("Damage");
+  screen.click("Raise or post");
+  screen.click("at no key");
+  screen.type("77");
+  screen.click("amount", "Value");
+  screen.type("23");
+  screen.click("Attack");  // While the input is active.
+  screen.click("Raise");
+  EXPECT_HOLDS(take_log(), "{amount: 0,");
+  screen.click("Damage");
+  screen.click("Raise");
+  EXPECT_HOLDS(take_log(), "{amount: 23,");
+}
+
+TEST_F(Inspecting, GivesTheInputsOfEachEventsFormTheirOwnIds) {
+  const auto id_of_amount = [this](const char* event) {
+    screen.click(event);
+    screen.click("Raise or post");
+    screen.click("amount", "Value");
+    return ImGui::GetActiveID();
+  };
+  const ImGuiID of_damage = id_of_amount("Damage");
+  EXPECT_NE(id_of_amount("Attack"), of_damage);
+  EXPECT_EQ(id_of_amount("Damage"), of_damage);
 }
 
 TEST_F(Inspecting, MayBeDestroyedByTheEventThatItRaises) {

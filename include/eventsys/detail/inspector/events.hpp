@@ -10,6 +10,7 @@
 
 #include "../catalog/state.hpp"
 #include "../trace/totals.hpp"
+#include "filters.hpp"
 
 namespace ev {
 namespace detail {
@@ -53,8 +54,8 @@ class EventTable {
   /// Takes in what has happened in the last `frames` frames.
   void update(Core& core, const CatalogState& catalog, const trace::Totals& totals, int frames);
 
-  /// True if another event was selected.
-  bool draw(float height);
+  /// `height` is the table's, or 0 for all that is left. True if another event was selected.
+  bool draw(const CatalogState& catalog, float height);
 
  private:
   static double figure(const EventRow& row, int column) noexcept;
@@ -66,6 +67,8 @@ class EventTable {
 
   OwningTable<EventRow> rows_;
   std::vector<EventRow*> order_;
+  EventFilter filter_;
+  std::vector<const EventRow*> shown_;
   const EventRow* selected_ = nullptr;
   std::uint64_t catalog_version_ = 0;
   int newest_ = 0;  // The last frame's place in each History.

@@ -50,7 +50,8 @@ EVENTSYS_IMPL void EventTable::update(Core& core, const CatalogState& catalog,
   }
 }
 
-EVENTSYS_IMPL bool EventTable::draw(float height) {
+EVENTSYS_IMPL bool EventTable::draw(const CatalogState& catalog, float height) {
+  filter_.draw();
   const ImGuiTableColumnFlags most_first = ImGuiTableColumnFlags_PreferSortDescending;
   const Column columns[] = {{"Event", -3, ImGuiTableColumnFlags_DefaultSort},
                             {"Listeners", 11, most_first},
@@ -61,8 +62,14 @@ EVENTSYS_IMPL bool EventTable::draw(float height) {
   const ScrollingTable table("events", columns, height, ImGuiTableFlags_Sortable);
   if (!table.is_shown()) return false;
   sort(ImGui::TableGetSortSpecs());
+  shown_.clear();
+  for (const EventRow* row : order_) {
+    const EventInfo event =
+        row->channel != nullptr ? info_of(*row->channel) : EventInfo{row->id, row->name.c_str()};
+    if (filter_.passes(event, catalog)) shown_.push_back(row);
+  }
   const EventRow* const before = selected_;
-  table.rows(order_.size(), [this](std::size_t at) { draw_row(*order_[at]); });
+  table.rows(shown_.size(), [this](std::size_t at) { draw_row(*shown_[at]); });
   return selected_ != before;
 }
 

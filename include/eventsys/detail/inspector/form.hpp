@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "../catalog/state.hpp"
+#include "key_labels.hpp"
 
 namespace ev {
 namespace detail {
@@ -39,10 +40,11 @@ class Input {
   std::vector<Input> parts_;
 };
 
+/// The form of one event.
 class RaiseForm : NonCopyable {
  public:
   /// `entry` is null for an event that is not exposed.
-  void draw(CatalogEntry* entry, std::uint64_t catalog_version);
+  void draw(CatalogEntry* entry, std::uint64_t catalog_version, KeyLabels& labels);
 
   /// Does what was asked for in the last `draw`. Handlers run, so no window may be open.
   void submit(const CatalogState& catalog);
@@ -52,9 +54,11 @@ class RaiseForm : NonCopyable {
 
   static bool are_alike(const FieldInfo& a, const FieldInfo& b);
   void show(CatalogEntry& entry, std::uint64_t catalog_version);
+  void draw_controls(KeyLabels& labels);
 
   Shared<CatalogEntry> entry_;
   std::uint64_t version_ = 0;
+  int generation_ = 0;  // Counts the times that its fields were made anew.
   FieldInfo event_ = {};
   std::vector<Input> inputs_;  // One, for `event_`.
   std::string key_;

@@ -122,8 +122,10 @@ EVENTSYS_IMPL void Input::draw_widget() {
   if (kind == FieldKind::boolean || kind == FieldKind::optional) {
     ImGui::Checkbox("##set", &is_set_);
   } else if (kind <= FieldKind::text || kind == FieldKind::any) {
+    const bool is_number = kind == FieldKind::integer || kind == FieldKind::real;
     ImGui::SetNextItemWidth(-1);
-    input_text("##typed", kind == FieldKind::any ? "a number, true, false or text" : "", typed_);
+    input_text("##typed", kind == FieldKind::any ? "a number, true, false or text" : "", typed_,
+               is_number ? ImGuiInputTextFlags_AutoSelectAll : 0);
   } else if (kind == FieldKind::list || kind == FieldKind::map) {
     const std::size_t each = field_->fields.size();
     const bool adds = ImGui::Button("Add");
@@ -139,20 +141,34 @@ EVENTSYS_IMPL void Input::draw_widget() {
   }
 }
 
-EVENTSYS_IMPL void RaiseForm::draw(CatalogEntry* entry, std::uint64_t catalog_version) {
+EVENTSYS_IMPL void RaiseForm::draw(CatalogEntry* entry, std::uint64_t catalog_version,
+                                   KeyLabels& labels) {
   if (entry == nullptr)
     return wrapped("Expose this event in the catalog to raise it from here.", faint_colour());
   if (entry != entry_.get() || catalog_version != version_) show(*entry, catalog_version);
+  // Dear ImGui keeps the text of an input by its ID, and would write that to another event's.
+  ImGui::PushID(decimal(entry_->id).c_str());
+  ImGui::PushID(generation_);
+  const auto pop = finally([] { ImGui::PopID(), ImGui::PopID(); });
+  draw_controls(labels);
+  const Column columns[] = {{"Field", -1, 0}, {"Type", -1, 0}, {"Value", -2, 0}};
+  const ScrollingTable table("fields", columns, 0);
+  if (table.is_shown()) inputs_[0].draw_parts("");
+}
+
+EVENTSYS_IMPL void RaiseForm::draw_controls(KeyLabels& labels) {
   if (ImGui::Button("Raise")) request_ = Request::raise;
   ImGui::SameLine();
   if (ImGui::Button("Post")) request_ = Request::post;
   ImGui::SameLine();
   ImGui::SetNextItemWidth(12 * ImGui::GetFontSize());
   input_text("##key", "at no key", key_);
+  EventKey key;
+  typed_key(key_, key);
+  const std::string label = labels.label(entry_->id, key);
+  ImGui::SameLine();
+  text(trace::printable(entry_->name) + (label.empty() ? "" : " at " + label), faint_colour());
   if (!outcome_.empty()) wrapped(outcome_, is_refused_ ? warning_colour() : faint_colour());
-  const Column columns[] = {{"Field", -1, 0}, {"Type", -1, 0}, {"Value", -2, 0}};
-  const ScrollingTable table("fields", columns, 0);
-  if (table.is_shown()) inputs_[0].draw_parts("");
 }
 
 EVENTSYS_IMPL void RaiseForm::submit(const CatalogState& catalog) {
@@ -191,6 +207,7 @@ EVENTSYS_IMPL void RaiseForm::show(CatalogEntry& entry, std::uint64_t catalog_ve
   for (const FieldInfo& field : event.fields) initial.push_back(field.initial);
   if (!event.fields.empty() && !event.fields[0].name.empty()) event.kind = FieldKind::structure;
   entry_ = Shared<CatalogEntry>();
+  ++generation_;
   inputs_.clear();
   outcome_.clear();
   event_ = std::move(event);

@@ -16,4 +16,13 @@ EVENTSYS_IMPL void Inspector::draw(const char* title, bool* open) {
   panel->draw(title, open);
 }
 
+EVENTSYS_IMPL void Inspector::set_label(std::initializer_list<std::uint64_t> events,
+                                        detail::KeyKind kind,
+                                        const std::function<std::string(EventKey)>& label) {
+  // The destructor of the function that is replaced may destroy this.
+  const detail::Shared<detail::inspector::Panel> panel = panel_;
+  if (events.size() == 0) panel->labels.set(detail::inspector::KeyLabels::every_event, kind, label);
+  for (const std::uint64_t event : events) panel->labels.set(event, kind, label);
+}
+
 }  // namespace ev

@@ -9,6 +9,7 @@
 
 #include "../catalog/state.hpp"
 #include "../trace/collector.hpp"
+#include "filters.hpp"
 
 namespace ev {
 namespace detail {
@@ -38,25 +39,9 @@ struct LogEntry {
   std::vector<HandlerCall> calls;  // The first ones, and the last.
 };
 
-class LogFilter {
- public:
-  void set(const std::string& part_of_name, EventKey key);
-
-  bool is_set() const noexcept { return !part_.empty() || key_.has_value(); }
-
-  bool passes(const EventInfo& event, EventKey key, const CatalogState& catalog);
-
- private:
-  bool holds_part(const std::string& name) const;
-
-  std::string part_;
-  EventKey key_;
-  Table<bool> verdicts_;  // By event.
-  std::uint64_t catalog_version_ = 0;
-};
-
-/// Its `on_` calls follow the Collector's own. What the filter refuses is not logged, so that a
-/// rare event is not pushed out by the others.
+/// Its `on_` calls follow the Collector's own. What the filters refuse is not logged, so that a
+/// rare event is not pushed out by the others. An observer cannot ask for a label, so raises that
+/// are refused only for theirs are logged.
 class Log : NonCopyable {
  public:
   enum : std::size_t { capacity = 4096 };
@@ -73,15 +58,17 @@ class Log : NonCopyable {
   const LogEntry& operator[](std::uint64_t number) const noexcept;
 
   bool passes(const LogEntry& entry) {
-    return filter.passes({entry.step().event->id, entry.step().event->name.c_str()},
-                         entry.step().key, catalog_);
+    const trace::EventTotals& event = *entry.step().event;
+    return event_filter.passes({event.id, event.name.c_str()}, catalog_) &&
+           key_filter.passes(event.id, entry.step().key);
   }
 
   void on_raise_begin(const RaiseInfo& raise, int frame);
   void on_handler_end();
   void on_raise_end() noexcept;
 
-  LogFilter filter;
+  EventFilter event_filter;
+  KeyOrLabelFilter key_filter;
   bool is_frozen = false;
 
  private:

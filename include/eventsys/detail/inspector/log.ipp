@@ -1,38 +1,12 @@
 // The bodies for log.hpp.
 #pragma once
 
-#include <cctype>
-
+#include "fields_text.hpp"
 #include "log.hpp"
 
 namespace ev {
 namespace detail {
 namespace inspector {
-
-EVENTSYS_IMPL void LogFilter::set(const std::string& part_of_name, EventKey key) {
-  part_ = part_of_name;
-  key_ = key;
-  verdicts_.clear();
-}
-
-EVENTSYS_IMPL bool LogFilter::passes(const EventInfo& event, EventKey key,
-                                     const CatalogState& catalog) {
-  if (key_.has_value() && key != key_) return false;
-  if (part_.empty()) return true;
-  if (catalog_version_ != catalog.version()) set(part_, key_);
-  catalog_version_ = catalog.version();
-  if (const bool* known = verdicts_.find(event.id)) return *known;
-  const CatalogEntry* const entry = catalog.find(event.id);
-  const bool verdict = holds_part(event.name) || (entry != nullptr && holds_part(entry->name));
-  return verdicts_.insert(event.id) = verdict;
-}
-
-EVENTSYS_IMPL bool LogFilter::holds_part(const std::string& name) const {
-  const auto same = [](unsigned char a, unsigned char b) {
-    return std::tolower(a) == std::tolower(b);
-  };
-  return std::search(name.begin(), name.end(), part_.begin(), part_.end(), same) != name.end();
-}
 
 EVENTSYS_IMPL Log::Log(const CatalogState& catalog, trace::Collector& collector)
     : catalog_(catalog), collector_(collector), entries_(capacity) {}
@@ -45,7 +19,8 @@ EVENTSYS_IMPL void Log::on_raise_begin(const RaiseInfo& raise, int frame) {
   const std::size_t depth = collector_.depth();
   if (open_.size() < depth) open_.resize(depth);
   open_[depth - 1] = 0;
-  if (is_frozen || !filter.passes(raise.event, raise.key, catalog_)) return;
+  if (is_frozen || !key_filter.may_pass(raise.key) || !event_filter.passes(raise.event, catalog_))
+    return;
   LogEntry& entry = entries_[static_cast<std::size_t>(next_ % capacity)];
   entry.cause = collector_.cause_of_raise();
   entry.number = open_[depth - 1] = next_++;
@@ -53,8 +28,8 @@ EVENTSYS_IMPL void Log::on_raise_begin(const RaiseInfo& raise, int frame) {
   entry.ending = trace::Ending::unfinished;
   entry.call_count = 0;
   entry.calls.clear();
-  if (!completes([&] { catalog_.read_briefly(raise, entry.fields); }))
-    entry.fields.entry = Shared<CatalogEntry>();
+  read_fields(catalog_, raise, entry.fields);
+  collector_.restart_raise_time();
 }
 
 EVENTSYS_IMPL void Log::on_handler_end() {

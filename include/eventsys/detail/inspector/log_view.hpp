@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "log.hpp"
@@ -13,20 +12,19 @@ namespace inspector {
 
 class LogView {
  public:
+  explicit LogView(KeyLabels& labels) noexcept : labels_(labels) {}
+
   bool has_selection() const noexcept { return selected_.number != 0; }
 
   void draw(Log& log);
 
  private:
-  static std::string fields_text(const BriefFields& fields);
   static const char* note_for(trace::Ending ending) noexcept;
   void draw_controls(Log& log);
   void draw_row(const LogEntry& entry);
   void draw_selected() const;
 
-  std::string name_;
-  std::string key_;
-  bool is_key_valid_ = true;
+  KeyLabels& labels_;
   std::vector<std::uint64_t> shown_;
   LogEntry selected_;  // A copy, since the log moves on.
 };

@@ -7,6 +7,7 @@
 #include "form.hpp"
 #include "listeners.hpp"
 #include "log_view.hpp"
+#include "pending_table.hpp"
 
 namespace ev {
 namespace detail {
@@ -17,6 +18,7 @@ class Panel final : Observer, NonCopyable {
   explicit Panel(Shared<CatalogState> catalog);
   void draw(const char* title, bool* open);
 
+  KeyLabels labels;
   std::size_t holders = 1;
 
  private:
@@ -29,6 +31,9 @@ class Panel final : Observer, NonCopyable {
 
   void draw_contents();
   void draw_events();
+  void draw_form(std::uint64_t event);
+
+  EventRow& count_listener(const SubscriptionInfo& listener);
 
   /// A panel with holes would mislead, so it stops if memory runs out.
   template <class Action>
@@ -39,6 +44,7 @@ class Panel final : Observer, NonCopyable {
   void on_subscribe(const SubscriptionInfo& subscription) noexcept override;
   void on_unsubscribe(const SubscriptionInfo& subscription) noexcept override;
   void on_raise_begin(const RaiseInfo& raise) noexcept override;
+  void on_handler_begin(const SubscriptionInfo& subscription) noexcept override;
   void on_handler_end(Outcome) noexcept override;
   void on_raise_end(const RaiseInfo&, Outcome) noexcept override;
 
@@ -48,8 +54,13 @@ class Panel final : Observer, NonCopyable {
   LogView log_view_;
   EventTable events_;
   Roster roster_;  // Of the selected event.
+  ListenerTimes times_;
   ListenerTable listeners_;
-  RaiseForm form_;
+  OwningTable<RaiseForm> forms_;  // By event.
+  RaiseForm* last_form_ = nullptr;
+  PendingTable posts_;
+  PendingTable timers_;
+  bool is_drawing_ = false;
   int last_frame_ = frame();
   ScopedConnection watching_;
 };

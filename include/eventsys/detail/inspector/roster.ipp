@@ -55,20 +55,9 @@ EVENTSYS_IMPL const Roster::Row& Roster::operator[](std::size_t position) const 
   return (*block)[position];
 }
 
-EVENTSYS_IMPL std::size_t Roster::count_before(Group group, std::int64_t key) const noexcept {
-  std::size_t count = 0;
-  const auto is_before = [&](const Row& row) {
-    return std::tie(row.group, row.key) < std::tie(group, key);
-  };
-  for (const Block& block : blocks_) {
-    if (!is_before(block.back())) {
-      return count +
-             static_cast<std::size_t>(std::partition_point(block.begin(), block.end(), is_before) -
-                                      block.begin());
-    }
-    count += block.size();
-  }
-  return count;
+EVENTSYS_IMPL bool Roster::holds_only_other_keys(const Block& block, std::int64_t key) noexcept {
+  return block.front().group == Group::keyed && block.back().group == Group::keyed &&
+         (key < block.front().key || key > block.back().key);
 }
 
 EVENTSYS_IMPL std::vector<Roster::Block>::iterator Roster::block_for(const Row& row) noexcept {

@@ -26,6 +26,11 @@ inline ImVec4 warning_colour() {
   return is_dark_style ? ImVec4(1, 0.72F, 0.25F, 1) : ImVec4(0.7F, 0.3F, 0, 1);
 }
 
+void tooltip(const std::string& shown);
+
+/// "5 posts", or "2 of 5 posts" if a filter hides some.
+std::string count_text(std::size_t shown, std::size_t all, const char* noun);
+
 /// Starts the next cell of a table with text that may be too long for it, and so has a tooltip.
 void cell(const std::string& shown, const ImVec4& colour = plain_colour());
 
@@ -35,6 +40,9 @@ void number_cell(const std::string& digits, const ImVec4& colour = plain_colour(
 /// may have moved by the release.
 bool selectable_row(const std::string& shown, bool is_selected,
                     const ImVec4& colour = plain_colour());
+
+/// Takes the place of a row that has gone while its table was being drawn.
+void blank_row();
 
 struct Column {
   const char* title;
@@ -70,18 +78,28 @@ class ScrollingTable : NonCopyable {
 
   bool is_shown() const noexcept { return is_shown_; }
 
-  template <class DrawRow>
-  void rows(std::size_t count, const DrawRow& draw_row) const {
+  /// Calls `draw_range(first, end)` for the rows that show. Each must be one line of text high.
+  template <class DrawRange>
+  void row_ranges(std::size_t count, const DrawRange& draw_range) const {
     if (!is_shown_) return;
     ImGuiListClipper clipper;
-    clipper.Begin(static_cast<int>(count));
+    clipper.Begin(static_cast<int>(count),
+                  ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().CellPadding.y);
     while (clipper.Step()) {
-      for (int at = clipper.DisplayStart; at < clipper.DisplayEnd; ++at) {
-        ImGui::PushID(at);
-        draw_row(static_cast<std::size_t>(at));
+      draw_range(static_cast<std::size_t>(clipper.DisplayStart),
+                 static_cast<std::size_t>(clipper.DisplayEnd));
+    }
+  }
+
+  template <class DrawRow>
+  void rows(std::size_t count, const DrawRow& draw_row) const {
+    row_ranges(count, [&](std::size_t first, std::size_t end) {
+      for (std::size_t at = first; at < end; ++at) {
+        ImGui::PushID(static_cast<int>(at));
+        draw_row(at);
         ImGui::PopID();
       }
-    }
+    });
   }
 
  private:
@@ -89,7 +107,7 @@ class ScrollingTable : NonCopyable {
 };
 
 /// Edits a string of any length.
-bool input_text(const char* id, const char* hint, std::string& value);
+bool input_text(const char* id, const char* hint, std::string& value, ImGuiInputTextFlags more = 0);
 
 }  // namespace inspector
 }  // namespace detail

@@ -1,6 +1,7 @@
 // The bodies for widgets.hpp.
 #pragma once
 
+#include "../trace/text.hpp"
 #include "widgets.hpp"
 
 namespace ev {
@@ -31,16 +32,23 @@ EVENTSYS_IMPL ImVec4 faint_colour() {
   return colour;
 }
 
-EVENTSYS_IMPL void cell(const std::string& shown, const ImVec4& colour) {
-  ImGui::TableNextColumn();
-  const float room = ImGui::GetContentRegionAvail().x;
-  text(shown, colour);
-  if (ImGui::GetItemRectSize().x <= room || !ImGui::IsItemHovered()) return;
+EVENTSYS_IMPL void tooltip(const std::string& shown) {
   ImGui::BeginTooltip();
   ImGui::PushTextWrapPos(40 * ImGui::GetFontSize());
   text(shown);
   ImGui::PopTextWrapPos();
   ImGui::EndTooltip();
+}
+
+EVENTSYS_IMPL std::string count_text(std::size_t shown, std::size_t all, const char* noun) {
+  return (shown != all ? decimal(shown) + " of " : "") + trace::counted(all, noun);
+}
+
+EVENTSYS_IMPL void cell(const std::string& shown, const ImVec4& colour) {
+  ImGui::TableNextColumn();
+  const float room = ImGui::GetContentRegionAvail().x;
+  text(shown, colour);
+  if (ImGui::GetItemRectSize().x > room && ImGui::IsItemHovered()) tooltip(shown);
 }
 
 EVENTSYS_IMPL void number_cell(const std::string& digits, const ImVec4& colour) {
@@ -65,11 +73,17 @@ EVENTSYS_IMPL bool selectable_row(const std::string& shown, bool is_selected,
   return is_picked;
 }
 
+EVENTSYS_IMPL void blank_row() {
+  ImGui::TableNextRow();
+  cell("");
+}
+
 EVENTSYS_IMPL ScrollingTable::~ScrollingTable() {
   if (is_shown_) ImGui::EndTable();
 }
 
-EVENTSYS_IMPL bool input_text(const char* id, const char* hint, std::string& value) {
+EVENTSYS_IMPL bool input_text(const char* id, const char* hint, std::string& value,
+                              ImGuiInputTextFlags more) {
   const auto resize = [](ImGuiInputTextCallbackData* edit) {
     std::string& own = *static_cast<std::string*>(edit->UserData);
     own.resize(static_cast<std::size_t>(edit->BufTextLen));
@@ -77,7 +91,7 @@ EVENTSYS_IMPL bool input_text(const char* id, const char* hint, std::string& val
     return 0;
   };
   return ImGui::InputTextWithHint(id, hint, &value[0], value.capacity() + 1,
-                                  ImGuiInputTextFlags_CallbackResize, resize, &value);
+                                  ImGuiInputTextFlags_CallbackResize | more, resize, &value);
 }
 
 }  // namespace inspector

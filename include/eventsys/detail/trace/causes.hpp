@@ -12,8 +12,10 @@ namespace ev {
 namespace detail {
 namespace trace {
 
-/// `call` is the code outside any handler, or null if that is not known.
-std::string sentence(const Step& step, const CodePlace* call, Paths paths = Paths::whole);
+/// `call` is the code outside any handler, or null if that is not known. `key_label` must be
+/// printable.
+std::string sentence(const Step& step, const CodePlace* call, Paths paths = Paths::whole,
+                     const std::string& key_label = std::string());
 
 /// A copy of an object is a new one, with a count of its own.
 struct Holders {

@@ -7,9 +7,11 @@ namespace ev {
 namespace detail {
 namespace trace {
 
-EVENTSYS_IMPL std::string sentence(const Step& step, const CodePlace* call, Paths paths) {
+EVENTSYS_IMPL std::string sentence(const Step& step, const CodePlace* call, Paths paths,
+                                   const std::string& key_label) {
   std::string text = step.event->name;
   if (step.key.has_value()) text += " at key " + key_text(step.key);
+  if (!key_label.empty()) text += " (" + key_label + ")";
   text += std::string(": ") + verb_for(step.route);
   if (step.by != nullptr) return text + " by " + step.by->description(paths);
   if (step.sender != 0) text += " by mailbox sender " + decimal(step.sender);

@@ -38,6 +38,13 @@ class Collector final : Observer, NonCopyable {
   /// What led to the innermost raise under way.
   Cause cause_of_raise() { return cause_of(depth_ - 1); }
 
+  /// Leaves what such an observer has done since the innermost raise began out of its time, and out
+  /// of its first handler's.
+  void restart_raise_time() noexcept {
+    Frame& frame = frames_[depth_ - 1];
+    frame.start = frame.handler_start = clock_.now();
+  }
+
   const Ring& ring() const noexcept { return ring_; }
   const Totals& totals() const noexcept { return totals_; }
   Nanoseconds started() const noexcept { return started_; }
