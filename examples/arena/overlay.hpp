@@ -12,6 +12,8 @@
 
 #include <eventsys/inspector.hpp>
 
+#include "events.hpp"
+
 class Overlay {
  public:
   Overlay(ev::Catalog& catalog, SDL_Window* window, SDL_Renderer* renderer) : inspector_(catalog) {
@@ -20,6 +22,8 @@ class Overlay {
     ImGui::GetStyle().Colors[ImGuiCol_WindowBg].w = 1;  // The field is too busy to read through.
     ImGui_ImplSDL2_InitForSDLRenderer(window);
     ImGui_ImplSDLRenderer_Init(renderer);
+    inspector_.label_keys<MobId>(
+        [](MobId id) { return static_cast<std::uint32_t>(id) % 250 == 0 ? "gold mob" : "mob"; });
   }
 
   ~Overlay() {
@@ -41,7 +45,7 @@ class Overlay {
     ImGui_ImplSDLRenderer_NewFrame();
     ImGui_ImplSDL2_NewFrame();
     ImGui::NewFrame();
-    ImGui::SetNextWindowPos(ImVec2(250, 48), ImGuiCond_FirstUseEver);
+    ImGui::SetNextWindowPos(ImVec2(172, 48), ImGuiCond_FirstUseEver);
     if (is_open_) inspector_.draw("eventsys", &is_open_);
     ImGui::Render();
     ImGui_ImplSDLRenderer_RenderDrawData(ImGui::GetDrawData());
