@@ -177,8 +177,40 @@
 extern "C" __declspec(dllimport) unsigned long __stdcall GetCurrentThreadId();
 #endif
 
+// clang describes a class to the debugger only where its constructor is compiled, which may be in a
+// library that has no debug information.
+#if defined(__clang__) && defined(EVENTSYS_COMPILED)
+#if __has_attribute(standalone_debug)
+#define EVENTSYS_DESCRIBED __attribute__((standalone_debug))
+#endif
+#endif
+
 namespace ev {
 namespace detail {
+
+#if defined(EVENTSYS_DESCRIBED)
+// What scripts/eventsys-gdb.py and scripts/eventsys.natvis read.
+template <class T>
+class EVENTSYS_DESCRIBED Array;
+template <class Value>
+class EVENTSYS_DESCRIBED Table;
+struct EVENTSYS_DESCRIBED Box;
+struct EVENTSYS_DESCRIBED Channel;
+class EVENTSYS_DESCRIBED ChunkQueue;
+struct EVENTSYS_DESCRIBED Core;
+class EVENTSYS_DESCRIBED EventRegistry;
+struct EVENTSYS_DESCRIBED EventSource;
+struct EVENTSYS_DESCRIBED Handle;
+class EVENTSYS_DESCRIBED LatestPosts;
+class EVENTSYS_DESCRIBED ListenerList;
+class EVENTSYS_DESCRIBED PostQueue;
+struct EVENTSYS_DESCRIBED Signal;
+struct EVENTSYS_DESCRIBED SignalList;
+class EVENTSYS_DESCRIBED SlotArray;
+class EVENTSYS_DESCRIBED SourceRef;
+class EVENTSYS_DESCRIBED SubscriptionPool;
+struct EVENTSYS_DESCRIBED Wrapper;
+#endif
 
 /// Nonzero, distinct for each running thread, and the same in every module.
 EVENTSYS_INLINE std::uintptr_t thread_token() noexcept {
