@@ -34,7 +34,7 @@ class Eventsys(ConanFile):
     settings = "os", "arch", "compiler", "build_type"
     options = {name: [True, False] for name in OPTIONS}
     default_options = {**{name: False for name in OPTIONS}, "msgpack-cxx/*:use_boost": False}
-    exports_sources = "CMakeLists.txt", "cmake/*", "include/*", "src/*", "LICENSE"
+    exports_sources = "CMakeLists.txt", "cmake/*", "include/*", "src/*", "scripts/eventsys*", "LICENSE"
     no_copy_source = True
 
     def set_version(self):
@@ -119,6 +119,8 @@ class Eventsys(ConanFile):
     def package(self):
         copy(self, "include/*", self.source_folder, self.package_folder)
         copy(self, "LICENSE", self.source_folder, os.path.join(self.package_folder, "licenses"))
+        copy(self, "eventsys*", os.path.join(self.source_folder, "scripts"),
+             os.path.join(self.package_folder, "share", "eventsys"))
         for library in self._libraries():
             for pattern in f"*{library}.a", f"*{library}.lib":
                 copy(self, pattern, self.build_folder, os.path.join(self.package_folder, "lib"),

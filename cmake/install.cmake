@@ -17,6 +17,10 @@ install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY src DESTINATION ${CMAKE_INSTALL_DATADIR}/eventsys)
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES scripts/eventsys-gdb.py scripts/eventsys.natvis DESTINATION ${CMAKE_INSTALL_DATADIR}/eventsys)
+if(MSVC)  # Visual Studio links a .natvis among a program's sources into its debug information.
+  target_sources(eventsys INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_DATADIR}/eventsys/eventsys.natvis>)
+endif()
 install(TARGETS eventsys EXPORT eventsys INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
 file(RELATIVE_PATH sources_from_package ${CMAKE_INSTALL_FULL_${home}}/cmake/eventsys
