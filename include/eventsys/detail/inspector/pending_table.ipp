@@ -25,7 +25,7 @@ EVENTSYS_IMPL void PendingTable::draw() {
 
   const Column of_posts[] = {{"Place", 7, 0}, {"Event", -2, 0}, {"Key", -2, 0}, {"Fields", -5, 0}};
   const Column of_timers[] = {{"Clock", 5, 0},      {"Event", -3, 0},     {"Key", -2.5F, 0},
-                              {"Fields", -3.5F, 0}, {"Time left", 10, 0}, {"Period", 10, 0},
+                              {"Fields", -3.5F, 0}, {"Time left", 11, 0}, {"Period", 11, 0},
                               {"Paused", 6, 0}};
   has_timers_ ? draw_rows(ScrollingTable("timers", of_timers, 0))
               : draw_rows(ScrollingTable("posts", of_posts, 0));
