@@ -100,8 +100,13 @@ detail::IfFunctionName<Function> unsubscribe_event(Function function) {
 
 /// Calls the listeners now. True if one stopped the raise.
 template <class E = detail::Deduced, class... Args>
-EVENTSYS_INLINE bool raise_event(Args&&... args) {
-  return default_bus().raise<E>(std::forward<Args>(args)...);
+EVENTSYS_RAISING bool raise_event(Args&&... args) {
+  using Event = detail::EventOf<E, Args...>;
+  using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
+  detail::Core& core = detail::Access::hot_core(default_bus());
+  const detail::HoldFor<Maker> hold(core);
+  return Maker::with_view(detail::RaiseOnBus{core, detail::TypeOf<Event>::value, EVENTSYS_RAISER()},
+                          static_cast<Args&&>(args)...);
 }
 
 /// Queues the event for `drain_events`.
@@ -263,7 +268,7 @@ class SpecEvent : public BasicEvent {
 
   /// Calls the listeners. True if one stopped the call.
   template <class... Args>
-  EVENTSYS_INLINE bool Call(Args&&... args) const {
+  EVENTSYS_RAISING bool Call(Args&&... args) const {
     using Event = detail::Bare<E>;
     using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
     detail::Signal* const signal = bound_signal_.get();

@@ -127,6 +127,8 @@ def has_expired(wrapper):
     try:
         if wrapper["is_task_runner"]:
             return bool(object_at(wrapper.address, detail_type("CoroutineRunner"))["is_spent_"])
+        if not wrapper["is_weak"]:
+            return False
         # A WeakWrapper ends in a std::weak_ptr: an object, then a block with a vtable and counts.
         word = gdb.lookup_type("char").pointer()
         block = object_at(end_of(wrapper) + word.sizeof, word)
@@ -148,6 +150,21 @@ def is_expired(subscription):
         kind = enumerator(wrapper["kind"], "SubscriptionKind")
         box = object_at(wrapper["inner"]["handler"].address, box.type).address[1]
     return False
+
+
+def live_subscription(pool, which):
+    """That of a Handle or a SubscriptionId, or None once it has ended."""
+    found = find_subscription(pool, int(which["id"]))
+    return found if found is not None and int(found["serial"]) == int(which["serial"]) else None
+
+
+def listeners_of(subscription, pool):
+    """A listener itself, or those that are left of a ListenerGroup. See engine/handles.hpp."""
+    if kind_of(subscription) != "group":
+        return [subscription]
+    members = object_at(subscription["extra"]["box"], detail_type("ListenerGroup"))["members"]
+    found = (live_subscription(pool, members["items_"][at]) for at in range(int(members["size_"])))
+    return [each for each in found if each is not None]
 
 
 def ordinary_posts(queue):
@@ -252,8 +269,8 @@ def handle_text(handle):
     source = open_source(address)
     if source is None:
         return "disconnected, its bus or SpecEvent is gone"
-    subscription = find_subscription(source["pool"], int(handle["id"]))
-    if subscription is None or int(subscription["serial"]) != int(handle["serial"]):
+    subscription = live_subscription(source["pool"], handle)
+    if subscription is None:
         return "disconnected"
     core, kind = core_of(source), kind_of(subscription)
     if kind == "observer":
@@ -262,9 +279,12 @@ def handle_text(handle):
         return f"connected, retains {event_name(core, subscription)}"
     if kind == "attachment":
         return "connected, not to a listener"
-    state = "disconnected" if is_expired(subscription) else "connected"
-    event = "a SpecEvent" if core is None else event_name(core, subscription)
-    return f"{state}, {event} at {listener_text(subscription)}"
+    listeners = listeners_of(subscription, source["pool"])
+    if not listeners:
+        return "disconnected"
+    state = "disconnected" if all(map(is_expired, listeners)) else "connected"
+    events = ("a SpecEvent" if core is None else event_name(core, each) for each in listeners)
+    return f"{state}, {' or '.join(events)} at {listener_text(listeners[0])}"
 
 
 def numbered(items):
@@ -302,8 +322,8 @@ def view_channel(channel):
                             (keyed["entries_"][at]["value"] for at in range(keys)),
                             [channel["unkeyed"]])
     listeners = itertools.chain.from_iterable(listeners_in(each, pool) for each in lists)
-    return view_listeners(listeners, "retained, " if channel["retention"] else "",
-                          f" at {counted(keys, 'key')}" if keys != 0 else "")
+    states = ("retained, " if channel["retention"] else "") + ("bubbles, " if channel["router"] else "")
+    return view_listeners(listeners, states, f" at {counted(keys, 'key')}" if keys != 0 else "")
 
 
 def view_listeners(listeners, before="", after=""):
@@ -315,7 +335,7 @@ def view_listeners(listeners, before="", after=""):
 
 def view_subscription(subscription):
     kind = kind_of(subscription)
-    is_listener = kind not in ("retention", "attachment", "observer", "unused")
+    is_listener = kind not in ("group", "retention", "attachment", "observer", "unused")
     return listener_text(subscription) if is_listener else kind
 
 

@@ -28,6 +28,8 @@ inline bool within(Point a, Point b, double distance) {
 enum class MobId : std::uint32_t {};
 enum class TailId : std::uint32_t {};
 
+constexpr bool is_gold(MobId mob) { return static_cast<std::uint32_t>(mob) % 250 == 0; }
+
 constexpr std::uint32_t first_tail = 1000000;
 constexpr TailId tail_of(MobId mob) { return TailId{first_tail + static_cast<std::uint32_t>(mob)}; }
 

@@ -19,7 +19,7 @@ class Mob : public ev::Listener {
     if (has_tail) bus.at(tail_of(id)).subscribe<Damage, &Mob::lose_tail>(this, ev::once);
   }
 
-  bool is_elite() const { return static_cast<std::uint32_t>(id) % 250 == 0; }
+  bool is_elite() const { return is_gold(id); }
 
   Point tail_tip() const { return {at.x - tail_length, at.y}; }
 

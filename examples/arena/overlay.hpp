@@ -22,8 +22,9 @@ class Overlay {
     ImGui::GetStyle().Colors[ImGuiCol_WindowBg].w = 1;  // The field is too busy to read through.
     ImGui_ImplSDL2_InitForSDLRenderer(window);
     ImGui_ImplSDLRenderer_Init(renderer);
-    inspector_.label_keys<MobId>(
-        [](MobId id) { return static_cast<std::uint32_t>(id) % 250 == 0 ? "gold mob" : "mob"; });
+    inspector_.label_keys<MobId>([](MobId id) { return is_gold(id) ? "gold mob" : "mob"; });
+    inspector_.label_keys<TailId>(
+        [](TailId tail) { return "tail of " + std::to_string(owner_of(tail).value()); });
   }
 
   ~Overlay() {

@@ -140,12 +140,13 @@ class KeyedBus {
 
   /// Calls this key's listeners now, then those of no key. True if one stopped the raise.
   template <class E = detail::Deduced, class... Args>
-  EVENTSYS_INLINE bool raise(Args&&... args) {
+  EVENTSYS_RAISING bool raise(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
     using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
     const detail::HoldFor<Maker> hold(*core_);
-    return Maker::with_view(detail::RaiseAtKey{*core_, detail::TypeOf<Event>::value, key_},
-                            static_cast<Args&&>(args)...);
+    return Maker::with_view(
+        detail::RaiseAtKey{*core_, detail::TypeOf<Event>::value, key_, EVENTSYS_RAISER()},
+        static_cast<Args&&>(args)...);
   }
 
   /// Queues the event, to be raised at this key by `Bus::drain`.
@@ -335,12 +336,13 @@ class Bus {
   /// `raise(event)`, or `raise<E>(arguments...)` with a trait's parameters or a struct's fields.
   /// As in braces, fields that are left out at the end get their default or zero.
   template <class E = detail::Deduced, class... Args>
-  EVENTSYS_INLINE bool raise(Args&&... args) {
+  EVENTSYS_RAISING bool raise(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
     using Maker = detail::RaiseMaker<detail::CanRaise<Event, Args...>::value, Event, Args...>;
     const detail::HoldFor<Maker> hold(hot_core());
-    return Maker::with_view(detail::RaiseOnBus{hot_core(), detail::TypeOf<Event>::value},
-                            static_cast<Args&&>(args)...);
+    return Maker::with_view(
+        detail::RaiseOnBus{hot_core(), detail::TypeOf<Event>::value, EVENTSYS_RAISER()},
+        static_cast<Args&&>(args)...);
   }
 
   /// Queues the event for `drain`. Arguments are as for `raise`, and are copied or moved now.

@@ -29,6 +29,7 @@ set(compile ${EVENTSYS_CLANG} -std=c++11 -DNDEBUG -DEVENTSYS_COMPILED -I${PROJEC
 set(program ${CMAKE_CURRENT_BINARY_DIR}/debuggee_compiled)
 add_custom_command(OUTPUT ${program} DEPENDS debuggee ${PROJECT_SOURCE_DIR}/src/bus.cpp VERBATIM
                    COMMAND ${compile} -DEVENTSYS_BUILDING_LIBRARY -c ${PROJECT_SOURCE_DIR}/src/bus.cpp -o bus.o
-                   COMMAND ${compile} -g ${CMAKE_CURRENT_SOURCE_DIR}/debuggee.cpp bus.o -o ${program})
+                   COMMAND ${compile} -DEVENTSYS_BUILDING_LIBRARY -c ${PROJECT_SOURCE_DIR}/src/routing.cpp -o routing.o
+                   COMMAND ${compile} -g ${CMAKE_CURRENT_SOURCE_DIR}/debuggee.cpp bus.o routing.o -o ${program})
 add_custom_target(debuggee_with_library ALL DEPENDS ${program})
 add_test(NAME gdb.compiled COMMAND ${check} ${program} Printing Stepping)

@@ -75,6 +75,8 @@ class Printing(unittest.TestCase):
                           "set var moved.core_ = 12345", *show("moved"),
                           "set var empty.handle_.source.source_ = 12345", *show("empty"),
                           "set var moved.core_ = 0", "set var empty.handle_.source.source_ = 0"],
+                "to_routing": to_look,
+                "routing": show("any", "bus"),
                 "to_crowd": to_look,
                 "crowd": ["set print elements 2", *show("bus")],
                 "far": ["set print elements 1500", *show("bus.core_->queue")],
@@ -120,6 +122,19 @@ class Printing(unittest.TestCase):
             ev::Connection: connected, Damage at @keyed, key -7, once, paused
             ev::Connection: connected, Damage at @weak
             ev::Connection: disconnected, Damage at @expired, expired""")
+
+    def test_any_of_shows_the_events_that_it_has_left(self):
+        self.expect("routing", """
+            ev::Connection: connected, Damage or Score at @any
+            ev::Bus: 3 events, 0 queued = {
+              [DoorUsed] = no listeners,
+              [Damage] = bubbles, listeners = {
+                [0] = @any
+              },
+              [Score] = listeners = {
+                [0] = @any
+              }
+            }""")
 
     def test_retention_observer_and_spec_event(self):
         self.expect("others", """
@@ -182,7 +197,8 @@ class Stepping(unittest.TestCase):
             "weak": ["method", "}"], "std_function": ["function", "}"], "copy": ["copy", "}"],
             "unheard": [], "keyed": ["function", "}"], "function": ["function", "}"],
             "several": both, "drain": both, "observed": both, "trait": ["trait", "}"],
-            "classic": ["trait", "}"], "signal": ["trait", "}"], "crowd": [],
+            "classic": ["trait", "}"], "signal": ["trait", "}"], "variable": ["function", "}"],
+            "classic_variable": ["function", "}"], "routed": ["either", "}"], "crowd": [],
         }
         sections = {"start": ["break main", "run"]}
         for name, route in routes.items():

@@ -1,6 +1,7 @@
 // The program that checks.py debugs. That finds a line by the name in its trailing comment.
 #include <eventsys.h>
 
+#include <eventsys/routing.hpp>
 #include <functional>
 #include <memory>
 #include <string>
@@ -132,6 +133,29 @@ void step_to_classic() {
   ++total;               // after_signal
 }
 
+// A line that raises a variable has no code of its own but the call.
+void step_from_bare_lines() {
+  const Damage damage = {1};
+  ev::Bus bus;
+  bus.subscribe<Damage>(on_damage);
+  const ev::ScopedConnection held = ev::subscribe_event<Damage>(on_damage);
+  bus.raise(damage);        // raise_variable
+  ++total;                  // after_variable
+  ev::raise_event(damage);  // raise_classic_variable
+  ++total;                  // after_classic_variable
+}
+
+void step_through_routing() {
+  const auto on_either = [] {
+    ++total;  // either
+  };
+  ev::Bus bus;
+  bus.at(1).subscribe<ev::AnyOf<Damage, Score>>(on_either);
+  ev::bubble<Damage>(bus, [](ev::EventKey key) { return key == 2 ? 1 : ev::EventKey(); });
+  bus.at(2).raise(Damage{1});  // raise_routed
+  ++total;                     // after_routed
+}
+
 // The locals of its caller are there to be printed.
 __attribute__((noinline)) void look(const void* first, ...) {
   asm volatile("" : : "r"(first) : "memory");
@@ -184,6 +208,14 @@ void print_remains() {
   look(&empty, &moved, &fresh, &orphan, &destroyed);
 }
 
+void print_routing() {
+  ev::Bus bus;
+  const ev::Connection any = bus.subscribe<ev::AnyOf<DoorUsed, Damage, Score>>([] {});  // any
+  bus.clear_listeners<DoorUsed>();
+  ev::bubble<Damage>(bus, [](ev::EventKey) { return ev::EventKey(); });
+  look(&bus, &any);
+}
+
 void print_crowd() {
   ev::Bus bus;
   for (int key = 0; key < 10000; ++key) bus.at(key).subscribe<Damage>(on_damage);  // crowd
@@ -203,7 +235,10 @@ int main() {
   step_to_copy();
   step_to_functions();
   step_to_classic();
+  step_from_bare_lines();
+  step_through_routing();
   print_everyday();
   print_remains();
+  print_routing();
   print_crowd();
 }

@@ -15,6 +15,10 @@ struct Access {
     return bus.core();
   }
   template <class AnyBus>
+  EVENTSYS_INLINE static Core& hot_core(const AnyBus& bus) {
+    return bus.hot_core();
+  }
+  template <class AnyBus>
   EVENTSYS_INLINE static EventKey key(const AnyBus& bus) noexcept {
     return bus.key();
   }

@@ -110,8 +110,8 @@ bool deliver_checked(Core& core, Channel& channel, EventKey key, const void* pay
 bool deliver_by_type(Core& core, EventType& type, EventKey key, const void* payload,
                      const Origin& origin);
 
-/// The slow path of `raise`. Its return address is in the user's code, because every caller up to
-/// there inlines.
+/// The slow path of a `raise` that has inlined. Its return address is in the user's code, because
+/// every caller up to there inlines.
 bool raise_by_type(Core& core, EventType& type, const void* payload, EventKey key);
 
 enum class Attempt { passed, stopped, needs_checks };

@@ -91,8 +91,8 @@ EVENTSYS_IMPL void HandleSet::end_dangling() noexcept {
     if (subscription == nullptr) continue;
     const TaskRunner* const runner = each.follows ? subscription->task_runner() : nullptr;
     if (runner != nullptr) runner->tasks.mark_ending_all_but(Dependent::Role::movable, tasks);
-    const bool is_group = subscription->kind() == SubscriptionKind::group;
-    const Subscription* const listener = is_group ? each.subscription() : subscription;
+    const Subscription* const listener =
+        subscription->group() != nullptr ? each.subscription() : subscription;
     if (listener != nullptr && has_captured(*each.source.get(), *listener, object)) {
       has_dangling = true;
       source = each.source;

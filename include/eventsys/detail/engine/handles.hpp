@@ -1,7 +1,6 @@
 // What lies behind a Connection.
 #pragma once
 
-#include "../support/array.hpp"
 #include "lifetime.hpp"
 
 namespace ev {
@@ -10,13 +9,6 @@ namespace detail {
 struct Core;
 
 void disconnect(EventSource& source, SubscriptionId which) noexcept;
-
-/// The box of a subscription that stands for several listeners.
-struct ListenerGroup : Box {
-  explicit ListenerGroup(Memory* from) noexcept : members(from) {}
-
-  Array<SubscriptionId> members;  // Some may have ended.
-};
 
 /// `subscription` itself, or for a group the first of its listeners. Null if it has expired, or all
 /// of those have ended or expired.

@@ -16,10 +16,8 @@ EVENTSYS_IMPL void disconnect(EventSource& source, SubscriptionId which) noexcep
 }
 
 EVENTSYS_IMPL Subscription* first_live(EventSource& source, Subscription& subscription) noexcept {
-  if (subscription.kind() != SubscriptionKind::group) {
-    return subscription.is_expired() ? nullptr : &subscription;
-  }
-  for (const SubscriptionId member : static_cast<ListenerGroup*>(subscription.box())->members) {
+  if (subscription.group() == nullptr) return subscription.is_expired() ? nullptr : &subscription;
+  for (const SubscriptionId member : subscription.group()->members) {
     Subscription* const listener = source.pool.find(member.id, member.serial);
     if (listener != nullptr && !listener->is_expired()) return listener;
   }
@@ -38,12 +36,11 @@ EVENTSYS_IMPL bool Handle::set_paused(bool paused) const noexcept {
   const Subscription* const live = subscription();
   if (live == nullptr || !live->is_listener()) return live == nullptr;
   EVENTSYS_CHECK_THREAD(*source.get(), true);
-  if (remains()->kind() != SubscriptionKind::group) {
+  if (const ListenerGroup* const group = remains()->group()) {
+    for (const SubscriptionId member : group->members)
+      pause_listener(*source.get(), member, paused);
+  } else {
     pause_listener(*source.get(), {serial, id}, paused);
-    return true;
-  }
-  for (const SubscriptionId member : static_cast<ListenerGroup*>(remains()->box())->members) {
-    pause_listener(*source.get(), member, paused);
   }
   return true;
 }

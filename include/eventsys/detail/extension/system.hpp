@@ -125,6 +125,9 @@ struct PolledFile {
 int poll_files(PolledFile* files, unsigned long count, int milliseconds)
     EVENTSYS_C_FUNCTION(poll, 0);
 
+/// Unlike `fread`, it returns what is ready.
+std::ptrdiff_t read_file(int file, void* into, std::size_t most) EVENTSYS_C_FUNCTION(read, 0);
+
 /// `struct statx`, which unlike `struct stat` is laid out alike on every processor.
 struct FileStatus {
   enum : int { from_working_directory = -100 };

@@ -54,7 +54,7 @@ class ModuleTest {
 
 /// A module may use another's copy of a template, so no one of these pointers would tell.
 inline bool points_into(ModuleTest& module, Core& core, const Subscription& subscription) noexcept {
-  if (subscription.kind() == SubscriptionKind::group) return false;  // It ends with its listeners.
+  if (subscription.group() != nullptr) return false;  // It ends with its listeners.
   if (subscription.box() != nullptr && module.holds_code(subscription.box()->destroy)) return true;
   if (subscription.kind() == SubscriptionKind::retention) {
     const Retention& retention = *static_cast<Retention*>(subscription.box());

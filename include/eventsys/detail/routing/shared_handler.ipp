@@ -36,7 +36,7 @@ EVENTSYS_IMPL SharedHandler::SharedHandler(Request request, Core& core)
 
 EVENTSYS_IMPL ListenerGroup* SharedHandler::listeners() const noexcept {
   const Subscription* const subscription = group_.remains();
-  return subscription != nullptr ? static_cast<ListenerGroup*>(subscription->box()) : nullptr;
+  return subscription != nullptr ? subscription->group() : nullptr;
 }
 
 EVENTSYS_IMPL void SharedHandler::open_group(Core& core, std::size_t count) {

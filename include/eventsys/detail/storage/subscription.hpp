@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "../../event.hpp"
+#include "../support/array.hpp"
 #include "dependents.hpp"
 #include "slot.hpp"
 
@@ -54,6 +55,13 @@ EVENTSYS_INLINE constexpr bool has_box(SubscriptionKind kind) {
 /// Something of an opt-in part's that a Connection ends.
 struct Attachment : Box {
   const void* origin;  // An address in the module that it points into.
+};
+
+/// The box of a subscription that stands for several listeners.
+struct ListenerGroup : Box {
+  explicit ListenerGroup(Memory* from) noexcept : members(from) {}
+
+  Array<SubscriptionId> members;  // Some may have ended.
 };
 
 /// Holds a handler of another kind, and decides whether to call it. From the outside in, a listener
@@ -160,6 +168,11 @@ struct Subscription {
 
   /// The box that this holds, or null.
   Box* box() const noexcept { return has_box(kind()) ? extra.box : nullptr; }
+
+  /// Null unless it stands for several listeners.
+  ListenerGroup* group() const noexcept {
+    return kind() == SubscriptionKind::group ? static_cast<ListenerGroup*>(extra.box) : nullptr;
+  }
 
   /// The outermost Wrapper, or null.
   Wrapper* wrapper() const noexcept {

@@ -162,6 +162,17 @@
 #define EVENTSYS_MERGED __attribute__((weak))
 #endif
 
+// A function that raises, and inside it the address of its call, or null if it has inlined.
+// Unoptimised it must not inline: its caller's line might hold no code, and a breakpoint there
+// would come after the raise.
+#if defined(__OPTIMIZE__) || !(defined(__GNUC__) || defined(__clang__))
+#define EVENTSYS_RAISING EVENTSYS_INLINE
+#define EVENTSYS_RAISER() nullptr
+#else
+#define EVENTSYS_RAISING EVENTSYS_PER_MODULE EVENTSYS_NOINLINE
+#define EVENTSYS_RAISER() EVENTSYS_RETURN_ADDRESS()
+#endif
+
 // MSVC's traditional preprocessor passes __VA_ARGS__ on as one argument unless it is rescanned.
 #define EVENTSYS_EXPAND(tokens) tokens
 
@@ -202,6 +213,7 @@ class EVENTSYS_DESCRIBED EventRegistry;
 struct EVENTSYS_DESCRIBED EventSource;
 struct EVENTSYS_DESCRIBED Handle;
 class EVENTSYS_DESCRIBED LatestPosts;
+struct EVENTSYS_DESCRIBED ListenerGroup;
 class EVENTSYS_DESCRIBED ListenerList;
 class EVENTSYS_DESCRIBED PostQueue;
 struct EVENTSYS_DESCRIBED Signal;

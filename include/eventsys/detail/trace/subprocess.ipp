@@ -12,9 +12,6 @@ namespace trace {
 
 #if EVENTSYS_HAS_SYMBOLISER
 
-/// Unlike `fread`, it returns what is ready.
-std::ptrdiff_t read_file(int file, void* into, std::size_t most) EVENTSYS_C_FUNCTION(read, 0);
-
 EVENTSYS_IMPL std::string Subprocess::shell_word(const std::string& text) {
   std::string word = "'";
   for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
@@ -33,7 +30,7 @@ EVENTSYS_IMPL bool Subprocess::read(bool waits) {
     os::PolledFile ready = {::fileno(pipe_), os::PolledFile::readable, 0};
     if (!waits && os::poll_files(&ready, 1, 0) != 1) break;
     char part[8192];
-    const std::ptrdiff_t size = read_file(ready.file, part, sizeof part);
+    const std::ptrdiff_t size = os::read_file(ready.file, part, sizeof part);
     if (size > 0) output_.append(part, static_cast<std::size_t>(size));
     if (size == 0 || (size < 0 && errno != EINTR)) abandon();
     if (!waits) break;

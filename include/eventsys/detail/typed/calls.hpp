@@ -85,18 +85,26 @@ template <class E>
 using IfPolymorphic = typename std::enable_if<std::is_polymorphic<E>::value, bool>::type;
 #endif
 
+/// `raiser` is an EVENTSYS_RAISER.
+EVENTSYS_INLINE bool raise_slowly(Core& core, EventType& type, const void* payload, EventKey key,
+                                  const void* raiser) {
+  if (raiser == nullptr) return raise_by_type(core, type, payload, key);
+  return deliver_by_type(core, type, key, payload, {Route::direct, 0, raiser});
+}
+
 // Two classes, so that a raise at no key does not have the path for keys to compile.
 
 struct RaiseOnBus {
   Core& core;
   EventType& type;
+  const void* raiser;
 
   bool refuse_to_slice() const { return report_sliced_raise(&core, type); }
   EVENTSYS_INLINE bool operator()(AnyView view) const {
     EVENTSYS_CHECK_THREAD(core, false);
     const Attempt attempt = deliver(core, type, view.address);
     if (EVENTSYS_LIKELY(attempt != Attempt::needs_checks)) return attempt == Attempt::stopped;
-    return raise_by_type(core, type, view.address, EventKey());
+    return raise_slowly(core, type, view.address, EventKey(), raiser);
   }
 #if EVENTSYS_HAS_RTTI
   template <class E>
@@ -112,6 +120,7 @@ struct RaiseAtKey {
   Core& core;
   EventType& type;
   EventKey key;
+  const void* raiser;
 
   bool refuse_to_slice() const { return report_sliced_raise(&core, type); }
   EVENTSYS_INLINE bool operator()(AnyView view) const {
@@ -120,7 +129,7 @@ struct RaiseAtKey {
     const Attempt attempt =
         at.kind != KeyKind::no_key ? deliver(core, type, view.address, at) : Attempt::needs_checks;
     if (EVENTSYS_LIKELY(attempt != Attempt::needs_checks)) return attempt == Attempt::stopped;
-    return raise_by_type(core, type, view.address, make_key(at.number, at.kind));
+    return raise_slowly(core, type, view.address, make_key(at.number, at.kind), raiser);
   }
 #if EVENTSYS_HAS_RTTI
   template <class E>
