@@ -18,8 +18,9 @@ class CheckedArena : public ev::MemoryResource {
   ~CheckedArena() override { EXPECT_EQ(bytes, 0U) << "not all was given back"; }
 
   void* allocate(std::size_t size, std::size_t alignment) override {
+    ++calls;
 #if defined(__cpp_exceptions)
-    if (++calls == failing_call) throw Full();
+    if (calls == failing_call) throw Full();
 #endif
     char* const start = static_cast<char*>(std::malloc(sizeof(Header) + alignment + size));
     char* block = start + sizeof(Header);

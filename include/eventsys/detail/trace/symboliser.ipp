@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstdlib>
-#include <sstream>
 
 #include "../extension/text.hpp"
 #include "symboliser.hpp"
+
+#if EVENTSYS_HAS_SYMBOLISER
+#include <sstream>
+#endif
 
 namespace ev {
 namespace detail {
