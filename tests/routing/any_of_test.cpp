@@ -25,8 +25,6 @@ struct Healed {
 struct Menu {
   void hear(const InputEvent& input) { heard += input.letter; }
   void count() { heard += '+'; }
-  void overloaded() { heard += '0'; }
-  void overloaded(const Pressed&) { heard += '1'; }
 
   std::string heard;
 };
@@ -186,6 +184,20 @@ TEST(AnyOf, AHandlerMayDestroyTheBusAndTheHandleMayOutliveIt) {
   }
 }
 
+TEST(AnyOf, TheCallablesConstructorMayDestroyTheBus) {
+  struct Wrecker {
+    explicit Wrecker(std::unique_ptr<ev::Bus>& owner) : bus(&owner) {}
+    Wrecker(const Wrecker& other) : bus(other.bus) { bus->reset(); }
+    Wrecker& operator=(const Wrecker&) = delete;
+    ~Wrecker() = default;
+    void operator()() const {}
+    std::unique_ptr<ev::Bus>* bus;
+  };
+  std::unique_ptr<ev::Bus> bus(new ev::Bus);
+  const Wrecker wrecker(bus);
+  EXPECT_FALSE(bus->subscribe<Input>(wrecker).connected());
+}
+
 TEST_F(AnyOfTest, EndingOneEventsListenersLeavesTheOthersAndTheLastFreesAll) {
   bus.subscribe<Input>(letters()).disconnect();
   bus.shrink_to_fit();
@@ -215,23 +227,44 @@ TEST_F(AnyOfTest, DiscardsThePostsOfEachEvent) {
   EXPECT_EQ(bus.pending(), 1U);
 }
 
+TEST_F(AnyOfTest, TeardownEndsAllOfTheEventsBeforeADestructorRunsAndLeavesWhatThatAdds) {
+  {
+    const auto capture = on_destruction([this] {
+      bus.subscribe<Clicked>(note('n'));
+      bus.raise(Clicked());
+    });
+    bus.subscribe<Pressed>([capture] {});
+  }
+  bus.subscribe<Clicked>(note('o'));
+  EXPECT_EQ(bus.clear_listeners<Input>(), 2U);
+  bus.raise(Clicked());
+  EXPECT_EQ(log, "nn");
+
+  struct Parcel {
+    std::shared_ptr<void> contents;
+  };
+  bus.post(Parcel{on_destruction([this] { bus.post(Clicked()); })});
+  bus.post(Clicked());
+  EXPECT_EQ((bus.discard<ev::AnyOf<Parcel, Clicked>>()), 2U);
+  EXPECT_EQ(bus.pending(), 1U);
+}
+
 TEST_F(AnyOfTest, TakesMethodsAndFunctionsAndFindsThemAgain) {
   Menu menu;
   free_calls = 0;
   const ev::Connection hears = bus.subscribe<Input>(&menu, &Menu::hear);
-  bus.subscribe<Input>(&menu, &Menu::count);
-  bus.subscribe<Input>(&menu, &Menu::overloaded);
+  bus.subscribe<Input>(&menu, &Menu::count, ev::before_keys);
   bus.subscribe<Input>(count_freely);
   raise_each(bus);
-  EXPECT_EQ(menu.heard, "p+0c+0s+0");
+  EXPECT_EQ(menu.heard, "+p+c+s");
   EXPECT_EQ(free_calls, 3);
   EXPECT_EQ(bus.subscriptions().at(0).object, &menu);
 
   EXPECT_EQ(bus.unsubscribe<Input>(&menu, &Menu::hear), 3U);
   EXPECT_FALSE(hears.connected());
   EXPECT_EQ(bus.unsubscribe<Input>(count_freely), 3U);
-  EXPECT_EQ(bus.unsubscribe<Clicked>(&menu), 2U);
-  EXPECT_EQ(bus.unsubscribe<Input>(&menu), 4U);
+  EXPECT_EQ(bus.unsubscribe<Clicked>(&menu), 1U);
+  EXPECT_EQ(bus.unsubscribe<Input>(&menu), 2U);
   bus.at(1).subscribe<Input>(&menu, &Menu::hear);
   EXPECT_EQ(bus.unsubscribe_all(&menu), 3U);
   EXPECT_TRUE(bus.subscriptions().empty());
@@ -283,6 +316,15 @@ TEST_F(AnyOfTest, HoldsASharedObjectWeakly) {
   EXPECT_EQ(bus.listener_count<Input>(), 0U);
   raise_each(bus);
   EXPECT_EQ(log, "pcs");
+}
+
+TEST_F(AnyOfTest, OneRaiseFreesTheCapturesOfAnExpiredOne) {
+  std::shared_ptr<Menu> menu = std::make_shared<Menu>();
+  const std::shared_ptr<int> capture = std::make_shared<int>();
+  bus.subscribe<Input>(ev::while_alive(menu, [capture] {}));
+  menu.reset();
+  bus.raise(Clicked());
+  EXPECT_EQ(capture.use_count(), 1);
 }
 
 TEST_F(AnyOfTest, ExpiredOnesDoNotPileUp) {
@@ -418,6 +460,37 @@ TEST_F(AnyOfTest, ACoroutinesTasksEndWithTheSubscriptionButNotWithOnce) {
     EXPECT_EQ(log, is_cancelled ? "" : "c");
     EXPECT_TRUE(bus.subscriptions().empty());
   }
+}
+
+TEST_F(AnyOfTest, AMoveEndsTheTaskOfAOnceThatCapturedItsListener) {
+  Errors errors(bus);
+  Screen screen;
+  screen.own(bus.subscribe<Input>(
+      [this, &screen]() -> ev::Task {
+        co_await ev::next<Ping>(bus);
+        screen.count();
+      },
+      ev::once));
+  bus.raise(Clicked());
+  const Screen moved(std::move(screen));
+  EXPECT_TRUE(errors.one_with("a Listener was moved"));
+  EXPECT_TRUE(bus.subscriptions().empty());
+}
+
+TEST_F(AnyOfTest, UnsubscribingEndsAllOfTheEventsBeforeATaskIsCancelled) {
+  struct Door {
+    ev::Task swing(InputEvent input) {
+      *log += input.letter;
+      const auto local = on_destruction([this] { raise_each(*bus); });
+      co_await ev::next<Ping>(*bus);
+    }
+    ev::Bus* bus;
+    std::string* log;
+  } door = {&bus, &log};
+  bus.subscribe<Input>(&door, &Door::swing);
+  bus.raise(Pressed());
+  bus.unsubscribe<Input>(&door);
+  EXPECT_EQ(log, "p");
 }
 #endif
 

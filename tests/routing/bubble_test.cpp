@@ -219,8 +219,12 @@ TEST(Bubble, AllocatesOnlyForTheFirstLongPathAndFromTheResource) {
   };
   EXPECT_EQ(heap::allocations_in([&] { ev::bubble<Ping>(bus, one_less); }), 0U);
   EXPECT_EQ(allocations_from(64), 0U);
+  bus.shrink_to_fit();
+  const std::size_t memory = bus.memory_used();
   EXPECT_GT(allocations_from(1000), 0U);
   EXPECT_EQ(allocations_from(1000), 0U);
+  bus.shrink_to_fit();
+  EXPECT_EQ(bus.memory_used(), memory);
 }
 
 TEST_F(BubbleTest, ANestedRaiseHasAPathOfItsOwn) {
@@ -254,6 +258,20 @@ TEST_F(BubbleTest, TheFunctionMayEndItsOwnTree) {
   });
   EXPECT_EQ(hit('b'), "bpwu");
   EXPECT_FALSE(own.connected());
+}
+
+TEST_F(BubbleTest, AMoveEndsAFunctionThatCapturedItsListenerButNoOther) {
+  struct Tree : ev::Listener {
+    ev::EventKey root = 'x';
+  } tree;
+  Errors errors(bus);
+  tree.own(bubbling);
+  tree.own(ev::bubble<Ping>(
+      bus, [&tree](ev::EventKey key) { return key == 'b' ? tree.root : ev::EventKey(); }));
+  EXPECT_EQ(hit('b'), "bxu");
+  const Tree moved(std::move(tree));
+  EXPECT_TRUE(errors.one_with("a Listener was moved"));
+  EXPECT_EQ(hit('b'), "bpwu");
 }
 
 TEST_F(BubbleTest, TakesAnAnyOf) {

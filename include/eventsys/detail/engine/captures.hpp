@@ -13,8 +13,8 @@ struct AddressRange {
   std::uintptr_t end;
 };
 
-/// Whether a word of a listener's callable is an address in `object`. A weak one is left out, since
-/// it keeps the object that it was given.
+/// Whether a word of a subscription's callable is an address in `object`. A weak one is left out,
+/// since it keeps the object that it was given.
 bool has_captured(EventSource& source, const Subscription& subscription,
                   AddressRange object) noexcept;
 

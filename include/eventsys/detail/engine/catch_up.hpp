@@ -8,8 +8,8 @@
 namespace ev {
 namespace detail {
 
-/// Calls a new listener with each retained value whose raise would have reached it. The caller
-/// holds the core.
+/// Calls a new listener with the value that is retained at its key, or with each if it has no key.
+/// The caller holds the core.
 void catch_up_with(Core& core, Channel& channel, SubscriptionId listener);
 
 /// Gives the value that a raise has just retained to the `catch_up` listeners that it would reach,

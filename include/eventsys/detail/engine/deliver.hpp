@@ -54,6 +54,7 @@ struct RoutedRaise {
 /// reach.
 struct Router {
   bool (*walk)(const RoutedRaise& raise);
+  void (*shrink_to_fit)(const Channel& channel);
 };
 
 /// Step 2 for an event that is retained, routed or announced, or has listeners that go before keys.

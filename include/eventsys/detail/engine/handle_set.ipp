@@ -91,9 +91,7 @@ EVENTSYS_IMPL void HandleSet::end_dangling() noexcept {
     if (subscription == nullptr) continue;
     const TaskRunner* const runner = each.follows ? subscription->task_runner() : nullptr;
     if (runner != nullptr) runner->tasks.mark_ending_all_but(Dependent::Role::movable, tasks);
-    const Subscription* const listener =
-        subscription->group() != nullptr ? each.subscription() : subscription;
-    if (listener != nullptr && has_captured(*each.source.get(), *listener, object)) {
+    if (has_captured(*each.source.get(), *subscription, object)) {
       has_dangling = true;
       source = each.source;
       each.disconnect();

@@ -50,6 +50,8 @@ class EndedListeners : NonCopyable {
   /// Ends one listener, which must not have ended.
   void end(PoolId id) noexcept;
 
+  std::size_t count() const noexcept { return count_; }
+
  private:
   const Hold hold_;
   EventSource& source_;

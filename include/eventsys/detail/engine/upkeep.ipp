@@ -25,6 +25,7 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void shrink_to_fit(Core& core) noexcept {
     channel->before_keys.shrink_to_fit(core.pool);
     for (KeyedLists::Entry& entry : channel->keyed) entry.value.shrink_to_fit(core.pool);
     channel->keyed.shrink_to_fit();
+    if (channel->router != nullptr) channel->router->shrink_to_fit(*channel);
   }
   core.pool.shrink_to_fit();
   if (keeps_index) if_memory_allows([&core] { reserve_index(core); });

@@ -72,8 +72,9 @@ inline bool points_into(ModuleTest& module, Core& core, const Subscription& subs
     return module.holds(subscription.extra.observer) ||
            module.holds_first_word_of(subscription.extra.observer);
   }
-  const Slot& slot = slot_of(core, subscription);
+  Slot& slot = slot_of(core, subscription);
   return module.holds(subscription.file) || module.holds_code(slot.thunk) ||
+         module.holds_code(subscription.handler_in(slot).thunk) ||
          module.holds(subscription.code_in(slot)) ||
          (subscription.is_method() && module.holds(slot.object()));
 }

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "../typed/calls.hpp"
-#include "../typed/requests.hpp"
+#include "../typed/overloads.hpp"
 #include "event_set.hpp"
 #include "shared_handler.hpp"
 
@@ -72,21 +72,35 @@ struct FirstMisfit<F, Next, Rest...> {
                       HandlerFits<ErrorOf<Form<Next>, F>::value, DoesNotFit<Next>>>;
 };
 
-/// In place of what a listener sees.
-struct EachEvent;
+/// Stands in for the event, so that taking an AnyOf for one gives no error but that of `referents`.
+struct EachEvent {
+  template <class... Seen>
+  explicit EachEvent(const Seen&...) {}
+};
 
 /// The events share one callable, so it never lies in their slots.
 template <class F>
-struct LiesInSlot<EachEvent, F, true> : std::false_type {};
+struct LiesInSlot<Types<const EachEvent&>, F, true> : std::false_type {};
 
-/// Takes any arguments, so that raising an AnyOf gives one error, which is that of `referents`.
+/// A name stands for one function, so it cannot give each event its own overload. Taking just one
+/// would leave the others out without a word.
+struct NoOneOverload {};
+template <class E, class T>
+struct OverloadThatFits<E, T, NoOneOverload> : ChosenOverload<E, T> {
+  OverloadThatFits(...) = delete;  // eventsys: for an AnyOf, call this name from a generic lambda
+};
+
+/// Stands in for a Maker, for the same reason as EachEvent.
 struct AnyArguments : WithError<ArgumentError::none>, NoMaker {
   template <class... Args>
   static void store(Args&&...) {}
 };
 
+template <class>
+struct IsOneEvent : std::false_type {};
+
 template <class... Events>
-struct AnyOfForm : StructForm<Types<Events...>, false> {
+struct AnyOfForm : StructForm<EachEvent, false> {
   struct Listening {
     template <class>
     using Target = SetOf<typename CountTo<sizeof...(Events)>::Type, Events...>;
@@ -94,27 +108,24 @@ struct AnyOfForm : StructForm<Types<Events...>, false> {
     using Verdict = typename FirstMisfit<F, Events...>::Type;
   };
 
-  using Seen = EachEvent;
-  // Of a name that is overloaded, only the overload that takes nothing is sure to fit.
-  using Spellings = Types<>;
-  template <class T>
-  using Method = void (T::*)();
+  template <class>
+  using Method = NoOneOverload;
   template <class...>
   using Maker = AnyArguments;
 
   /// Only a TypeOf calls this, and an AnyOf has one only if it is used as an event.
   static constexpr const std::uint64_t* referents() {
-    static_assert(AllOf<std::is_void<Events>::value...>::value,
-                  "eventsys: an AnyOf is no event, and only subscribe and bubble take one; name "
-                  "one of its events");
+    static_assert(
+        IsOneEvent<AnyOfForm>::value,
+        "eventsys: an AnyOf is no event, and this call needs one; name one of its events");
     return nullptr;
   }
 };
 
 /// The Thunk of a shared handler. Each event has its own rules for parameters and results.
 template <class Binding, class F, class... Events>
-void call_for_member(const Slot& slot, const void* payload, Cursor& cursor) {
-  const Thunk thunks[] = {&call_one<Form<Events>, Binding, F>...};
+EVENTSYS_PER_MODULE void call_for_member(const Slot& slot, const void* payload, Cursor& cursor) {
+  static const Thunk thunks[] = {&call_one<Form<Events>, Binding, F>...};
   const MemberCall& call = *static_cast<const MemberCall*>(payload);
   thunks[call.index](slot, call.payload, cursor);
 }

@@ -28,6 +28,8 @@ struct TreeOf : Tree {
   template <class From>
   TreeOf(Core& core, const void* module, From&& from)
       : Tree(core, module), function(static_cast<From&&>(from)) {
+    callable = &reinterpret_cast<const char&>(function);
+    callable_size = sizeof(F[1]);
     parent_of = [](Tree& self, EventKey child) -> EventKey {
       return static_cast<TreeOf&>(self).function(child);
     };

@@ -13,6 +13,8 @@ class Bubbling : public Attachment {
   Bubbling(Core& core, Tree& tree, const Array<Channel*>& channels)
       : tree_(tree), tree_hold_(tree), routers_(core.pool.memory()) {
     origin = tree.origin;
+    callable = tree.callable;
+    callable_size = tree.callable_size;
     routers_.reserve_more(channels.size());  // They must not move.
     for (Channel* const channel : channels) {
       routers_.push_back(Climber(*channel, tree));

@@ -15,7 +15,10 @@ struct Tree : Box {
   Tree(Core& core, const void* module) noexcept : origin(module), spare_path(core.pool.memory()) {}
 
   EventKey (*parent_of)(Tree& self, EventKey child) = nullptr;
-  const void* const origin;  // As an Attachment's.
+  // These three are as an Attachment's.
+  const void* const origin;
+  const void* callable = nullptr;
+  std::size_t callable_size = 0;
   bool has_ended = false;
   Array<std::uint64_t> spare_path;  // Kept from the last path that was too long for the stack.
 };
@@ -25,7 +28,7 @@ struct Tree : Box {
 class Climber : Router {
  public:
   Climber(Channel& channel, Tree& tree) noexcept
-      : Router{&walk_climbing}, channel_(&channel), tree_(&tree) {}
+      : Router{&walk_climbing, &free_spare_paths}, channel_(&channel), tree_(&tree) {}
 
   void join() noexcept;
   void leave() noexcept;
@@ -35,6 +38,7 @@ class Climber : Router {
     return static_cast<Climber*>(channel.router);
   }
   static bool walk_climbing(const RoutedRaise& raise);
+  static void free_spare_paths(const Channel& channel);
 
   Channel* channel_;
   Tree* tree_;

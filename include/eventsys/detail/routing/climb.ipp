@@ -47,7 +47,11 @@ class Ancestors : NonCopyable {
 
   void add(std::uint64_t key) {
     if (size_ == on_stack) rest_.swap(tree_.spare_path);
-    size_ < on_stack ? void(first_[size_] = key) : rest_.push_back(key);
+    if (size_ < on_stack) {
+      first_[size_] = key;
+    } else {
+      rest_.push_back(key);
+    }
     ++size_;
   }
 
@@ -75,9 +79,18 @@ EVENTSYS_IMPL void Climber::join() noexcept {
 EVENTSYS_IMPL void Climber::leave() noexcept {
   unpin(*channel_);
   Climber* newer = newest_of(*channel_);
-  if (newer == this) return void(channel_->router = older_);
+  if (newer == this) {
+    channel_->router = older_;
+    return;
+  }
   while (newer->older_ != this) newer = newer->older_;
   newer->older_ = older_;
+}
+
+EVENTSYS_IMPL void Climber::free_spare_paths(const Channel& channel) {
+  for (const Climber* each = newest_of(channel); each != nullptr; each = each->older_) {
+    each->tree_->spare_path.clear();
+  }
 }
 
 EVENTSYS_IMPL bool Climber::walk_climbing(const RoutedRaise& raise) {
@@ -92,8 +105,8 @@ EVENTSYS_IMPL bool Climber::walk_climbing(const RoutedRaise& raise) {
       const EventKey parent = tree.parent_of(tree, raise.key);
       if (parent.has_value()) {
         Ancestors ancestors(tree);
-        return ancestors.find(raise, parent) &&
-               (walk_own_key() || ancestors.walk(raise) || raise.walk_at(EventKey()));
+        if (!ancestors.find(raise, parent)) return false;
+        return walk_own_key() || ancestors.walk(raise) || raise.walk_at(EventKey());
       }
     }
     each = newest_of(raise.channel);  // Users' code may have ended any.

@@ -27,7 +27,8 @@ struct EventSet {
 /// Subscribes to each member, or to none. The request's thunk takes a MemberCall.
 Handle connect(Core& core, const EventSet& events, const Request& request);
 
-// These return the sum of what they do for each member.
+// These return the sum for all members. What they end has all ended before a destructor can reach
+// it.
 
 std::size_t unsubscribe_object(Core& core, const EventSet& events, EventKey key,
                                AnyMethodOf wanted);

@@ -1,6 +1,8 @@
 // The bodies for event_set.hpp.
 #pragma once
 
+#include "../engine/channels.hpp"
+#include "../engine/discard.hpp"
 #include "event_set.hpp"
 #include "shared_handler.hpp"
 
@@ -29,43 +31,73 @@ EVENTSYS_IMPL Handle connect(Core& core, const EventSet& events, const Request& 
   return group;
 }
 
-template <class Count>
-std::size_t sum_over(Core& core, const EventSet& events, Count count) {
-  const Hold hold(core);
-  std::size_t sum = 0;
-  for (const EventSet::Member& member : events) sum += count(*member.type);
-  return sum;
+/// Calls `visit` with the channel of each event that has one. The caller holds the core.
+template <class Visit>
+void for_each_channel(Core& core, const EventSet& events, Visit visit) {
+  for (const EventSet::Member& member : events) {
+    if (Channel* const channel = existing_channel(core, *member.type)) visit(*channel);
+  }
+}
+
+template <class Wanted>
+std::size_t unsubscribe_from_each(Core& core, const EventSet& events, EventKey key,
+                                  const Wanted& wanted) {
+  EVENTSYS_CHECK_THREAD(core, 0);
+  EndedListeners ended(core);
+  for_each_channel(core, events, [&](Channel& channel) {
+    const auto end_one = [&](const ListenerList* list) {
+      const Match match =
+          list != nullptr ? find_in_list(core, *list, {channel.index, key}, wanted) : Match();
+      if (match.count != 0) ended.end(match.id);
+      return match.count != 0;
+    };
+    while (end_one(channel.list_at(key)) || (!key.has_value() && end_one(&channel.before_keys))) {
+    }
+  });
+  return ended.count();
 }
 
 EVENTSYS_IMPL std::size_t unsubscribe_object(Core& core, const EventSet& events, EventKey key,
                                              AnyMethodOf wanted) {
-  return sum_over(core, events,
-                  [&](EventType& type) { return unsubscribe_object(core, type, key, wanted); });
+  return unsubscribe_from_each(core, events, key, wanted);
 }
 
 EVENTSYS_IMPL std::size_t unsubscribe_method(Core& core, const EventSet& events, EventKey key,
                                              const OneMethodOf& wanted) {
-  return sum_over(core, events,
-                  [&](EventType& type) { return unsubscribe_method(core, type, key, wanted); });
+  return unsubscribe_from_each(core, events, key, wanted);
 }
 
 EVENTSYS_IMPL std::size_t unsubscribe_function(Core& core, const EventSet& events, EventKey key,
                                                OneFunction wanted) {
-  return sum_over(core, events,
-                  [&](EventType& type) { return unsubscribe_function(core, type, key, wanted); });
+  return unsubscribe_from_each(core, events, key, wanted);
 }
 
 EVENTSYS_IMPL std::size_t count_listeners(Core& core, const EventSet& events, EventKey key) {
-  return sum_over(core, events, [&](EventType& type) { return count_listeners(core, type, key); });
+  const Hold hold(core);
+  std::size_t count = 0;
+  for (const EventSet::Member& member : events) count += count_listeners(core, *member.type, key);
+  return count;
 }
 
 EVENTSYS_IMPL std::size_t clear_listeners_of(Core& core, const EventSet& events, KeyFilter keys) {
-  return sum_over(core, events,
-                  [&](EventType& type) { return clear_listeners_of(core, type, keys); });
+  EVENTSYS_CHECK_THREAD(core, 0);
+  EndedListeners ended(core);
+  for_each_channel(core, events, [&](Channel& channel) {
+    keys.is_every_key ? ended.end_at_every_key(channel) : ended.end_at(channel, keys.key);
+  });
+  return ended.count();
 }
 
 EVENTSYS_IMPL std::size_t discard_posts(Core& core, const EventSet* events, KeyFilter keys) {
-  return sum_over(core, *events, [&](EventType& type) { return discard_posts(core, &type, keys); });
+  EVENTSYS_CHECK_THREAD(core, 0);
+  if (!is_open(core)) return 0;
+  Discarding posts(core);
+  std::size_t count = 0;
+  for_each_channel(core, *events, [&](const Channel& channel) {
+    if (!is_open(core)) return;  // A payload's destructor has destroyed the bus.
+    count = posts.where(keys, [&](const StoredEvent& stored) { return stored.event == &channel; });
+  });
+  return count;
 }
 
 }  // namespace detail

@@ -84,8 +84,9 @@ EVENTSYS_IMPL void SharedHandler::call(const Slot& slot, MemberCall member, Curs
   Slot handler = self.inner;
   handler.tag = slot.id();
   if (is_indexed(self.kind)) handler.set_object(slot.object());  // It follows a Listener's moves.
-  // The event's own listener is spent as any `once` is.
-  if (self.is_once_ && self.listeners() != nullptr) {
+  // The event's own listener ends as any `once` or weak one does.
+  const bool is_last_call = self.is_once_ || (is_wrapped(self.kind) && self.nested()->is_expired());
+  if (is_last_call && self.listeners() != nullptr) {
     static_cast<OwningGroup*>(self.listeners())->end_all_but(member.index);
   }
   handler.thunk(handler, &member, cursor);

@@ -54,7 +54,9 @@ EVENTSYS_INLINE constexpr bool has_box(SubscriptionKind kind) {
 
 /// Something of an opt-in part's that a Connection ends.
 struct Attachment : Box {
-  const void* origin;  // An address in the module that it points into.
+  const void* origin;              // An address in the module that it points into.
+  const void* callable = nullptr;  // A user's that it calls, which may have captured a Listener.
+  std::size_t callable_size = 0;
 };
 
 /// The box of a subscription that stands for several listeners.
