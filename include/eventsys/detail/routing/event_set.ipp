@@ -40,20 +40,27 @@ void for_each_channel(Core& core, const EventSet& events, Visit visit) {
 }
 
 template <class Wanted>
+void end_wanted(Core& core, EndedListeners& ended, Channel& channel, EventKey key,
+                const Wanted& wanted) {
+  const ListAddress address = {channel.index, key};
+  // A key's list goes with its last listener, so each turn looks it up.
+  while (const ListenerList* const list = channel.list_at(key)) {
+    Match match = find_in_list(core, *list, address, wanted);
+    if (match.count == 0 && !key.has_value()) {
+      match = find_in_list(core, channel.before_keys, address, wanted);
+    }
+    if (match.count == 0) return;
+    ended.end(match.id);
+  }
+}
+
+template <class Wanted>
 std::size_t unsubscribe_from_each(Core& core, const EventSet& events, EventKey key,
                                   const Wanted& wanted) {
   EVENTSYS_CHECK_THREAD(core, 0);
   EndedListeners ended(core);
-  for_each_channel(core, events, [&](Channel& channel) {
-    const auto end_one = [&](const ListenerList* list) {
-      const Match match =
-          list != nullptr ? find_in_list(core, *list, {channel.index, key}, wanted) : Match();
-      if (match.count != 0) ended.end(match.id);
-      return match.count != 0;
-    };
-    while (end_one(channel.list_at(key)) || (!key.has_value() && end_one(&channel.before_keys))) {
-    }
-  });
+  for_each_channel(core, events,
+                   [&](Channel& channel) { end_wanted(core, ended, channel, key, wanted); });
   return ended.count();
 }
 
