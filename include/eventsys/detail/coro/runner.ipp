@@ -45,9 +45,8 @@ EVENTSYS_IMPL void CoroutineRunner::call(const Slot& slot, const void* payload, 
   CoroutineRunner& self = *static_cast<CoroutineRunner*>(slot.box());
   if (self.is_spent_) return;
   self.is_spent_ = self.is_once_;
-  Slot handler = self.inner;
-  handler.tag = self.id_ = slot.id();
-  if (is_indexed(self.kind)) handler.set_object(slot.object());  // It follows a Listener's moves.
+  self.id_ = slot.id();
+  const Slot handler = self.inner_for(slot);
   TaskCall this_call = {self, nullptr};
   RunnerUse use;
   use.begin(this_call);

@@ -8,6 +8,28 @@
 namespace ev {
 namespace detail {
 
+/// Looks in both lists that have no key. The count may be too high, which costs one more search.
+template <class Wanted>
+EVENTSYS_COLD Match find_unkeyed(Core& core, Channel& channel, const Wanted& wanted) noexcept {
+  for (const ListenerList* list : {&channel.before_keys, &channel.unkeyed}) {
+    const Match match = find_in_list(core, *list, ListAddress{channel.index, EventKey()}, wanted);
+    if (match.count != 0) return Match{match.id, 2};
+  }
+  return Match();
+}
+
+/// The wanted subscriptions to one event at one key, or at none.
+template <class Wanted>
+EVENTSYS_INLINE Match find_at(Core& core, Channel& channel, EventKey key,
+                              const Wanted& wanted) noexcept {
+  const ListenerList* const list = channel.list_at(key);
+  if (list == nullptr) return Match();
+  if (EVENTSYS_LIKELY(key.has_value() || channel.before_keys.empty())) {
+    return find_in_list(core, *list, ListAddress{channel.index, key}, wanted);
+  }
+  return find_unkeyed(core, channel, wanted);
+}
+
 /// Ends the subscriptions of an object's methods to one event at one key, and returns how many.
 std::size_t unsubscribe_object(Core& core, EventType& type, EventKey key, AnyMethodOf wanted);
 

@@ -10,15 +10,14 @@
 namespace ev {
 namespace detail {
 
-/// The box of a user's `parent_of`.
-struct Tree : Box {
-  Tree(Core& core, const void* module) noexcept : origin(module), spare_path(core.pool.memory()) {}
+/// The box of a user's `parent_of`. A raise holds it, so it may outlive what the Connection ends,
+/// which takes over its marks as an Attachment.
+struct Tree : Attachment {
+  Tree(Core& core, const void* module) noexcept : spare_path(core.pool.memory()) {
+    origin = module;
+  }
 
   EventKey (*parent_of)(Tree& self, EventKey child) = nullptr;
-  // These three are as an Attachment's.
-  const void* const origin;
-  const void* callable = nullptr;
-  std::size_t callable_size = 0;
   bool has_ended = false;
   Array<std::uint64_t> spare_path;  // Kept from the last path that was too long for the stack.
 };

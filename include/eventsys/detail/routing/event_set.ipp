@@ -40,27 +40,17 @@ void for_each_channel(Core& core, const EventSet& events, Visit visit) {
 }
 
 template <class Wanted>
-void end_wanted(Core& core, EndedListeners& ended, Channel& channel, EventKey key,
-                const Wanted& wanted) {
-  const ListAddress address = {channel.index, key};
-  // A key's list goes with its last listener, so each turn looks it up.
-  while (const ListenerList* const list = channel.list_at(key)) {
-    Match match = find_in_list(core, *list, address, wanted);
-    if (match.count == 0 && !key.has_value()) {
-      match = find_in_list(core, channel.before_keys, address, wanted);
-    }
-    if (match.count == 0) return;
-    ended.end(match.id);
-  }
-}
-
-template <class Wanted>
 std::size_t unsubscribe_from_each(Core& core, const EventSet& events, EventKey key,
                                   const Wanted& wanted) {
   EVENTSYS_CHECK_THREAD(core, 0);
   EndedListeners ended(core);
-  for_each_channel(core, events,
-                   [&](Channel& channel) { end_wanted(core, ended, channel, key, wanted); });
+  for_each_channel(core, events, [&](Channel& channel) {
+    for (;;) {
+      const Match match = find_at(core, channel, key, wanted);
+      if (match.count == 0) return;
+      ended.end(match.id);
+    }
+  });
   return ended.count();
 }
 

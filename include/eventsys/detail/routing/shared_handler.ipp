@@ -81,9 +81,7 @@ EVENTSYS_IMPL bool SharedHandler::catch_up(Core& core) {
 EVENTSYS_IMPL void SharedHandler::call(const Slot& slot, MemberCall member, Cursor& cursor) {
   SharedHandler& self = *static_cast<SharedHandler*>(slot.box());
   const BoxHold hold(self);
-  Slot handler = self.inner;
-  handler.tag = slot.id();
-  if (is_indexed(self.kind)) handler.set_object(slot.object());  // It follows a Listener's moves.
+  const Slot handler = self.inner_for(slot);
   // The event's own listener ends as any `once` or weak one does.
   const bool is_last_call = self.is_once_ || (is_wrapped(self.kind) && self.nested()->is_expired());
   if (is_last_call && self.listeners() != nullptr) {

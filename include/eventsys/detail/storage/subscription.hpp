@@ -78,6 +78,14 @@ struct Wrapper : Box {
     return is_wrapped(kind) ? static_cast<Wrapper*>(inner.box()) : nullptr;
   }
 
+  /// `inner`, to be called for the listener in `outer`, whose object follows a Listener's moves.
+  Slot inner_for(const Slot& outer) const noexcept {
+    Slot handler = inner;
+    handler.tag = outer.id();
+    if (is_indexed(kind)) handler.set_object(outer.object());
+    return handler;
+  }
+
   /// Whether this, or a Wrapper within it, will never call its handler again.
   bool is_expired() const noexcept {
     return is_spent(*this) || (nested() != nullptr && nested()->is_expired());
