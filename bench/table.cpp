@@ -76,12 +76,17 @@ Work& Work::ours(Body body, const std::string& form) {
 
 Work& Work::peer(const std::string& name, Body body, double at_most) {
   add_side(name, std::move(body));
-  peers_.push_back(Peer{name, at_most, true});
+  peers_.push_back(Peer{name, at_most != 0 ? at_most : each_at_most_, true});
   return *this;
 }
 
 Work& Work::skipped(const std::string& name) {
   peers_.push_back(Peer{name, 0, false});
+  return *this;
+}
+
+Work& Work::each_at_most(double ratio) {
+  each_at_most_ = ratio;
   return *this;
 }
 

@@ -36,6 +36,8 @@ class Work {
   Work& peer(const std::string& name, Body body, double at_most = 0);
   /// Names a peer that is not installed.
   Work& skipped(const std::string& name);
+  /// Sets the target for the peers that are added afterwards with none of their own.
+  Work& each_at_most(double ratio);
   /// Sets a target for our time per operation.
   Work& at_most_ns(double limit);
   /// Counts the ratio towards a geometric mean, which follows the last of its rows.
@@ -59,6 +61,7 @@ class Work {
   std::string title_;
   double operations_;
   int rounds_ = 0;  // 0 leaves it to the command line.
+  double each_at_most_ = 0;
   double at_most_ns_ = 0;
   std::string mean_;
   double mean_at_most_ = 0;

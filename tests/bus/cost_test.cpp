@@ -1,5 +1,7 @@
 // Allocations: how many there are, and what happens when one fails.
 #include <functional>
+#include <tuple>
+#include <utility>
 
 #include "support/fixtures.hpp"
 #include "support/heap.hpp"
@@ -92,6 +94,25 @@ TEST_F(Cost, SubscribingAllocatesInBatches) {
   EXPECT_LT(heap::live_bytes() - before, index_of_objects + 20000);
   bus.shrink_to_fit();
   EXPECT_LT(heap::live_bytes() - before, 2000);
+}
+
+// Neither closure is trivially copyable to g++, though nothing is to be done to copy it.
+TEST_F(Cost, SmallLambdaAllocatesNothingHoweverItIsAssigned) {
+  int sum = 0;
+  const std::pair<int*, int> bonus(&sum, 10);
+  const auto holds_pair = [bonus](const Ping& ping) { *bonus.first += bonus.second + ping.value; };
+  auto was_in_tuple = std::make_tuple([&sum](const Pong& pong) { sum += pong.value; });
+  const ev::Connection first = bus.subscribe<Ping>([] {});
+  bus.subscribe<Pong>([] {}).disconnect();
+  first.disconnect();
+  EXPECT_EQ(heap::allocations_in([&] {
+              bus.subscribe<Ping>(holds_pair);
+              bus.subscribe<Pong>(std::get<0>(was_in_tuple));
+            }),
+            0U);
+  bus.raise(Ping{1});
+  bus.raise(Pong{100});
+  EXPECT_EQ(sum, 111);
 }
 
 TEST_F(Cost, KeysMemoryGoesWithItsLastListener) {

@@ -143,7 +143,7 @@ const Section rows(3, [] {
   everyday("Subscribe at a key, raise once, end", keys).BENCH_BOTH(brief_at_a_key);
   everyday("Subscribe eight with once, and raise", waiters)
       .BENCH_OURS(once)
-      .BENCH_ENTT_PEER(entt_once, optimised ? 1.6 : 0);
+      .BENCH_ENTT_PEER(entt_once);
   everyday("200 listeners, two replaced before each raise", crowd)
       .BENCH_OURS(changing_crowd)
       .BENCH_ENTT_PEER(entt_changing_crowd);

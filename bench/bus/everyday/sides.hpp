@@ -143,6 +143,7 @@ EVENTSYS_INLINE E unknown_event() {
 inline Work& everyday(const std::string& title, double operations = 1) {
   const std::string level = optimised ? "" : "-O0: ";
   return work(level + title, operations)
+      .each_at_most(optimised ? 1.6 : 0)
       .in_mean(level + "Everyday work, geometric mean", optimised ? 0.8 : 0.6);
 }
 

@@ -98,7 +98,7 @@ const Section rows(0, [] {
 #ifdef BENCH_ENTT
   using Named = Entt<NamedQueues>;
   row.BENCH_OURS(whole_frame, Named)
-      .peer("EnTT", whole_frame<Named, Ours<Form::lambda>>, 0.75)
+      .peer("EnTT", whole_frame<Named, Ours<Form::lambda>>, 0.7)
       .peer("EnTT, arrays", whole_frame<Entt<SignalArrays>, Ours<Form::lambda>>);
 #else
   row.BENCH_OURS(whole_frame, Ours<Form::method>).skipped("EnTT");

@@ -52,7 +52,7 @@ inline void deliver_each_retained(Core& core, Channel& channel, SubscriptionId l
 EVENTSYS_IMPL void catch_up_with(Core& core, Channel& channel, SubscriptionId listener) {
   const Subscription* const subscription = core.pool.find(listener.id, listener.serial);
   // A caller that gets an exception gets no handle with which to end the subscription.
-  auto undo = finally([&] { disconnect(core, listener); });
+  auto undo = finally([&] { disconnect(core, listener.id, listener.serial); });
   if (subscription != nullptr && admit(core, channel)) {
     const Retention& retention = *channel.retention;
     if (!subscription->traits.keyed && retention.is_per_key()) {

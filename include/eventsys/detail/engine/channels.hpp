@@ -14,7 +14,9 @@ EVENTSYS_INLINE Channel* channel_at_hand(const Core& core,
                                          const std::atomic<std::uint64_t>& of) noexcept {
   const std::uint64_t fingerprint = of.load(std::memory_order_relaxed);
   const EventRegistry::Entry& entry = core.events.look_up(fingerprint);
-  return EVENTSYS_LIKELY(entry.fingerprint == fingerprint) ? entry.channel : nullptr;
+  if (EVENTSYS_UNLIKELY(entry.fingerprint != fingerprint)) return nullptr;
+  EVENTSYS_ASSUME(entry.channel != nullptr);  // No fingerprint is that of a vacant entry.
+  return entry.channel;
 }
 
 /// Sets `channel`, to null if the bus has none for this declaration. False after reporting that

@@ -66,16 +66,17 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
     const RaiseScope raising(core);
     for (const Depth depth = core.depth;; spent.stored = stored = &reader.pop()) {
       Channel& own = channel_of(*stored);
-      const void* const payload = stored->payload();
-      // Without this hint, clang makes posts of mixed types a fifth slower.
-      if (EVENTSYS_UNLIKELY(stored->has_key())) {
-        walk_lists(core, own, payload, PresentKey{stored->key_number(), stored->key_kind()});
+      if (EVENTSYS_LIKELY(stored->is_bare())) {
+        walk_lists(core, own, stored + 1);
       } else {
-        walk_lists(core, own, payload);
+        const void* const payload = stored->payload();
+        stored->has_key()
+            ? walk_lists(core, own, payload, PresentKey{stored->key_number(), stored->key_kind()})
+            : walk_lists(core, own, payload);
+        if (stored->has_disposal()) break;
       }
-      if (EVENTSYS_UNLIKELY(stored->has_disposal() || reader.popped() == end ||
-                            !core.depth.is_tidy_at(depth) || reader.is_at_gap() ||
-                            channel_of(reader.front()).has_prelude)) {
+      if (EVENTSYS_UNLIKELY(reader.popped() == end || !core.depth.is_tidy_at(depth) ||
+                            reader.is_at_gap() || channel_of(reader.front()).has_prelude)) {
         break;
       }
     }
@@ -85,9 +86,9 @@ EVENTSYS_INLINE std::size_t deliver_ordinary(Core& core, std::uint64_t end) {
 
 void deliver_latest(Core& core, LatestPost& post);
 
+/// The caller checks the thread.
 template <class Budget>
 EVENTSYS_INLINE std::size_t drain(Core& core, Budget budget) {
-  EVENTSYS_CHECK_THREAD(core, 0);
   PostQueue& queue = core.queue;
   if (queue.is_busy() || !may_deliver(core, "drain")) return 0;
   const Hold hold(core);

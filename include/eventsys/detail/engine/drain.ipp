@@ -60,12 +60,22 @@ struct WhileTimeLasts {
   }
 };
 
-EVENTSYS_NOINLINE EVENTSYS_IMPL std::size_t drain_up_to(Core& core, std::size_t count) {
+EVENTSYS_NOINLINE inline std::size_t drain_unchecked(Core& core, std::size_t count) {
   return drain(core, UpTo{count});
+}
+
+EVENTSYS_NOINLINE inline std::size_t drain_checked(Core& core, std::size_t count) {
+  EVENTSYS_CHECK_THREAD(core, 0);
+  return drain_unchecked(core, count);
+}
+
+EVENTSYS_IMPL std::size_t drain_up_to(Core& core, std::size_t count) {
+  return EVENTSYS_CHECKS_THREAD(core) ? drain_checked(core, count) : drain_unchecked(core, count);
 }
 
 EVENTSYS_NOINLINE EVENTSYS_IMPL std::size_t drain_for(Core& core,
                                                       std::chrono::duration<double> budget) {
+  EVENTSYS_CHECK_THREAD(core, 0);
   return drain(core, WhileTimeLasts{std::chrono::steady_clock::now(), budget});
 }
 

@@ -8,7 +8,7 @@ namespace detail {
 
 struct Core;
 
-void disconnect(EventSource& source, SubscriptionId which) noexcept;
+void disconnect(EventSource& source, PoolId id, Serial serial) noexcept;
 
 /// `subscription` itself, or for a group the first of its listeners. Null if it has expired, or all
 /// of those have ended or expired.
@@ -38,13 +38,13 @@ struct Handle {
   Core* bus() const noexcept;
 
   void disconnect() const noexcept {
-    if (source.get() != nullptr && !is_borrowed) detail::disconnect(*source.get(), {serial, id});
+    if (source.get() != nullptr && !is_borrowed) detail::disconnect(*source.get(), id, serial);
   }
 
   /// Leaves this empty before any user's code runs.
   void disconnect_and_release() noexcept {
     EventSource* const from = source.release_on_own_thread();
-    if (from != nullptr && !is_borrowed) detail::disconnect(*from, {serial, id});
+    if (from != nullptr && !is_borrowed) detail::disconnect(*from, id, serial);
   }
 
   SourceRef source;

@@ -8,11 +8,21 @@
 namespace ev {
 namespace detail {
 
-EVENTSYS_IMPL void disconnect(EventSource& source, SubscriptionId which) noexcept {
+EVENTSYS_INLINE void remove_if_live(EventSource& source, PoolId id, Serial serial) noexcept {
+  if (Subscription* subscription = source.pool.find(id, serial)) remove(source, id, *subscription);
+}
+
+/// Apart from `disconnect`, so that a call that is not checked saves no registers.
+EVENTSYS_NOINLINE inline void disconnect_checked(EventSource& source, PoolId id,
+                                                 Serial serial) noexcept {
   EVENTSYS_CHECK_THREAD(source, );
-  if (Subscription* subscription = source.pool.find(which.id, which.serial)) {
-    remove(source, which.id, *subscription);
-  }
+  remove_if_live(source, id, serial);
+}
+
+EVENTSYS_IMPL void disconnect(EventSource& source, PoolId id, Serial serial) noexcept {
+  if (EVENTSYS_UNLIKELY(EVENTSYS_CHECKS_THREAD(source)))
+    return disconnect_checked(source, id, serial);
+  remove_if_live(source, id, serial);
 }
 
 EVENTSYS_IMPL Subscription* first_live(EventSource& source, Subscription& subscription) noexcept {

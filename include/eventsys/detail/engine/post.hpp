@@ -78,7 +78,7 @@ void post_built_checked(Core& core, const EventBuilder& event, EventKey key);
 /// The slow path of `post_bytes`, which copies the payload from `bytes`. Its return address is in
 /// the user's code too.
 void post_bytes_checked(Core& core, EventType& type, const void* bytes, std::size_t size,
-                        EventKey key);
+                        std::uint64_t key_number, KeyKind key_kind);
 
 EVENTSYS_INLINE void post(Core& core, const EventBuilder& event, EventKey key) {
   EVENTSYS_CHECK_THREAD(core, );
@@ -96,7 +96,10 @@ EVENTSYS_INLINE void post(Core& core, const EventBuilder& event, EventKey key) {
 
 /// Posts a payload of `size` bytes that the caller writes, at the result unless that is null. No
 /// user's code runs, so it needs no Building, and the caller's event can stay in registers.
-EVENTSYS_INLINE_LATE void* post_bytes(Core& core, EventType& type, std::size_t size, EventKey key) {
+/// Unless the key is taken apart, g++ stores it at each post for the slow path's sake.
+EVENTSYS_INLINE_LATE void* post_bytes(Core& core, EventType& type, std::size_t size,
+                                      std::uint64_t key_number, KeyKind key_kind) {
+  const EventKey key = make_key(key_number, key_kind);
   const PayloadType payload = {size, usual_alignment, nullptr};
   const StoredEvent::Parts parts = StoredEvent::parts_for(key.has_value(), false);
   const std::size_t stored_size = StoredEvent::size_for(payload, parts);

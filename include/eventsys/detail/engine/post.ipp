@@ -77,7 +77,8 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void post_built_checked(Core& core, const EventB
 
 EVENTSYS_NOINLINE EVENTSYS_IMPL void post_bytes_checked(Core& core, EventType& type,
                                                         const void* bytes, std::size_t size,
-                                                        EventKey key) {
+                                                        std::uint64_t key_number,
+                                                        KeyKind key_kind) {
   auto copy = [bytes, size](void* where) { std::memcpy(where, bytes, size); };
   const EventBuilder event = {
       &type,
@@ -85,7 +86,7 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void post_bytes_checked(Core& core, EventType& t
       [](void* where, void* context) { (*static_cast<decltype(copy)*>(context))(where); },
       &copy,
       false};
-  post_checked(core, event, key, EVENTSYS_RETURN_ADDRESS());
+  post_checked(core, event, make_key(key_number, key_kind), EVENTSYS_RETURN_ADDRESS());
 }
 
 EVENTSYS_NOINLINE EVENTSYS_IMPL void post_latest(Core& core, const EventBuilder& event,

@@ -34,27 +34,25 @@ struct ListenerInfo : SubscriptionInfo {
   const void* code = nullptr;
 };
 
-// What shrinks a list or a table may allocate, which a raise must not.
+// These take a listener out of its list, and read nothing else of its Subscription. Each ends in
+// any call that it makes, and so has no registers to save.
+void leave_list(EventSource& source, ListenerList& list, std::uint32_t position) noexcept;
+void leave_key(Core& core, KeyedLists& keyed, std::uint64_t key, std::uint32_t position) noexcept;
 
-/// Returns whether others are left.
-EVENTSYS_INLINE bool leave_list(EventSource& source, ListenerList& list,
-                                const Subscription& subscription) noexcept {
-  if (!list.erase(source.pool, subscription)) return false;
-  if (EVENTSYS_UNLIKELY(list.array().is_sparse()) && source.depth.count() == 0) {
-    list.shrink_to_fit(source.pool);
-  }
-  return true;
+EVENTSYS_INLINE bool is_in_index(const EventSource& source,
+                                 const Subscription& subscription) noexcept {
+  return EVENTSYS_UNLIKELY(source.indexes != nullptr) && subscription.is_indexed();
 }
-
-void leave_key(Core& core, const Subscription& subscription) noexcept;
 
 /// Takes a live listener out of its list and the indexes. Its Subscription and its box stay.
 EVENTSYS_INLINE void unlink(EventSource& source, PoolId id, Subscription& subscription) noexcept {
-  if (EVENTSYS_UNLIKELY(source.indexes != nullptr) && subscription.is_indexed()) {
-    ObjectIndex::erase(source.indexes, id);
+  if (is_in_index(source, subscription)) ObjectIndex::erase(source.indexes, id);
+  if (subscription.traits.keyed) {
+    Core& core = static_cast<Core&>(source);
+    leave_key(core, channel_of(core, subscription).keyed, subscription.key, subscription.position);
+  } else {
+    leave_list(source, list_of(source, subscription), subscription.position);
   }
-  if (subscription.traits.keyed) return leave_key(static_cast<Core&>(source), subscription);
-  leave_list(source, list_of(source, subscription), subscription);
 }
 
 EVENTSYS_INLINE bool is_observed(EventSource& source) noexcept {

@@ -24,15 +24,34 @@ EVENTSYS_IMPL ListenerInfo::ListenerInfo(Core& core, PoolId pool_id,
   code = of.code_in(slot);
 }
 
-EVENTSYS_NOINLINE EVENTSYS_IMPL void leave_key(Core& core,
-                                               const Subscription& subscription) noexcept {
-  KeyedLists& keyed = channel_of(core, subscription).keyed;
-  const bool is_lone = subscription.position == Subscription::lone;
-  if (!is_lone && leave_list(core, *keyed.find(subscription.key), subscription)) return;
-  keyed.erase(subscription.key);
+// What shrinks a list or a table may allocate, which a raise must not.
+
+EVENTSYS_NOINLINE EVENTSYS_IMPL void leave_list(EventSource& source, ListenerList& list,
+                                                std::uint32_t position) noexcept {
+  if (list.erase(source.pool, position) && EVENTSYS_UNLIKELY(list.array().is_sparse()) &&
+      source.depth.count() == 0) {
+    list.shrink_to_fit(source.pool);
+  }
+}
+
+EVENTSYS_INLINE void erase_key(Core& core, KeyedLists& keyed, std::uint64_t key) noexcept {
+  keyed.erase(key);
   if (EVENTSYS_UNLIKELY(keyed.is_sparse()) && (core.depth.count() == 0 || keyed.size() == 0)) {
     keyed.shrink_to_fit();
   }
+}
+
+EVENTSYS_NOINLINE inline void leave_shared_key(Core& core, KeyedLists& keyed, std::uint64_t key,
+                                               std::uint32_t position) noexcept {
+  ListenerList& list = *keyed.find(key);
+  leave_list(core, list, position);
+  if (list.empty()) erase_key(core, keyed, key);
+}
+
+EVENTSYS_NOINLINE EVENTSYS_IMPL void leave_key(Core& core, KeyedLists& keyed, std::uint64_t key,
+                                               std::uint32_t position) noexcept {
+  if (position != Subscription::lone) return leave_shared_key(core, keyed, key, position);
+  erase_key(core, keyed, key);
 }
 
 EVENTSYS_COLD EVENTSYS_IMPL void end_observed_listener(Core& core, PoolId id,
@@ -53,7 +72,7 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL void end_wrapped(EventSource& source,
   }
 }
 
-/// Ends a live subscription whose end may run users' code.
+/// `remove`, with every check. The end of a subscription may run users' code.
 EVENTSYS_NOINLINE inline void remove_held(EventSource& source, PoolId id,
                                           Subscription& subscription) noexcept {
   const Hold hold(source);
@@ -70,11 +89,20 @@ EVENTSYS_NOINLINE inline void remove_held(EventSource& source, PoolId id,
 
 EVENTSYS_NOINLINE EVENTSYS_IMPL void remove(EventSource& source, PoolId id,
                                             Subscription& subscription) noexcept {
-  if (EVENTSYS_UNLIKELY(!subscription.lies_in_slot() || is_observed(source))) {
+  if (EVENTSYS_UNLIKELY(!subscription.lies_in_slot() || is_observed(source) ||
+                        is_in_index(source, subscription) || source.pool.is_due_to_trim())) {
     return remove_held(source, id, subscription);
   }
-  unlink(source, id, subscription);
-  source.pool.give_back(id, subscription);
+  // This is `unlink` and then `recycle`, in the other order.
+  const std::uint32_t position = subscription.position;
+  if (subscription.traits.keyed) {
+    Core& core = static_cast<Core&>(source);
+    source.pool.give_back_untrimmed(id, subscription);
+    return leave_key(core, channel_of(core, subscription).keyed, subscription.key, position);
+  }
+  ListenerList& list = list_of(source, subscription);
+  source.pool.give_back_untrimmed(id, subscription);
+  leave_list(source, list, position);
 }
 
 EVENTSYS_IMPL SubscriptionId attach_box(EventSource& source, Box& box,

@@ -27,6 +27,7 @@ struct Request {
     file = settings.where.file;
     priority = options.level;
     traits = traits_of(kind, options.flags, settings.key.has_value(), settings.where.line);
+    slot.tag = traits.once ? std::uint32_t{Slot::lookup_bit} : 0;
     needs_checks = is_null || traits.catches_up || traits.before_keys;
   }
   SubscriptionKind kind() const noexcept { return static_cast<SubscriptionKind>(traits.kind); }
@@ -66,9 +67,18 @@ struct Request {
   void (*add_task_runner)(Request& request, Request& inner);
 };
 
-/// The list, the pool and the request's Listener must have room.
-SubscriptionId add_listener(EventSource& source, ListenerList& list, const Request& request,
+// Apart, neither of these needs so many registers that it must save some.
+SubscriptionId add_lone(EventSource& source, ListenerList& list, const Request& request,
+                        ListId list_id) noexcept;
+SubscriptionId add_to_array(EventSource& source, ListenerList& list, const Request& request,
                             ListId list_id) noexcept;
+
+/// The list, the pool and the request's Listener must have room.
+EVENTSYS_INLINE SubscriptionId add_listener(EventSource& source, ListenerList& list,
+                                            const Request& request, ListId list_id) noexcept {
+  return list.has_array() ? add_to_array(source, list, request, list_id)
+                          : add_lone(source, list, request, list_id);
+}
 
 /// Calls `add` with a request whose callable is in its box already. A user's constructor may do
 /// anything, so it runs before the source is touched; so may the destructor, if `add` fails.
@@ -89,14 +99,15 @@ SubscriptionId add_boxed(EventSource& source, Request given, Add add) {
 
 SubscriptionId report_null(Core* core, const EventType& type);
 
-/// The result is empty if the bus refused, or is gone.
-SubscriptionId subscribe(Core& core, EventType& type, const Request& request);
-
+// The result of each is empty if the bus refused, or is gone.
+SubscriptionId subscribe_unkeyed(Core& core, EventType& type, const Request& request);
+SubscriptionId subscribe_at_key(Core& core, EventType& type, const Request& request);
 SubscriptionId subscribe_boxed(Core& core, EventType& type, const Request& request);
 
 EVENTSYS_INLINE Handle connect(Core& core, EventType& type, const Request& request) {
   EVENTSYS_CHECK_THREAD(core, Handle());
   if (request.needs_box()) return Handle(core, subscribe_boxed(core, type, request));
+  const auto subscribe = request.traits.keyed ? &subscribe_at_key : &subscribe_unkeyed;
   if (request.listener != nullptr) request.listener->reserve(core);
   return Handle(core, subscribe(core, type, request));
 }

@@ -43,10 +43,8 @@ EVENTSYS_NOINLINE inline SubscriptionId link_listener(EventSource& source, PoolI
   return added;
 }
 
-EVENTSYS_NOINLINE EVENTSYS_IMPL SubscriptionId add_listener(EventSource& source, ListenerList& list,
-                                                            const Request& request,
-                                                            ListId list_id) noexcept {
-  PoolId id = 0;
+EVENTSYS_INLINE Subscription& take_subscription(EventSource& source, const Request& request,
+                                                ListId list_id, PoolId& id) noexcept {
   Subscription& subscription = source.pool.take(id);
   subscription.key = request.key;
   subscription.file = request.file;
@@ -54,8 +52,30 @@ EVENTSYS_NOINLINE EVENTSYS_IMPL SubscriptionId add_listener(EventSource& source,
   subscription.list = list_id;
   subscription.priority = request.priority;
   subscription.traits = request.traits;
-  list.insert(id, subscription, request.slot, request.run_thunk);
-  if (request.needs_linking || source.indexes != nullptr) return link_listener(source, id, request);
+  return subscription;
+}
+
+EVENTSYS_INLINE bool needs_linking(const EventSource& source, const Request& request) noexcept {
+  return EVENTSYS_UNLIKELY(request.needs_linking || source.indexes != nullptr);
+}
+
+EVENTSYS_NOINLINE EVENTSYS_IMPL SubscriptionId add_lone(EventSource& source, ListenerList& list,
+                                                        const Request& request,
+                                                        ListId list_id) noexcept {
+  PoolId id = 0;
+  Subscription& subscription = take_subscription(source, request, list_id, id);
+  list.set_lone(id, subscription, request.slot);
+  if (needs_linking(source, request)) return link_listener(source, id, request);
+  return {subscription.serial, id};
+}
+
+EVENTSYS_NOINLINE EVENTSYS_IMPL SubscriptionId add_to_array(EventSource& source, ListenerList& list,
+                                                            const Request& request,
+                                                            ListId list_id) noexcept {
+  PoolId id = 0;
+  Subscription& subscription = take_subscription(source, request, list_id, id);
+  list.append(id, subscription, request.slot, request.run_thunk);
+  if (needs_linking(source, request)) return link_listener(source, id, request);
   return {subscription.serial, id};
 }
 
@@ -119,6 +139,8 @@ EVENTSYS_NOINLINE inline SubscriptionId subscribe_checked(Core& core, EventType&
   } else if (request.traits.keyed) {
     if (key_kind > ListId::last_key_kind) return report_key_kinds(core, *channel);
     if (key_kind == channel->key_kinds.size()) channel->key_kinds.push_back(request.key_kind);
+    channel->recent_key_kind = request.key_kind;
+    channel->recent_keyed_list = channel->list_id(key_kind);
     list = &channel->keyed.insert(request.key);  // A new list has room, so it is never left empty.
   }
   list->reserve(core.pool, request.priority);
@@ -128,20 +150,29 @@ EVENTSYS_NOINLINE inline SubscriptionId subscribe_checked(Core& core, EventType&
                                              : added;
 }
 
-EVENTSYS_NOINLINE EVENTSYS_IMPL SubscriptionId subscribe(Core& core, EventType& type,
-                                                         const Request& request) {
-  Channel* const channel = channel_at_hand(core, type.fingerprint);
-  if (EVENTSYS_LIKELY(channel != nullptr && !request.needs_checks && !needs_slow_path(core) &&
-                      !core.has_resource() && core.pool.has_room())) {
-    ListenerList* list = &channel->unkeyed;
-    std::uint32_t key_kind = 0;
-    if (request.traits.keyed) {
-      key_kind = channel->position_of(request.key_kind);
-      list =
-          key_kind != channel->key_kinds.size() ? channel->keyed.try_insert(request.key) : nullptr;
-    }
+/// The event's channel if the request needs no check and the pool has room, or else null.
+EVENTSYS_INLINE Channel* ready_channel(Core& core, EventType& type, const Request& request) {
+  const bool is_ready = !request.needs_checks && !needs_slow_path(core) && !core.has_resource() &&
+                        core.pool.has_room();
+  return EVENTSYS_LIKELY(is_ready) ? channel_at_hand(core, type.fingerprint) : nullptr;
+}
+
+EVENTSYS_NOINLINE EVENTSYS_IMPL SubscriptionId subscribe_unkeyed(Core& core, EventType& type,
+                                                                 const Request& request) {
+  Channel* const channel = ready_channel(core, type, request);
+  if (EVENTSYS_LIKELY(channel != nullptr && channel->unkeyed.has_room(request.priority))) {
+    return add_listener(core, channel->unkeyed, request, channel->list_id(0));
+  }
+  return subscribe_checked(core, type, request);
+}
+
+EVENTSYS_NOINLINE EVENTSYS_IMPL SubscriptionId subscribe_at_key(Core& core, EventType& type,
+                                                                const Request& request) {
+  Channel* const channel = ready_channel(core, type, request);
+  if (EVENTSYS_LIKELY(channel != nullptr && channel->recent_key_kind == request.key_kind)) {
+    ListenerList* const list = channel->keyed.try_insert(request.key);
     if (EVENTSYS_LIKELY(list != nullptr && list->has_room(request.priority))) {
-      return add_listener(core, *list, request, channel->list_id(key_kind));
+      return add_listener(core, *list, request, channel->recent_keyed_list);
     }
   }
   return subscribe_checked(core, type, request);

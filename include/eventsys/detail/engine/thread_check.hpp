@@ -42,17 +42,20 @@ class ThreadCheck : NonCopyable {
   bool failed_ = false;
 };
 
-#define EVENTSYS_CHECK_THREAD_IF(is_wanted, source, result)        \
-  const ::ev::detail::ThreadCheck thread_check(source, is_wanted); \
-  if (thread_check.failed()) return result
-
 // A release build of the library may serve a debug build of a program. So it checks a source once
 // the program's own inline calls have.
 #if !defined(NDEBUG)
-#define EVENTSYS_CHECK_THREAD(source, result) EVENTSYS_CHECK_THREAD_IF(true, source, result)
+#define EVENTSYS_CHECKS_THREAD(source) true
 #elif defined(EVENTSYS_BUILDING_LIBRARY)
-#define EVENTSYS_CHECK_THREAD(source, result) \
-  EVENTSYS_CHECK_THREAD_IF(::ev::detail::ThreadCheck::is_on(source), source, result)
+#define EVENTSYS_CHECKS_THREAD(source) ::ev::detail::ThreadCheck::is_on(source)
+#else
+#define EVENTSYS_CHECKS_THREAD(source) false
+#endif
+
+#if !defined(NDEBUG) || defined(EVENTSYS_BUILDING_LIBRARY)
+#define EVENTSYS_CHECK_THREAD(source, result)                                           \
+  const ::ev::detail::ThreadCheck thread_check(source, EVENTSYS_CHECKS_THREAD(source)); \
+  if (thread_check.failed()) return result
 #else
 #define EVENTSYS_CHECK_THREAD(source, result) static_cast<void>(0)
 #endif

@@ -44,38 +44,32 @@ class ListenerList {
   EVENTSYS_INLINE bool has_room(int priority) const noexcept {
     return has_array() ? array().can_append(priority) : empty();
   }
-  /// Makes sure that `insert` will succeed.
+  /// Makes sure that a listener can be added.
   EVENTSYS_INLINE void reserve(SubscriptionPool& pool, int priority) {
     if (!has_room(priority)) make_room(pool);
   }
 
-  EVENTSYS_INLINE void insert(PoolId id, Subscription& subscription, const Slot& handler,
+  /// For an empty list. The tag of `handler` has the `lookup_bit` or is 0, here and below.
+  EVENTSYS_INLINE void set_lone(PoolId id, Subscription& subscription,
+                                const Slot& handler) noexcept {
+    subscription.position = Subscription::lone;
+    fill(lone_, handler.thunk, id, handler);
+  }
+
+  /// For a list that has an array with room.
+  EVENTSYS_INLINE void append(PoolId id, Subscription& subscription, const Slot& handler,
                               Thunk run_thunk) noexcept {
-    const std::uint32_t tag = subscription.traits.once ? id | Slot::lookup_bit : id;
-    Thunk thunk = handler.thunk;
-    Slot* slot = &lone_;
-    if (has_array()) {
-      if (array().ends_in_run(thunk, run_thunk) && tag == id) thunk = run_thunk;
-      slot = &array().append(subscription);
-    } else {
-      subscription.position = Subscription::lone;
-    }
-    // In these pieces they were stored a moment ago. A wider load would wait for them.
-    slot->thunk = thunk;
-    slot->set_object(handler.object());
-    std::memcpy(slot->handler + sizeof(void*), handler.method(),
-                sizeof handler.handler - sizeof(void*));
-    slot->tag = tag;
+    const bool joins_run = !handler.needs_lookup() && array().ends_in_run(handler.thunk, run_thunk);
+    fill(array().append(subscription), joins_run ? run_thunk : handler.thunk, id, handler);
   }
 
   /// Returns whether others are left.
-  EVENTSYS_INLINE bool erase(SubscriptionPool& pool, const Subscription& subscription) noexcept {
-    if (subscription.position != Subscription::lone) {
-      if (EVENTSYS_LIKELY(array().erase(subscription) != 0)) return true;
-      array().abandon(pool);
-    }
+  EVENTSYS_INLINE bool erase(SubscriptionPool& pool, std::uint32_t position) noexcept {
+    const bool had_array = position != Subscription::lone;
+    if (had_array && EVENTSYS_LIKELY(array().erase(position) != 0)) return true;
     lone_.thunk = nullptr;
     lone_.tag = Slot::blank;
+    if (had_array) array().abandon(pool);
     return false;
   }
 
@@ -83,6 +77,16 @@ class ListenerList {
 
  private:
   enum : std::uint32_t { array_tag = 0xFFFFFFFF };  // `lookup_bit`, and an id that none has.
+
+  EVENTSYS_INLINE static void fill(Slot& slot, Thunk thunk, PoolId id,
+                                   const Slot& handler) noexcept {
+    // In these pieces they were stored a moment ago. A wider load would wait for them.
+    slot.thunk = thunk;
+    slot.set_object(handler.object());
+    std::memcpy(slot.handler + sizeof(void*), handler.method(),
+                sizeof handler.handler - sizeof(void*));
+    slot.tag = handler.tag | id;
+  }
 
   void make_room(SubscriptionPool& pool);
   static SlotArray& new_array(SubscriptionPool& pool, std::uint32_t capacity, int priority);

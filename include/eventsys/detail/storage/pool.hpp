@@ -67,8 +67,16 @@ class SubscriptionPool : NonCopyable {
   }
 
   EVENTSYS_INLINE void give_back(PoolId id, Subscription& subscription) noexcept {
+    give_back_untrimmed(id, subscription);
+    if (EVENTSYS_UNLIKELY(until_trim_ < 0)) trim();
+  }
+
+  /// Whether the next `give_back` will look for pages to free.
+  EVENTSYS_INLINE bool is_due_to_trim() const noexcept { return until_trim_ <= 0; }
+  /// The subscription's key and list can still be read, until the next `take` or `give_back`.
+  EVENTSYS_INLINE void give_back_untrimmed(PoolId id, Subscription& subscription) noexcept {
     vacate(id, subscription);
-    if (EVENTSYS_UNLIKELY(--until_trim_ < 0)) trim();
+    --until_trim_;
   }
 
   /// Frees all that no subscription needs. It allocates only if subscriptions are left.

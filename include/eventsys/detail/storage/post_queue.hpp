@@ -55,7 +55,8 @@ class PostQueue : NonCopyable {
     draining = false;
     // Another fiber may be in the middle of a post, or of discarding one.
     const bool is_empty = !is_being_changed() && ordinary.rewind_if_empty();
-    ordinary.allow_unchecked(needs_checks() ? 0 : is_empty ? room_beside(0) : room());
+    if (EVENTSYS_UNLIKELY(!is_empty || needs_checks())) return update_unchecked_room();
+    ordinary.allow_unchecked(room_beside(0));
   }
 
   ChunkQueue ordinary;
@@ -68,7 +69,9 @@ class PostQueue : NonCopyable {
   std::uint32_t building_latest = 0;
   bool draining = false;
   bool is_building() const noexcept { return (building | building_latest) != 0; }
-  bool is_being_changed() const noexcept { return is_building() || ordinary.discarding != 0; }
+  bool is_being_changed() const noexcept {
+    return (building | building_latest | ordinary.discarding) != 0;
+  }
   bool is_busy() const noexcept { return is_being_changed() || draining; }
 
   /// Until so many ordinary posts have ever been taken, each delivery sets the cause.

@@ -68,6 +68,9 @@ struct alignas(8) Channel : NonCopyable {
   KeyedLists keyed;
   /// Those of its listeners so far. A Subscription has room only for a position here.
   Array<KeyKind> key_kinds;
+  // What the last search of `key_kinds` looked for and found, which spares most subscribers theirs.
+  KeyKind recent_key_kind = KeyKind::no_key;
+  ListId recent_keyed_list = {};
   ListenerList before_keys;
   Retention* retention = nullptr;
   Router* router = nullptr;

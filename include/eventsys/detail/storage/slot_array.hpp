@@ -62,8 +62,8 @@ class alignas(8) SlotArray : NonCopyable {
   }
 
   /// Returns how many are left.
-  EVENTSYS_INLINE std::uint32_t erase(const Subscription& subscription) noexcept {
-    Slot& slot = begin()[subscription.position];
+  EVENTSYS_INLINE std::uint32_t erase(std::uint32_t position) noexcept {
+    Slot& slot = begin()[position];
     const std::uint32_t left = --live_;
     if (size_ - left > size_ / 16) is_untidy_ = true;
     slot.thunk = nullptr;  // It may point into a plugin.

@@ -110,6 +110,8 @@ struct alignas(8) StoredEvent {
     ::new (bytes() + header_size(layout)) void*(elsewhere);
   }
 
+  /// Whether it has no optional part, and its payload directly follows the header.
+  EVENTSYS_INLINE bool is_bare() const noexcept { return layout == sizeof(StoredEvent); }
   EVENTSYS_INLINE bool has_key() const noexcept { return (layout & with_key) != 0; }
   EVENTSYS_INLINE bool has_disposal() const noexcept { return (layout & with_disposal) != 0; }
 

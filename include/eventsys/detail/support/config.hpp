@@ -72,6 +72,7 @@
 #define EVENTSYS_COLD __attribute__((noinline, cold))
 #define EVENTSYS_LIKELY(condition) __builtin_expect(static_cast<bool>(condition), 1)
 #define EVENTSYS_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
+#define EVENTSYS_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
 #define EVENTSYS_FUNCTION_SIGNATURE __PRETTY_FUNCTION__
 // A forwarded literal is no longer a constant, so `raise<Moved>(1, 2)` would warn inside the
 // library where a direct call does not.
@@ -89,6 +90,7 @@
 #define EVENTSYS_COLD __declspec(noinline)
 #define EVENTSYS_LIKELY(condition) (condition)
 #define EVENTSYS_UNLIKELY(condition) (condition)
+#define EVENTSYS_ASSUME(condition) __assume(condition)
 #define EVENTSYS_FUNCTION_SIGNATURE __FUNCSIG__
 #define EVENTSYS_BEGIN_CONVERSIONS \
   __pragma(warning(push)) __pragma(warning(disable : 4244 4245 4267 4305 4365))

@@ -189,12 +189,13 @@ struct PostToQueue {
   template <class View>
   EVENTSYS_INLINE bool operator()(const View& view) const {
     EVENTSYS_CHECK_THREAD(core, false);
-    void* const payload = post_bytes(core, type, sizeof(View), key);
+    void* const payload = post_bytes(core, type, sizeof(View), number_of(key), kind_of(key));
     if (EVENTSYS_LIKELY(payload != nullptr)) {
       ::new (payload) View(view);
     } else {
       const View copy(view);  // A copy keeps `view` in registers.
-      post_bytes_checked(core, type, AnyView(copy).address, sizeof(View), key);
+      post_bytes_checked(core, type, AnyView(copy).address, sizeof(View), number_of(key),
+                         kind_of(key));
     }
     return true;
   }
