@@ -39,7 +39,8 @@ struct CallSignal {
 }  // namespace detail
 
 /// Optional, and may be repeated. It lists `E` in `Bus::events`, and reports at once if another
-/// module declares it differently.
+/// module declares it differently. The types behind reference parameters are compared too, unless a
+/// file of the module sees them only as incomplete.
 template <class E>
 void register_event() {
   detail::Core& core = detail::Access::core(default_bus());
@@ -201,6 +202,9 @@ class BasicEvent {
 
 /// One event's listeners, for use as a per-object signal. It keeps the promises of a bus, and its
 /// errors are thrown. Moving it moves its subscriptions.
+///
+/// A cycle is an error after 255 nested calls, on one thread, of SpecEvents that are already in a
+/// call, or after one lap of a longer ring.
 template <class E>
 class SpecEvent : public BasicEvent {
  public:

@@ -38,7 +38,8 @@ EVENTSYS_BEGIN_HEADER
 namespace ev {
 
 /// Ties a callable to a `std::shared_ptr` or `std::weak_ptr`, for `subscribe`. The object is held
-/// weakly, and lives through each call. The subscription ends when it expires.
+/// weakly, and lives through each call. The subscription ends when it expires. It is freed by the
+/// next raise that would call it, or as new weak ones are added.
 template <class Pointer, class F>
 detail::WhileAlive<detail::WeakOf<Pointer>, typename std::decay<F>::type> while_alive(
     const Pointer& object, F&& callable) {
@@ -130,6 +131,10 @@ class KeyedBus {
 
   /// Ends this key's listeners, pending posts, retained values, timers and mail, of every event,
   /// and returns how many. It leaves those at an equal number of another kind; see EventKey.
+  ///
+  /// Its time grows with the number of event types, clocks and senders, not of other keys. For that
+  /// it indexes the pending posts, mail and timers, each once. Later timers are indexed as they
+  /// start.
   std::size_t clear() { return detail::clear(*core_, detail::only(key_)); }
 
   /// How many listeners `E` has at this key.
@@ -236,7 +241,15 @@ class Bus {
   /// Calls `handler` on each raise of `E`. It may be any callable, move-only too, that takes a
   /// struct event, a trait's parameters or nothing, and may return `Flow`. It may also be a
   /// coroutine that returns Task, and takes its event by value. The subscription lasts until it is
-  /// ended, whether or not the result is kept.
+  /// ended, whether or not the result is kept. Of an overloaded function or method, the overload
+  /// that fits is chosen.
+  ///
+  /// A trivially copyable callable of up to 16 bytes is called as a copy, unless it is a `mutable`
+  /// lambda or its call operator is not `const`. What a call changes in a `mutable` member is kept
+  /// when it returns. So a nested call does not see that change, and its own is overwritten.
+  ///
+  /// A subscription that outranks an older one makes the next raise sort the list, and copies the
+  /// list if a raise is calling it.
   template <class E, class F = detail::OverloadThatFits<E, detail::NoObject>>
   Connection subscribe(F&& handler, Options options = Options(),
                        SourceLocation where = SourceLocation::current()) {
@@ -290,7 +303,7 @@ class Bus {
   }
 
   /// Ends the subscriptions of one of `object`'s methods to `E` that have no key, and returns how
-  /// many.
+  /// many. It searches the object's other subscriptions to that event and key.
   template <class E, class T, class Method = detail::OverloadThatFits<E, T>>
   std::size_t unsubscribe(T* object, Method method) {
     static_cast<void>(detail::Fits<E, detail::MethodBinding<T, Method>>());
@@ -304,6 +317,10 @@ class Bus {
   }
 
   /// Ends `object`'s method subscriptions to every event at every key, and returns how many.
+  ///
+  /// This builds an index of objects, as does `unsubscribe` among more than 8 listeners. If the
+  /// global heap has no memory for it, they search all subscriptions. A bus with its own resource
+  /// sets that memory aside: 15 bytes a subscription.
   std::size_t unsubscribe_all(const void* object);
 
   /// Ends `E`'s listeners at every key and at none, and returns how many.
@@ -326,7 +343,8 @@ class Bus {
   /// subscribe or post during this call stays too.
   std::size_t clear();
 
-  /// How many listeners `E` has that have no key, paused ones included.
+  /// How many listeners `E` has that have no key, paused ones included. It looks at each one if
+  /// some are weak or are coroutines.
   template <class E>
   std::size_t listener_count() const {
     return count_listeners(core(), detail::TargetOf<E>::value, key());
@@ -334,7 +352,12 @@ class Bus {
 
   /// Calls the listeners that have no key, now. True if one stopped the raise. Write
   /// `raise(event)`, or `raise<E>(arguments...)` with a trait's parameters or a struct's fields.
-  /// As in braces, fields that are left out at the end get their default or zero.
+  /// As in braces, fields that are left out at the end get their default or zero. A writable
+  /// event that is `const` is raised as a copy.
+  ///
+  /// With RTTI, raising an object as its polymorphic base is an error if the base has no listener
+  /// and is not retained, while the raise would have reached a listener of the object's own type.
+  /// If that type bubbles, a listener at any key counts.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_RAISING bool raise(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
@@ -345,7 +368,11 @@ class Bus {
         static_cast<Args&&>(args)...);
   }
 
-  /// Queues the event for `drain`. Arguments are as for `raise`, and are copied or moved now.
+  /// Queues the event for `drain`. Arguments are as for `raise`, and are copied or moved now. The
+  /// copy lives until its handlers return, and they may move from it if it is writable.
+  ///
+  /// Slicing does not compile. With RTTI, a polymorphic object behind a base reference is caught at
+  /// run time. To post a callable as an event, name its type: `post<std::function<void()>>(f)`.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE void post(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
@@ -358,6 +385,7 @@ class Bus {
 
   /// Like `post`, but first drops the pending `post_latest` of this event that has no key. The
   /// oldest one keeps its place once a drain has begun, so it arrives however often it is renewed.
+  /// At most two are pending for one event and key.
   template <class E = detail::Deduced, class... Args>
   EVENTSYS_INLINE void post_latest(Args&&... args) {
     using Event = detail::EventOf<E, Args...>;
@@ -384,13 +412,18 @@ class Bus {
   /// How many posts wait for a drain.
   std::size_t pending() const noexcept;
 
-  /// The key of the innermost raise under way, if it has one.
+  /// The key of the innermost raise under way, if it has one. It is unspecified while a handler is
+  /// suspended in another fiber, and until all such handlers have ended.
   EventKey current_key() const noexcept;
 
   /// Keeps a copy of the last `E` that the `before_keys` listeners let through from now on, for
   /// `ev::catch_up` subscribers. There is one value per event: a subscriber at a key gets it only
   /// if it was raised at that key. Disconnecting the result drops the value and stops retaining.
   /// Repeated calls return the same, but only the module that called first can end it.
+  ///
+  /// Each subscriber gets a fresh copy of a writable event, as the `before_keys` listeners left it.
+  /// One that subscribes while they are still running gets the value once they let it through. A
+  /// raise allocates if it replaces a value that is in use.
   template <class E>
   EVENTSYS_INLINE Connection retain() {
     using Event = detail::Bare<E>;
@@ -426,6 +459,7 @@ class Bus {
 
   /// Gives back the memory that the bus, its timers and its mailboxes keep for reuse. It changes
   /// nothing else, and a handler may call it, though the queue's memory stays during a drain.
+  /// The queue grows in chunks of 32 KiB.
   void shrink_to_fit();
 
   /// Replaces the default, which throws the Error, or prints it and aborts in a build without
@@ -435,11 +469,22 @@ class Bus {
     detail::set_error_handler(core(), std::move(handler), detail::this_module());
   }
 
-  /// How many raises may be under way at once: at least 1, and 256 by default.
+  /// How many raises may be under way at once: at least 1, and 256 by default. A handler that is
+  /// suspended in a fiber counts as one.
+  ///
+  /// Going past it is an error that names the cycle. Raises of the cycle's events then do nothing
+  /// until the outermost raise ends, whoever catches the error. Other events go on, and one that
+  /// meets the limit gets an error of its own. If it does so 16 times with no cycle in sight, it
+  /// counts as part of a long cycle.
+  ///
+  /// A cycle is named whole if it is at most three quarters of the limit long, and at most 128. Of
+  /// a longer one, the error names the last nine events. With suspended fibers, the names are
+  /// unspecified.
   void set_nesting_limit(std::size_t raises);
 
   /// How many bytes pending posts may take, 256 MiB by default. A post counts its own size and a
-  /// header of 16 to 40 bytes, but no memory that it points to.
+  /// header of 16 to 40 bytes, or up to 56 if a link's peer caused it, but no memory that it points
+  /// to.
   void set_queue_limit(std::size_t bytes) noexcept;
 
  private:

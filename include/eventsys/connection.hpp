@@ -34,7 +34,7 @@ class Connection {
   /// From now until `resume`, the listener misses what is raised. It keeps its place in the
   /// order, and a `once` listener still has its one call. One `resume` undoes any number of pauses.
   /// It is an error for a connection from `observe`, `retain`, `bubble`, or a Catalog's `expose` or
-  /// `declare`.
+  /// `declare`. Only raises that meet a paused listener pay for it.
   void pause() const {
     if (handle_.set_paused(true)) return;
     detail::report(handle_.bus(), {"only a listener can be paused, not a connection from observe, "

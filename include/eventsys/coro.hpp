@@ -39,7 +39,14 @@ struct MemberPromise;
 /// resumed it, like a handler's.
 ///
 /// A handler may return one. That runs on after the raise, until it ends or its subscription does,
-/// other than by `ev::once`.
+/// other than by `ev::once`. The handler's captures, and the object of a weak listener, live as
+/// long as its tasks.
+///
+/// Tasks may await tasks to any depth, on a bounded stack, and are destroyed innermost first. So
+/// are tasks held as locals or parameters, up to 256 deep; deeper ones go after their holder.
+///
+/// clang at `-O0` and g++ 14.3 to 15 can read a frame that an exception has freed. So the memory of
+/// a task that ends during an exception is kept until that thread's next task ends.
 class [[nodiscard]] Task {
  public:
   // NOLINTNEXTLINE(readability-identifier-naming): the language asks for this name.
@@ -58,7 +65,7 @@ class [[nodiscard]] Task {
   Task& operator=(Task&& other) noexcept;
 
   /// Cancels the wait and destroys the coroutine's locals. A coroutine that is running goes on to
-  /// its next `co_await`, and ends there.
+  /// its next `co_await`, and ends there. A predicate or an error handler may cancel it too.
   ~Task() { detail::cancel(slot_.state); }
 
   /// Whether the coroutine has returned, thrown or been cancelled.
@@ -190,7 +197,7 @@ auto first_of(First&& first, Rest&&... rest) {
 }
 
 /// Waits for a wait or a task for at most `timeout` of game time. It gives a `std::optional`, which
-/// is empty if the time ran out.
+/// is empty if the time ran out. If what it waits for is cleared, it still times out.
 template <class Wait, class Rep, class Period>
 auto with_timeout(Wait&& wait, Timers& timers, std::chrono::duration<Rep, Period> timeout,
                   SourceLocation where = SourceLocation::current()) {

@@ -53,7 +53,10 @@ void take_integer(unsigned long long);
 
 /// The key of a raise or a subscription, or none. Raises and `==` compare keys as numbers. A key
 /// also remembers its kind, which matters only to `clear`: each enum is a kind, and all integers
-/// are one.
+/// are one. A key from a link or a script has no kind, and matches every kind.
+///
+/// Enums are told apart by a 24-bit hash of their qualified names. So two of one name in different
+/// files' anonymous namespaces are one kind.
 class EventKey {
  public:
   constexpr EventKey() = default;

@@ -18,10 +18,17 @@ namespace ev {
 
 /// Subscriptions of a derived object's methods, on any bus, end when it is destroyed and follow it
 /// when it is moved. It can also own connections, timers and tasks, and so be a level's or a
-/// screen's scope.
+/// screen's scope. `subscribe` must get a raw pointer to a class derived from it: weak
+/// subscriptions do not follow a move.
 ///
 /// Its waiting coroutines cannot follow a move, nor can lambdas that it owns which captured it. The
 /// move ends those, and reports that to the bus's error handler if one was set, or else to stderr.
+/// Its coroutines are the tasks that it owns, and those of its methods and of functions whose first
+/// parameter is a reference to it.
+///
+/// A lambda has captured the object if it holds an address within it. A Listener learns the extent
+/// of its object when a method subscribes or starts a coroutine, and until then knows only its own
+/// bytes. That is enough for `this` if it is the first base of a class without virtual functions.
 ///
 /// They end in this destructor, after the derived members are gone. If those members' destructors
 /// raise events that the object hears, or a task's locals need those members, call `disconnect_all`

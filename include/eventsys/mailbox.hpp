@@ -24,7 +24,8 @@ namespace detail {
 
 /// The calls that a sender and `sender.at(key)` have in common. Their arguments are as for
 /// `Bus::post`, and are left untouched if the result is false. An event that is larger than the
-/// sender's whole room is an Error, thrown without asking the bus's error handler.
+/// sender's whole room is an Error, thrown without asking the bus's error handler. So is waiting
+/// for room inside the mailbox's own drain.
 ///
 /// A growing sender never waits. At the mailbox's limit, `post` throws such an Error and `try_post`
 /// returns false.
@@ -126,7 +127,9 @@ class Mailbox {
   /// this and returns true is destroyed here, or before it returns.
   ~Mailbox() { lanes_->close(); }
 
-  /// A sender that takes memory as it needs it. Its room is the mailbox's limit.
+  /// A sender that takes memory as it needs it. Its room is the mailbox's limit. It grows in chunks
+  /// of up to 8 KiB, from the global heap. Spare ones are freed once recent drains have needed far
+  /// less, by `Bus::shrink_to_fit`, and with the sender.
   Sender sender() { return Sender(lanes_->open({0, true, false})); }
 
   /// A sender whose room is `room` bytes, from 64 to 1 GiB. It sets twice that aside now, and then
@@ -164,7 +167,7 @@ class Mailbox {
 
   /// How many bytes may wait for a drain in each sender that was given no room, and from the
   /// mailbox's own `post`: 256 MiB each by default. A post counts its own size and a header of 16
-  /// to 80 bytes.
+  /// to 56 bytes in a sender, or up to 80 otherwise.
   void set_limit(std::size_t bytes) noexcept { lanes_->set_limit(bytes); }
 
   /// Raises the posts that are pending now, each sender's in order and the senders in the order in

@@ -24,11 +24,13 @@ namespace ev {
 /// twice counts once.
 ///
 /// The handler must fit each event: it takes their common base, is generic, or takes nothing. There
-/// is one Connection and one copy of the callable, and `once` means once for all.
+/// is one Connection and one copy of the callable, and `once` means once for all. If it does not
+/// fit an event, the compiler's error names that one, as in `DoesNotFit<Clicked>`. With `catch_up`,
+/// the retained values come in the order in which their events are named.
 ///
 /// Each event gets a listener, which is what counts and tools show. So ending one event's listeners
-/// leaves the others'. `unsubscribe`, `clear_listeners`, `discard` and `listener_count` take an
-/// AnyOf too, and sum over its events.
+/// leaves the others', and the Connection lasts until the last one ends. `unsubscribe`,
+/// `clear_listeners`, `discard` and `listener_count` take an AnyOf too, and sum over its events.
 template <class First, class... Others>
 struct AnyOf {
   using EventsysForm = detail::FormOfAll<First, Others...>;
@@ -42,7 +44,10 @@ struct AnyOf {
 /// `parent_of` takes an EventKey and returns one, which is empty for a root and for a key that it
 /// does not know. It is asked for the whole path before any handler runs, so handlers may destroy
 /// any node. If the path is a loop, or has over 1,000,000 parents, that is an error and nobody is
-/// called.
+/// called. A post's path is found when it is delivered.
+///
+/// A path with more than 64 parents that have listeners takes memory, which is kept until
+/// `shrink_to_fit`. If there is none, the raise throws, and a post is not delivered again.
 ///
 /// An event may have several trees. A raise climbs the newest in which its key has a parent.
 template <class E, class ParentOf>

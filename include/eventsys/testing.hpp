@@ -43,14 +43,15 @@ class DefaultBusRestorer : NonCopyable {
 
 /// Records each raise of `E` before any listener hears it; a post counts when it is delivered. It
 /// is an observer, so no listener can hide a raise from it, and `listener_count` does not change.
-/// It may outlive the bus.
+/// It may outlive the bus. A `catch_up` delivery does not count.
 ///
 /// It copies the events if it can. Pass `false` as `Copies` to only count them, which is needed for
 /// a type that wrongly claims to be copyable, such as one that holds a vector of `unique_ptr`.
 template <class E, bool Copies = detail::AllCopyable<typename detail::Form<E>::Seen>::value>
 class Spy : Observer {
  public:
-  /// `E` itself for a struct, and a tuple of the parameters' values for a trait.
+  /// `E` itself for a struct, and a tuple of the parameters' values for a trait. References are
+  /// copied as they were at the raise, and pointers stay pointers.
   using Value = typename detail::Form<E>::Copy;
 
   /// Sees raises at every key and at none.
@@ -68,7 +69,8 @@ class Spy : Observer {
 
   std::size_t count() const noexcept { return count_; }
 
-  /// The events, oldest first. If copying one threw, this, `last` and `keys` throw that exception.
+  /// The events, oldest first. If copying one threw, this, `last` and `keys` throw that exception
+  /// until `clear`. The raise itself goes on.
   const std::vector<Value>& events() const {
     static_assert(Copies, "eventsys: this Spy does not copy its event; use count() and keys()");
     check_whole();

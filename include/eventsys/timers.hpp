@@ -149,7 +149,9 @@ class KeyedTimers {
 /// bus, and a handler may destroy it. The bus's `clear` and its end cancel timers too.
 ///
 /// Times are any `std::chrono` duration, and are compared to the nearest nanosecond. A clock runs
-/// for up to 146 years; a longer delay never elapses. NaN and infinity are errors.
+/// for up to 146 years; a longer delay never elapses. Fractions of a nanosecond are kept, so steps
+/// and periods such as 1/60 s do not drift. NaN and infinity are errors, also under `-ffast-math`.
+/// To wait for ever, pass the duration's `max()`.
 class Timers {
  public:
   explicit Timers(Bus& bus);
@@ -186,7 +188,7 @@ class Timers {
 
   /// Moves the clock on, raises what is then due by due time and creation order, and returns how
   /// many. If a handler throws, the rest stay due. Inside a timer's handler it only moves the
-  /// clock.
+  /// clock. A negative step is an error.
   template <class Rep, class Period>
   std::size_t advance(std::chrono::duration<Rep, Period> step) {
     const detail::Shared<detail::Schedule> held = schedule_;
