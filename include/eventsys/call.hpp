@@ -37,7 +37,8 @@ class EVENTSYS_MUST_USE Call {
   }
 
   /// On a server: the peer that is to serve the call. The default is `Link::current_peer()`; if
-  /// that is none, the call ends as `nobody_serving`.
+  /// that is none, the call ends as `nobody_serving`. Only that peer can answer. If it leaves, the
+  /// call ends as `link_closed`.
   Call to(PeerId peer) && {
     peer_ = peer;
     return std::move(*this);

@@ -7,7 +7,9 @@
 //   link.accept<Move>([](ev::PeerId, ev::EventKey, const Move& move) { return move.speed < 9; });
 //   while (running) { link.poll(); update(); link.flush(); }
 //
-// Every connection is encrypted. Neither transport has a thread, so poll every frame.
+// Every connection is encrypted. Neither transport has a thread, so poll every frame. The wall
+// clock plays no part in timeouts. After each call, the thread's OpenSSL error queue has the same
+// entries as before, though not a mark that was set on them.
 #pragma once
 
 #include "detail/support/config.hpp"
@@ -62,6 +64,7 @@ struct EnetServerOptions {
   std::chrono::milliseconds linger{1000};
   /// The paths of PEM files: the server's certificate, followed by any intermediate ones, and its
   /// private key, with no passphrase. With neither, the server makes a new key each time it starts.
+  /// The certificates may take 64 KiB in all. One file may hold the key too.
   std::string certificate_file{};
   std::string key_file{};
 };
@@ -78,13 +81,26 @@ struct EnetClientOptions {
   std::chrono::milliseconds linger{1000};  ///< As for a server.
   /// The server's `EnetServer::fingerprint`, in either case, with or without colons.
   std::string fingerprint{};
-  /// The path of a PEM file of certificates. One of them must vouch that the server is `address`.
+  /// The path of a PEM file of certificates. One of them must vouch that the server is `address`:
+  /// by an `IP:` name for a number, and a `DNS:` name for a name. Without any `DNS:` name, the
+  /// common name counts as one.
   std::string ca_file{};
   /// Connects beyond loopback with neither check. Anyone on the path can then pose as the server.
   bool trust_any_server = false;
 };
 
 /// The transport of a server's Link. Clients connect and are admitted while that link is polled.
+///
+/// It has twice `PeerLimits::peers` connections and 16 more, for clients on their way in or out.
+/// Once all have been taken for a second, it ends the handshakes that have owed an answer for a
+/// second. A handshake has one `timeout` in all, and holds a few packets: of 16 KiB from a client,
+/// and 64 KiB from a server. A poll gives handshakes a tenth of the time since the last one, from
+/// 1 to 5 ms, and the rest wait.
+///
+/// A client with over 1,024 packets waiting for an earlier one is `flooding`. One whose message
+/// exceeds both 1 MiB and `message_bytes` gets no answer, and times out. The socket asks for
+/// buffers of 64 KiB for each of `peers`, and at least 4 MiB. If it gets only 208 KiB, about 500
+/// small datagrams can wait for a poll.
 class EnetServer final : public detail::EnetTransport {
  public:
   /// Starts to listen. Throws Error for bad options or files, or an address or port it cannot have.

@@ -9,6 +9,9 @@
 //   };
 //
 //   EVENTSYS_WIRE_NAME(Damage, "combat.Damage");  // optional; the default is "Damage"
+//
+// A struct needs a default constructor. Two events under one name are an error when a recorder,
+// replayer or link is given the second.
 #pragma once
 
 #include "detail/support/config.hpp"
@@ -20,7 +23,9 @@ EVENTSYS_BEGIN_HEADER
 /// Inside a struct: the fields that travel, in order. A reader skips fields that it does not know,
 /// and leaves those that it misses as the default constructor made them. A recording finds each by
 /// its name. A link drops an event whose fields have moved, so add new ones at the end. A derived
-/// struct needs its own list, with the fields of its base in it.
+/// struct needs its own list, with the fields of its base in it. The list may be private. Fields
+/// that a parameter pack lists have no names, and are read by position. A recorded struct of which
+/// no field is left is an error.
 #define EVENTSYS_FIELDS(...)                                           \
   bool eventsys_fields(::ev::detail::ReadFields eventsys_use) const {  \
     eventsys_use.names = EVENTSYS_FIELD_NAMES(__VA_ARGS__);            \

@@ -33,7 +33,8 @@ class Inbox {
  public:
   /// Copies one whole message, or counts it as dropped if there is no room. If `address` is given,
   /// the link checks that the message belongs there; for replies it is "reply". A PeerTransport
-  /// must use `receive_from` in its place.
+  /// must use `receive_from` in its place. A call's `reply_to` is yours to choose, and comes back
+  /// as its reply's `Outgoing::address`.
   void receive(const char* data, std::size_t size, const char* address = "",
                const char* reply_to = "") noexcept;
 

@@ -55,6 +55,7 @@ struct LinkOptions {
   /// For each message that is sent or received.
   WireLimits limits;
   /// Room for messages that wait for a poll. Each takes its size, its addresses and up to 64 bytes.
+  /// The batch that is being polled may take as much again.
   std::size_t inbox_bytes = detail::default_inbox_bytes;
   /// For `forward`, and for calls that set none.
   std::chrono::milliseconds call_timeout{5000};
@@ -79,7 +80,11 @@ class Link {
 
   /// Sends out each `E` that is raised on this bus, with its key, except those that came in over a
   /// link. The link listens at the priority `level`, so an earlier listener can stop the event.
-  /// Peers hear shared events in the order in which their raises began.
+  /// `Bus::clear` leaves the sharing, and `Bus::clear_listeners<E>` ends it.
+  ///
+  /// Peers hear shared events in the order in which their raises began. So what earlier listeners
+  /// send is held until the event has left or was stopped. Only a handler that polls, waits or
+  /// forwards lets its calls and replies go ahead. `drop` and `close` first send what is held.
   template <class E>
   void share(int level = 0) {
     share_with<detail::Bare<E>>(nullptr, nullptr, priority(level));
@@ -93,7 +98,8 @@ class Link {
   }
 
   /// Shares `E` with an Audience, a PeerId or a predicate. If this link accepts `E` too, it relays
-  /// each `E` from a peer to the audience, but never back to that peer.
+  /// each `E` from a peer to the audience, but never back to that peer or out by another link. An
+  /// event is encoded once, however many get it.
   template <class E, class Who, detail::IfConverts<Who, Audience> = true>
   void share(Who audience, Delivery delivery = Delivery::reliable, int level = 0) {
     Audience chosen = std::move(audience);
@@ -102,7 +108,9 @@ class Link {
 
   /// These four take a subscription's options in place of the priority. With `catch_up`, each peer
   /// in the audience is sent what the bus retains of `E`, reliably: now, or first of all when it
-  /// joins. A predicate is asked about a new peer after the listeners of PeerJoined have run.
+  /// joins. A predicate is asked about a new peer after the listeners of PeerJoined have run. A
+  /// retained value is sent even if it came from a client, or a later listener stopped it. A newer
+  /// unreliable event can overtake it.
   template <class E, class Given, detail::IfConverts<Given, Options> = true>
   void share(Given options) {
     share_catching_up<detail::Bare<E>>(nullptr, nullptr, options);
@@ -127,7 +135,8 @@ class Link {
 
   /// Raises on this bus each `E` that a peer shares. A server refuses one at a key other than its
   /// sender's PeerId, unless it has a guard, and always one that holds NaN or infinity. If a
-  /// server's listener throws, that is reported and the sender is dropped.
+  /// server's listener throws, that is reported and the sender is dropped. If a task throws, the
+  /// peer that started it is dropped, not the one that woke it.
   template <class E>
   void accept() {
     detail::LinkEntry* event = entry<detail::Bare<E>>();
@@ -150,7 +159,8 @@ class Link {
 
   /// Answers calls of `E`: raises it on this bus, and sends back its `T&` parameters. A server
   /// checks them as for `accept`. An exception from a handler ends the call, not `poll`. The caller
-  /// gets its text, unless this is a server, which reports it to the bus.
+  /// gets its text, unless this is a server, which reports it to the bus. A call is answered even
+  /// if nobody listens.
   template <class E>
   void serve() {
     detail::LinkEntry* event = entry<detail::Bare<E>>();
@@ -183,8 +193,12 @@ class Link {
   /// Turns each local raise of `E` into a call, so that a raiser gets its `T&` parameters back with
   /// no change to its code. The raise blocks until the call ends, and polls this link meanwhile.
   /// Inside a handler or callback of this link it only serves calls, and all else waits its turn.
-  /// Nobody serving is like nobody listening; any other failure is reported as `poll` does. A
-  /// server cannot forward, since any client could then hold it up.
+  /// What waits has room for twice `inbox_bytes`. The calls overtake it, since the peer may need
+  /// one in order to answer, and nest up to half of the bus's limit.
+  ///
+  /// Nobody serving is like nobody listening. Any other failure is reported as `poll` does, and
+  /// leaves the parameters as they were. A server cannot forward, since any client could then hold
+  /// it up.
   template <class E>
   void forward(int level = 0) {
     using Event = detail::Bare<E>;
@@ -199,9 +213,9 @@ class Link {
 
   /// Raises the events, serves the calls and runs the callbacks that are waiting, and returns how
   /// many. Last, it reports any new drops, clients' mistakes and a transport's failure: to the
-  /// bus's error handler if one was set, or else to stderr. A server reports exceptions from
-  /// handlers and callbacks so too. On other links they leave by `poll`, and the rest wait for the
-  /// next.
+  /// bus's error handler if one was set, or else to stderr, at most five lines a second for each
+  /// bus. A server reports exceptions from handlers and callbacks so too. On other links they leave
+  /// by `poll`, and the rest wait for the next.
   std::size_t poll();
 
   /// Sends now the messages that a PeerTransport has gathered, which otherwise leave with the next
@@ -210,6 +224,8 @@ class Link {
 
   /// Whose event, call, reply, PeerJoined or PeerLeft caused what is being handled, through any
   /// raises, posts and timers. A task keeps the peer that started it. Otherwise `PeerId::none`.
+  /// For that, the task's first wait must be on this link's bus. Any other task has the peer of
+  /// whatever ended its wait, a wait's predicate has that of the event, and mail has none.
   PeerId current_peer() const noexcept { return state_->current_peer(); }
 
   /// A server's admitted peers, oldest first. A client has `PeerId::server` until the connection
@@ -254,7 +270,9 @@ class Link {
   /// replies came too late.
   std::uint64_t ignored() const noexcept { return state_->receiver.ignored; }
 
-  /// How many messages a guard or a server's own checks refused.
+  /// How many messages a guard or a server's own checks refused. An event or call that fails those
+  /// checks is also reported, as drops are. A reply that holds NaN or infinity counts too, and its
+  /// call ends as `dropped`.
   std::uint64_t refused() const noexcept { return state_->receiver.refused; }
 
  private:

@@ -58,12 +58,26 @@ struct NatsOptions {
   /// Sets any other option of nats.c, after those above. It cannot replace the servers, or the
   /// closed and error callbacks. A result other than NATS_OK is an error. If this is set,
   /// connecting and closing have no time limit of ours: they wait for nats.c, which may still be
-  /// using what this gave it.
+  /// using what this gave it. In nats.c 3.4 a stalled TLS handshake never ends.
+  ///
+  /// Shuffling of servers and reconnect jitter are off unless this turns them on, since they draw
+  /// on `rand()`. A custom inbox prefix is used for replies, except on Windows. A delivery pool of
+  /// more than one thread loses the order between events.
   std::function<natsStatus(natsOptions*)> configure;
 };
 
 /// Reconnects for as long as it lives, unless the server refuses it for good. That closes the link,
 /// whose poll reports why. It has no bus, so its constructor throws its errors.
+///
+/// It redials every 250 ms, and pings every 2 s, so it notices a frozen server within 6 s. A send
+/// may block until a dial times out. If the server takes no data for 2 s, the send is a drop, and
+/// the transport reconnects. What the server's permissions refuse is a drop too. A call that waits
+/// in the reconnect buffer may run after it has timed out.
+///
+/// nats.c starts threads, and the transport one more; none of them runs handlers. If connecting or
+/// closing runs out of time, nats.c is left to finish on its own thread. Starting nats.c reseeds
+/// `rand()`. With glibc the sequence is kept, provided that no other thread calls `rand()` while
+/// the first transport is made. Elsewhere, call `srand` after that.
 class NatsTransport final : public Transport {
  public:
   /// Connects within 5 s for each URL, or throws Error.

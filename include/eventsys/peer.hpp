@@ -24,7 +24,8 @@ enum class PeerId : std::uint64_t {
   server = UINT64_MAX  ///< A client's one peer.
 };
 
-/// Why a connection ended. A client gets its server's reason, unless that message is lost.
+/// Why a connection ended. A client gets its server's reason, unless it had stalled or that
+/// message is lost.
 enum class LeaveReason : std::uint8_t {
   closed,       ///< One end closed its link.
   timed_out,    ///< The peer stopped answering, or never did.
@@ -67,21 +68,40 @@ struct PeerRefused {
 };
 
 /// What a server allows each peer. One that goes past a limit is dropped. To lift a limit, set it
-/// to `SIZE_MAX`, not to zero.
+/// to `SIZE_MAX`, not to zero. `LinkOptions::limits` holds too.
+///
+/// A client applies only `send_backlog_bytes`. While an EnetClient's inbox is over half full it
+/// takes no more events, and the reliable ones wait on the server. What it has confirmed by then is
+/// kept, also past `LinkOptions::inbox_bytes`.
 struct PeerLimits {
   std::size_t peers = 64;                             ///< How many may be admitted at once.
   std::size_t message_bytes = std::size_t{64} << 10;  ///< The largest message or offer from a peer.
 
   /// The rates at which a peer may send. It starts with a second's worth, and saves what it
   /// leaves unused for up to twice the transport's timeout, so that it can catch up after an
-  /// outage.
+  /// outage. Events that the server does not accept count too, as do fields that a message left
+  /// out and unreliable packets that were changed on the way.
   std::size_t messages_per_second = 10000;
   std::size_t bytes_per_second = std::size_t{256} << 10;
 
   /// Room for a peer's messages that wait for a poll. Each takes its size and up to 64 bytes.
   std::size_t receive_backlog_bytes = std::size_t{32} << 20;
   /// Room for what was sent to a peer, and the peer has yet to confirm. It may go past this for as
-  /// long as it is catching up. docs/multiplayer.md says who is dropped if it is not.
+  /// long as it is catching up. Past the limit:
+  /// - A peer that has confirmed nothing for a second, and was sent a whole limit since, is
+  ///   stalled.
+  /// - If peers' messages make the backlog grow by 512 KiB, or over 10 s, the heaviest sender is
+  ///   flooding. If that is the peer itself, or it takes under 32 KiB a second, the peer is
+  ///   stalled.
+  /// - If the server's own events take it to a new high in three periods of 10 s, the peer is
+  ///   stalled.
+  /// - A sender that adds 8 MiB to it before it is judged is dropped at once.
+  ///
+  /// Growth counts only after the first 5 s, or the first three limits more, so that what piled up
+  /// in the server's own outage can pass. A sender answers for the reliable events that are
+  /// relayed, or that the handlers of its messages send, raise or post. It does not answer for
+  /// timers, tasks or its PeerJoined, nor for one message that leads to over 256 KiB, such as a
+  /// level.
   std::size_t send_backlog_bytes = std::size_t{8} << 20;
 };
 

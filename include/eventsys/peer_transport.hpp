@@ -17,7 +17,8 @@ namespace ev {
 
 /// The base of a server's or a client's transport. Override `send_to` and `disconnect`, and tell
 /// `inbox()` what happens with `join`, `receive_from`, `leave` and `refuse`. The rules of Transport
-/// hold too. The link may pass you a peer that has just left: ignore that peer.
+/// hold too. The link may pass you a peer that has just left: ignore that peer. The link assumes
+/// a timeout of 30 s when it works out how much unused rate a peer may save.
 class PeerTransport : public Transport {
  protected:
   /// Which end of the connections this is.

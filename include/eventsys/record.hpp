@@ -48,6 +48,10 @@ constexpr Exact exact{nullptr};
 /// as posts, and between which of the frame's drains and advances each came. What a tracked event's
 /// handlers raise, post, mail or schedule is left out, because a replay repeats it. It also writes
 /// who the peers of the bus's servers are. The stream must outlive the recorder; the bus need not.
+///
+/// An event that a link or a call's callback brings is written even inside a tracked handler. An
+/// open recorder observes its bus, which adds a cost to each raise, but none for each handler. A
+/// handler may destroy the bus or the recorder.
 class Recorder {
  public:
   /// Writes the header. A file must be open in binary mode.
@@ -78,7 +82,8 @@ class Recorder {
   /// Ends the frame, even an empty one, and flushes.
   void next_frame();
 
-  /// Flushes the stream, and reports a failed write or an event that was past the limits.
+  /// Flushes the stream, and reports a failed write or an event that was past the limits. After a
+  /// failed write the recording stops, and each later flush says so.
   void flush();
 
   /// Marks the recording as complete, flushes, and stops using the stream. May be repeated.
@@ -101,6 +106,23 @@ class Recorder {
 /// Plays the tracked events of a recording of any version, in memory that does not grow with its
 /// length. The stream must outlive the replayer; the bus need not. A handler may destroy the bus or
 /// the replayer.
+///
+/// Input is what the recorder wrote. It is played at the place where it came:
+/// - The loop's raise or post: in `play_frame` or, if it followed a drain or advance, at the end of
+///   that call.
+/// - One by start-up code: where that code makes it again, or else in the first `play_frame`.
+/// - One by the handler of an untracked post, timer or mail: where that handler makes it again, or
+///   else between the same deliveries. If only some such input is made again, its order may differ.
+/// - A timer or a mailbox's post: as a raise in the same advance or drain, between the same
+///   deliveries.
+/// - A link's event or call, PeerJoined or PeerLeft: as a raise in the same poll, with the recorded
+///   `current_peer()`. An exception that a link caught is caught again: a served call's silently,
+///   and a server's with a report.
+///
+/// Input waits for such a call only if the bus has timers, a mailbox or an open link. If the call
+/// never comes, the input is played before the frame's next drain or advance, by the next
+/// `play_frame`, or by a `check` that reads ahead for its hash. The call that plays input counts it
+/// in its result, and is the one from which errors and handlers' exceptions come.
 class Replayer {
  public:
   /// Reads the header. An unreadable stream, another kind of file and a newer version are errors.
@@ -111,6 +133,9 @@ class Replayer {
 
   /// Plays `E` when the recording holds it. May be repeated. Until `play_frame` returns false, an
   /// `E` that the recorder would have written comes from the file alone, whoever makes it again.
+  /// Such a raise returns the recorded event's result, and gets what the handlers wrote to that. Up
+  /// to 16 MiB of a frame's results are kept for this. An `E` that the recorder did not track is
+  /// left alone.
   template <class E>
   void track() {
     static_cast<void>(detail::CanTravel<E>());
@@ -127,11 +152,13 @@ class Replayer {
   /// loop that recorded, and call this before any of those.
   ///
   /// An event that does not fit its declaration is an error, and is passed over. After that, or an
-  /// exception from a handler, the next call goes on with the same frame.
+  /// exception from a handler, the next call goes on with the same frame. A damaged, repeated or
+  /// missing piece of the file, or a record past the limits, is an error that ends the playing.
   bool play_frame();
 
   /// Compares with the hash that `Recorder::check` stored at this place in the frame, if it stored
   /// one. The first difference is an error that names its frame; later ones are not reported.
+  /// Call it at the end of the frame, or in the same places as the recorder's.
   void(check)(std::uint64_t state_hash) { compare(state_hash); }
 
   /// How many calls of `check` found a stored hash. Zero means that nothing was verified.

@@ -20,7 +20,9 @@ struct WireLimits {
   std::size_t depth = 32;                       ///< Arrays within arrays.
   std::size_t elements = std::size_t{1} << 18;  ///< The elements of all its arrays together.
   /// The bytes that its strings and containers take once read. Zero stands for 64 MiB, or for 64
-  /// times `bytes` if that is more.
+  /// times `bytes` if that is more. An array of objects takes their size times its length, however
+  /// few bytes it came in, so this is checked before each container is built. The count is an
+  /// estimate for node-based containers, and leaves out what default constructors allocate.
   std::size_t memory = 0;
 };
 
