@@ -32,7 +32,8 @@ namespace ev {
 /// from it.
 ///
 /// An unknown event or field, a wrong type or a number out of range goes to the bus's error
-/// handler, and the call does nothing.
+/// handler, and the call does nothing. So do two events under one name. Errors count positions
+/// from 1.
 class Catalog {
  public:
   /// Starts with no events.
@@ -59,7 +60,8 @@ class Catalog {
 
   /// Makes an event that has no C++ type, with up to 256 fields that hold any Value. It may be
   /// declared again with the same fields. Disconnecting the result undoes this call; the event's
-  /// listeners stay, and hear it when it is declared anew.
+  /// listeners stay, and hear it when it is declared anew. As with `expose`, `detach_module` undoes
+  /// it too, and repeated calls take memory only while their results are kept.
   EVENTSYS_PER_MODULE Connection declare(const std::string& name, std::vector<std::string> fields) {
     const State state = state_;
     Connection undo;

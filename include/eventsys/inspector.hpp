@@ -51,6 +51,15 @@ struct LabelOf {
 ///
 /// Use it on the bus's thread. It may be made, drawn and destroyed inside a handler, and may
 /// outlive the catalog and the bus. A listener that it paused stays paused.
+///
+/// The log keeps 4,096 raises, and other memory grows as a Tracer's does. Only the rows in view are
+/// drawn. While the tab of posts or of timers shows, each frame passes over them all.
+///
+/// Frames are counted by Dear ImGui. What is raised while the window is not drawn is spread evenly
+/// over the frames that it missed. Listeners' times count from the start, or from "Reset times".
+///
+/// On Linux, `addr2line` runs in the background, and neither `draw` nor the destructor waits for
+/// it. Until it answers, the window shows a class, `a function` or an address.
 class Inspector {
  public:
   explicit Inspector(Catalog& catalog);
@@ -72,7 +81,12 @@ class Inspector {
   ///   inspector.label_keys<int, KeyDown, KeyUp>(SDL_GetKeyName);
   ///
   /// `label` is called only inside `draw`, also for keys whose entity is gone. It may return an
-  /// empty string for no label, and may use the bus. If it throws, the window says so.
+  /// empty string for no label, and may use the bus. If it throws, the window says so. A label
+  /// is cut after 256 bytes. A key from a script, a link or the form has the kind at which its
+  /// event's listeners subscribed.
+  ///
+  /// A filter by label asks about 4,096 keys a frame at most, and asks again every 60 frames.
+  /// Raises that only their label rules out are logged, but hidden.
   template <class Key, class... Events>
   void label_keys(const typename detail::inspector::LabelOf<Key>::Function& label) {
     std::function<std::string(EventKey)> erased;
