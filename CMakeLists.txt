@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(eventsys VERSION 1.1.0 DESCRIPTION "A typed event bus for games and applications"
+project(eventsys VERSION 2.0.0 DESCRIPTION "A typed event bus for games and applications"
         LANGUAGES CXX)
 
 option(EVENTSYS_HEADER_ONLY "Build no library: every file that uses eventsys compiles it" OFF)

@@ -127,6 +127,8 @@ class Eventsys(ConanFile):
                      keep_path=False)
 
     def package_info(self):
+        # As in cmake/install.cmake. Conan's default would refuse a request for an older major version.
+        self.cpp_info.set_property("cmake_config_version_compat", "AnyNewerVersion")
         chosen = self._chosen_components()
         if not chosen:
             self._describe(self.cpp_info, "eventsys")

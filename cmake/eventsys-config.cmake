@@ -4,6 +4,12 @@ include(${CMAKE_CURRENT_LIST_DIR}/components.cmake)
 get_filename_component(eventsys_sources ${CMAKE_CURRENT_LIST_DIR}/@sources_from_package@ ABSOLUTE)
 set_property(GLOBAL PROPERTY EVENTSYS_SOURCES ${eventsys_sources})
 
+# A build type that was not installed, such as RelWithDebInfo, gets the first of these.
+get_target_property(eventsys_builds eventsys::eventsys IMPORTED_CONFIGURATIONS)
+if(eventsys_builds MATCHES "^DEBUG;(.+)")
+  set_property(TARGET eventsys::eventsys PROPERTY IMPORTED_CONFIGURATIONS ${CMAKE_MATCH_1} DEBUG)
+endif()
+
 # The components are compiled in this directory, which may have had no use for C++ so far.
 get_target_property(eventsys_type eventsys::eventsys TYPE)
 if(eventsys_FIND_COMPONENTS AND eventsys_type STREQUAL "STATIC_LIBRARY" AND NOT CMAKE_CXX_COMPILER_LOADED)
@@ -25,6 +31,7 @@ foreach(eventsys_component IN LISTS eventsys_FIND_COMPONENTS)
     endif()
   endif()
 endforeach()
+unset(eventsys_builds)
 unset(eventsys_component)
 unset(eventsys_reason)
 unset(eventsys_sources)

@@ -15,7 +15,7 @@ set(pkgconfig_dir ${CMAKE_INSTALL_${home}}/pkgconfig)
 
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY src DESTINATION ${CMAKE_INSTALL_DATADIR}/eventsys)
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES scripts/eventsys-gdb.py scripts/eventsys.natvis DESTINATION ${CMAKE_INSTALL_DATADIR}/eventsys)
 if(MSVC)  # Visual Studio links a .natvis among a program's sources into its debug information.

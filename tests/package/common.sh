@@ -17,7 +17,7 @@ configure_source() {
 # Configures the app with the options in `way` and these, and searches for every library anew.
 reconfigure() {
   cmake -S app -B built --no-warn-unused-cli -U 'EVENTSYS_*' -U 'CMAKE_FIND_ROOT_*' \
-    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DVERSION=1.0 -DCOMPONENTS= -DOWN= -DPARTS= -DEPILOGUE= \
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCOMPONENTS= -DOWN= -DPARTS= -DEPILOGUE= \
     "${way[@]}" "$@"
 }
 
@@ -46,6 +46,13 @@ expect_no_text() { ! grep -F -- "$1" log || fail "\"$1\" should not be there."; 
 expect_refusal() {
   if reconfigure "${@:2}" &>log; then fail "This was accepted: ${*:2}"; fi
   expect_text "$1"
+}
+
+# expect_versions PREFIX: the package there suits a request for its own version or any older one.
+expect_versions() {
+  rm -rf versions
+  cmake -S app/versions -B versions -DCMAKE_PREFIX_PATH="$1" -DCMAKE_BUILD_TYPE=Debug >log
+  expect_text 'Found: any 1.0 1.1 2.0. Refused: 2.1 3.'
 }
 
 # These write to `log`: all that would build a target, and only its last step.

@@ -2,7 +2,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(consumer LANGUAGES CXX)
 enable_testing()
-set(VERSION 1.0 CACHE STRING "The version to ask for")
 
 if(WAY STREQUAL "parts")
   foreach(part IN LISTS PARTS)
@@ -45,7 +44,7 @@ if(WAY STREQUAL "fetch")
 elseif(WAY STREQUAL "subdirectory")
   add_subdirectory(${FROM} eventsys)
 else()
-  find_package(eventsys ${VERSION} REQUIRED ${COMPONENTS})
+  find_package(eventsys 2.0 REQUIRED ${COMPONENTS})
 endif()
 
 if(OWN MATCHES "named_before|after")

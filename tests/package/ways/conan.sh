@@ -29,7 +29,7 @@ prepare_components() {
 
 conan_install() {
   rm -rf found
-  "$CONAN" install --requires eventsys/1.1.0 --no-remote -g CMakeDeps -g CMakeToolchain -of found "$@"
+  "$CONAN" install --requires eventsys/2.0.0 --no-remote -g CMakeDeps -g CMakeToolchain -of found "$@"
 }
 
 run_conan_components() {
@@ -52,6 +52,7 @@ header_only=(-o 'eventsys/*:header_only=True')
 way_conan_header_only() {
   export_recipe create "${header_only[@]}"
   conan_install "${header_only[@]}"
+  expect_versions "$work/found"
   build_and_run
   expect_header_only hero
 }
@@ -73,6 +74,7 @@ way_conan_choice() {
     packages=$(cd found && ls | sed -En 's/(-c|C)onfig.cmake$//p' | LC_ALL=C sort | xargs)
     [[ $packages == "${choice#*:}" ]] || fail "The option ${choice%:*} brought $packages."
   done
+  expect_versions "$work/found"
 
   # The same versions as in way_lua_choice.
   export_stand_ins lua/5.5.0 lua/5.6.0
@@ -103,5 +105,5 @@ way_conan_static_components() {
   # A library that was compiled against another Lua is not reused.
   ! conan_install --build 'lua/*' -o=eventsys/\*:{nats,enet,lua,inspector}=True &>log ||
     fail "One binary serves both kinds of Lua."
-  expect_text "Missing prebuilt package for 'eventsys/1.1.0'"
+  expect_text "Missing prebuilt package for 'eventsys/2.0.0'"
 }

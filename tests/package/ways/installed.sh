@@ -29,9 +29,14 @@ take_packages() {
 way_find_package() {
   take_packages
   way=(-DCMAKE_PREFIX_PATH="$work/static")
-  expect_refusal 'compatible with requested version "1.2"' -DVERSION=1.2
-  reconfigure -DVERSION=1.1
-  build_and_run -DVERSION=1.0 -DWITH_PARTS=ON
+  for mode in static header_only; do expect_versions "$work/$mode"; done
+  # A debug library beside the release one is for debug builds alone.
+  cp static/lib/libeventsys{,d}.a
+  sed 's/RELEASE/DEBUG/; s/libeventsys\.a/libeventsysd.a/' static/lib/cmake/eventsys/targets-release.cmake \
+    >static/lib/cmake/eventsys/targets-debug.cmake
+  build_and_run -DWITH_PARTS=ON
+  log_link hero
+  expect_text libeventsys.a
   expect_compiles all ''
   log_compile hero main.cpp
   expect_text -DEVENTSYS_COMPILED
