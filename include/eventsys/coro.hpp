@@ -79,7 +79,7 @@ class [[nodiscard]] Task {
   auto operator co_await() & noexcept { return detail::TaskEnd<Task&>(*this); }
   auto operator co_await() && noexcept { return detail::TaskEnd<Task>(std::move(*this)); }
 
-  using EventsysOwnable = void;  ///< Lets `Listener::own` take it.
+  using EventsysOwnable = void;  // Internal: it lets `Listener::own` take this.
 
  private:
   template <class>

@@ -4,7 +4,9 @@
 //   options.address = "127.0.0.1";
 //   ev::EnetServer server(options);
 //   ev::Link link(bus, server);
-//   link.accept<Move>([](ev::PeerId, ev::EventKey, const Move& move) { return move.speed < 9; });
+//   link.accept<Move>([](ev::PeerId peer, ev::EventKey key, const Move& move) {
+//     return key == peer && move.speed < 9;
+//   });
 //   while (running) { link.poll(); update(); link.flush(); }
 //
 // Every connection is encrypted. Neither transport has a thread, so poll every frame. The wall
@@ -29,33 +31,16 @@ EVENTSYS_BEGIN_HEADER
 
 namespace ev {
 
-class EnetServer;
-
 /// Where an EnetServer listens, who it is, and how long it waits. `LinkOptions::peer_limits` has
 /// the limits.
 struct EnetServerOptions {
-  /// A `std::size_t` that knows whether it was set.
-  class PerAddress {
-   public:
-    constexpr PerAddress() noexcept
-        : count_(detail::EnetHost::usual_per_address), was_set_(false) {}
-    constexpr PerAddress(std::size_t count) noexcept : count_(count), was_set_(true) {}
-    constexpr operator std::size_t() const noexcept { return count_; }
-
-   private:
-    friend class EnetServer;
-
-    std::size_t count_;
-    bool was_set_;
-  };
-
   /// Required: the IPv4 address to listen on. "127.0.0.1" is for this machine alone, and "0.0.0.0"
   /// for all who can reach it.
   std::string address{};
   std::uint16_t port = 0;  ///< 0 picks a free one, which `EnetServer::port` tells.
   /// How many connections one IP address may have at once. More get no answer. 0 is no limit.
-  /// Unless it is set, it is 16, and loopback has no limit.
-  PerAddress connections_per_address{};
+  /// While it has its default of 16, loopback has no limit.
+  std::size_t connections_per_address = detail::EnetHost::usual_per_address;
   /// Any shorter silence is survived. After this long, a peer has up to 2 s more to answer. It must
   /// be more than zero, and at most an hour.
   std::chrono::milliseconds timeout{detail::default_timeout_ms};

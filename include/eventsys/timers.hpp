@@ -73,7 +73,7 @@ class Timer {
     return detail::as_wait_time(active() ? schedule_->remaining(*block()) : 0);
   }
 
-  using EventsysOwnable = void;  ///< Lets `Listener::own` take it.
+  using EventsysOwnable = void;  // Internal: it lets `Listener::own` take this.
 
  private:
   friend class KeyedTimers;

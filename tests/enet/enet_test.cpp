@@ -165,7 +165,10 @@ TEST(Enet, AnAddressHas16ConnectionsUnlessItIsLoopback) {
   host.limit_per_address(0);
   EXPECT_EQ(limit_for("203.0.113.127"), SIZE_MAX);
   host.limit_per_address(16);
-  EXPECT_EQ(limit_for("127.0.0.1"), 16U);
+  EXPECT_EQ(limit_for("203.0.113.127"), 16U);
+  EXPECT_EQ(limit_for("127.0.0.1"), SIZE_MAX);
+  host.limit_per_address(17);
+  EXPECT_EQ(limit_for("127.0.0.1"), 17U);
 }
 
 TEST(Enet, SpeaksTheGoldenPackets) {

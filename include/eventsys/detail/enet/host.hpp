@@ -40,8 +40,8 @@ class EnetHost : NonCopyable {
   bool is_open() const noexcept { return host_ != nullptr; }
   ENetHost* get() const noexcept { return host_; }
 
-  /// Holds each IP address to so many connections, or to none if that is 0. Until this is called, a
-  /// server allows `usual_per_address`, and loopback any number.
+  /// Holds each IP address to so many connections, or to any number if that is 0. At
+  /// `usual_per_address`, which a server starts with, loopback may have any number.
   void limit_per_address(std::size_t connections) noexcept;
 
   /// Bounds what ENet holds for each peer while it puts packets together and in order. Until its

@@ -55,7 +55,7 @@ EVENTSYS_IMPL void EnetHost::limit_incoming(std::size_t packet, std::size_t wait
 
 EVENTSYS_IMPL void EnetHost::limit_per_address(std::size_t connections) noexcept {
   host_->duplicatePeers = connections != 0 ? connections : SIZE_MAX;
-  spares_loopback_ = false;
+  spares_loopback_ = connections == usual_per_address;
 }
 
 EVENTSYS_IMPL void EnetHost::expect(std::size_t peers) noexcept {

@@ -25,8 +25,7 @@ EVENTSYS_IMPL EnetServer::EnetServer(const EnetServerOptions& options)
                 ". Check that the address is this machine's, and that the port is free.");
   }
   port_ = host().get()->address.port;
-  if (options.connections_per_address.was_set_)
-    host().limit_per_address(options.connections_per_address);
+  host().limit_per_address(options.connections_per_address);
 }
 
 EVENTSYS_IMPL void EnetServer::start(const PeerLimits& limits) {
