@@ -244,9 +244,10 @@ class Bus {
   /// ended, whether or not the result is kept. Of an overloaded function or method, the overload
   /// that fits is chosen.
   ///
-  /// A trivially copyable callable of up to 16 bytes is called as a copy, unless it is a `mutable`
-  /// lambda or its call operator is not `const`. What a call changes in a `mutable` member is kept
-  /// when it returns. So a nested call does not see that change, and its own is overwritten.
+  /// A callable of up to 16 bytes that is trivial to move and destroy is called as a copy, unless
+  /// it is a `mutable` lambda or its call operator is not `const`. What a call changes in a
+  /// `mutable` member is kept when it returns. So a nested call does not see that change, and its
+  /// own is overwritten.
   ///
   /// A subscription that outranks an older one makes the next raise sort the list, and copies the
   /// list if a raise is calling it.
