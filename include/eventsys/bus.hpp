@@ -244,7 +244,7 @@ class Bus {
   /// ended, whether or not the result is kept. Of an overloaded function or method, the overload
   /// that fits is chosen.
   ///
-  /// A callable of up to 16 bytes that is trivial to move and destroy is called as a copy, unless
+  /// A callable of up to 16 bytes that is trivial to copy and destroy is called as a copy, unless
   /// it is a `mutable` lambda or its call operator is not `const`. What a call changes in a
   /// `mutable` member is kept when it returns. So a nested call does not see that change, and its
   /// own is overwritten.

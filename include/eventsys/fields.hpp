@@ -18,6 +18,8 @@
 
 EVENTSYS_BEGIN_HEADER
 
+#include "detail/fields/describe.hpp"
+// That comes before the rest, for shorter errors.
 #include "detail/fields/event.hpp"
 
 /// Inside a struct: the fields that travel, in order. A reader skips fields that it does not know,

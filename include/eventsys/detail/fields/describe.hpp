@@ -29,15 +29,18 @@ constexpr Flaw first_flaw(Flaw first, Rest... rest) {
   return first != Flaw::none ? first : first_flaw(rest...);
 }
 
+/// Unlike `!=`, a call gets no note on its operands.
+constexpr bool differ(Flaw a, Flaw b) { return a != b; }
+
 template <Flaw Why>
 struct Travels : Flag<Why == Flaw::none> {
-  static_assert(Why != Flaw::pointer,
+  static_assert(differ(Why, Flaw::pointer),
                 "eventsys: a pointer or view cannot leave the process; send the value or an id");
-  static_assert(Why != Flaw::no_fields,
+  static_assert(differ(Why, Flaw::no_fields),
                 "eventsys: this type cannot travel; list a struct's fields with EVENTSYS_FIELDS");
-  static_assert(Why != Flaw::no_default,
+  static_assert(differ(Why, Flaw::no_default),
                 "eventsys: a struct that travels needs a default constructor");
-  static_assert(Why != Flaw::unportable,
+  static_assert(differ(Why, Flaw::unportable),
                 "eventsys: numbers wider than 64 bits and optionals of optionals cannot travel");
 };
 

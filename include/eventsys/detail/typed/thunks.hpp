@@ -274,18 +274,17 @@ struct LiesInSlot<Seen, F, true> {
       decltype(detail::try_copy(static_cast<Given*>(nullptr), static_cast<F*>(nullptr)))::value;
 };
 
-/// Whether `F` can move as bytes. It need not be trivially copyable, which also asks how it is
-/// assigned: g++ denies that of a lambda once a std::tuple or the like has looked at it.
+/// Neither the birth nor the end of a callable in a slot may run any user's code. It need not be
+/// trivially copyable, which also asks how it is assigned: g++ denies that of a lambda once a
+/// std::tuple or the like has looked at it.
 template <class F>
-struct MovesAsBytes
-    : Flag<__is_trivially_constructible(F, F&&) && std::is_trivially_destructible<F>::value> {};
+using EndsTrivially =
+    Select<__is_trivially_copyable(F), std::true_type, std::is_trivially_destructible<F>>;
 
-/// Neither the birth nor the end of a callable in a slot may run any user's code.
 template <class Shape, class F, class From>
 using BindingFor =
     Select<LiesInSlot<typename Shape::Seen, F,
-                      Select<__is_trivially_copyable(F), std::true_type,
-                             MovesAsBytes<F>>::value&& __is_trivially_constructible(F, From&&) &&
+                      __is_trivially_constructible(F, From&&) && EndsTrivially<F>::value &&
                           sizeof(F) <= callable_room>::value,
            CopiedBinding<F>, BoxedBinding<F>>;
 
