@@ -23,10 +23,12 @@ EVENTSYS_BEGIN_HEADER
 #include <cstdint>
 #include <string>
 
-// First, since an error about an event's fields lists each include that led to them.
-#include "fields.hpp"
+// First, since an error about an event lists each include that led to its check.
+#include "detail/fields/describe.hpp"
+#include "detail/typed/checks.hpp"
 // The rest.
 #include "detail/enet/transport.hpp"
+#include "fields.hpp"
 #include "link.hpp"
 
 namespace ev {

@@ -27,13 +27,15 @@ EVENTSYS_BEGIN_HEADER
 #include <utility>
 #include <vector>
 
-// First, since an error about an event's fields lists each include that led to them.
-#include "fields.hpp"
+// First, since an error about an event lists each include that led to its check.
+#include "detail/fields/describe.hpp"
+#include "detail/typed/checks.hpp"
 // The rest.
 #include "audience.hpp"
 #include "bus.hpp"
 #include "call.hpp"
 #include "detail/extension/ticks.hpp"
+#include "fields.hpp"
 #include "peer.hpp"
 #include "peer_transport.hpp"
 #include "reply.hpp"

@@ -21,9 +21,11 @@ EVENTSYS_BEGIN_HEADER
 #include <string>
 #include <vector>
 
-// First, since an error about an event's fields lists each include that led to them.
-#include "fields.hpp"
+// First, since an error about an event lists each include that led to its check.
+#include "detail/fields/describe.hpp"
+#include "detail/typed/checks.hpp"
 // The rest.
+#include "fields.hpp"
 #include "link.hpp"
 
 namespace ev {

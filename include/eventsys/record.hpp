@@ -24,13 +24,15 @@ EVENTSYS_BEGIN_HEADER
 #include <ostream>
 #include <string>
 
-// First, since an error about an event's fields lists each include that led to them.
-#include "fields.hpp"
+// First, since an error about an event lists each include that led to its check.
+#include "detail/fields/describe.hpp"
+#include "detail/typed/checks.hpp"
 // The rest.
 #include "bus.hpp"
 #include "detail/record/player.hpp"
 #include "detail/record/typed.hpp"
 #include "detail/record/writer.hpp"
+#include "fields.hpp"
 #include "wire.hpp"
 
 namespace ev {
