@@ -56,7 +56,8 @@ template <int Count, class Visit>
 EVENTSYS_INLINE void for_kinds(Visit visit) {
   [&]<int... Kind>(std::integer_sequence<int, Kind...>) {
     (visit(std::integral_constant<int, Kind>()), ...);
-  }(std::make_integer_sequence<int, Count>());
+  }
+  (std::make_integer_sequence<int, Count>());
 }
 
 /// The numbers from 0 to `count - 1`, in the same random order on every side.
@@ -66,6 +67,20 @@ inline std::vector<std::uint32_t> shuffled(std::size_t count) {
   std::shuffle(order.begin(), order.end(), std::mt19937(1));
   return order;
 }
+
+/// Random numbers that are the same on every side, and cheap enough to draw while it is timed.
+class Dice {
+ public:
+  explicit Dice(std::uint64_t seed = 1) : seed_(seed) {}
+
+  std::uint32_t below(std::uint32_t limit) {
+    seed_ = seed_ * 6364136223846793005U + 1442695040888963407U;
+    return std::uint32_t((seed_ >> 32) * limit >> 32);
+  }
+
+ private:
+  std::uint64_t seed_;
+};
 
 inline Body sized(void (*body)(benchmark::State&, std::size_t), std::size_t count) {
   return [body, count](benchmark::State& state) { body(state, count); };

@@ -111,14 +111,14 @@ class System {
   EVENTSYS_NOINLINE void update() {
     for (int turn = 0; turn < turns_per_frame; ++turn) {
       if (Kind % 2 == 0) {
-        const std::uint32_t target = random(mob_count);
-        side_->raise_at(target, Damage{int(random(20)), Kind});
+        const std::uint32_t target = dice_.below(mob_count);
+        side_->raise_at(target, Damage{int(dice_.below(20)), Kind});
       } else {
-        side_->raise_at(random(mob_count), Push{1, -1});
+        side_->raise_at(dice_.below(mob_count), Push{1, -1});
       }
-      side_->raise(News<Kind>{{random(100)}});
-      if (Kind % 4 == 0) side_->post_at(random(mob_count), Heal{5});
-      side_->post(News<first_posted_news + Kind>{{random(100)}});
+      side_->raise(News<Kind>{{dice_.below(100)}});
+      if (Kind % 4 == 0) side_->post_at(dice_.below(mob_count), Heal{5});
+      side_->post(News<first_posted_news + Kind>{{dice_.below(100)}});
     }
   }
 
@@ -145,13 +145,8 @@ class System {
     if (Kind % 5 == 0) side_->raise(News<first_nested_news + Kind / 5>{{news.values[0]}});
   }
 
-  std::uint32_t random(std::uint32_t limit) {
-    seed_ = seed_ * 6364136223846793005U + 1442695040888963407U;
-    return std::uint32_t((seed_ >> 32) * limit >> 32);
-  }
-
   Side* side_ = nullptr;
-  std::uint64_t seed_ = Kind;
+  Dice dice_{Kind};
   std::uint32_t total_ = 0;
 };
 

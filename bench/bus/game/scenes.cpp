@@ -10,17 +10,6 @@
 namespace bench::scenes {
 namespace {
 
-class Dice {
- public:
-  std::uint32_t below(std::uint32_t limit) {
-    seed_ = seed_ * 6364136223846793005U + 1442695040888963407U;
-    return std::uint32_t((seed_ >> 32) * limit >> 32);
-  }
-
- private:
-  std::uint64_t seed_ = 1;
-};
-
 /// A physics step posts its contacts. After it, three systems each pick out those that matter.
 template <class Side>
 class Contacts {

@@ -29,9 +29,6 @@ constexpr Flaw first_flaw(Flaw first, Rest... rest) {
   return first != Flaw::none ? first : first_flaw(rest...);
 }
 
-/// Unlike `!=`, a call gets no note on its operands.
-constexpr bool differ(Flaw a, Flaw b) { return a != b; }
-
 template <Flaw Why>
 struct Travels : Flag<Why == Flaw::none> {
   static_assert(differ(Why, Flaw::pointer),

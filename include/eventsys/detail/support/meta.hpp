@@ -28,6 +28,12 @@ using Select = typename Selector<Condition>::template Type<Then, Else>;
 template <bool Value>
 using Flag = std::integral_constant<bool, Value>;
 
+/// For a `static_assert`. Unlike `!=`, a call gets no note on its operands.
+template <class T>
+constexpr bool differ(T a, T b) {
+  return a != b;
+}
+
 template <class Base, class T>
 using IfNotDerived = typename std::enable_if<!std::is_base_of<Base, T>::value>::type;
 

@@ -5,6 +5,8 @@
 
 #include <type_traits>
 
+#include "../support/meta.hpp"
+
 namespace ev {
 namespace detail {
 
@@ -24,9 +26,6 @@ enum class ArgumentError {
   not_copyable,
   not_repeatable
 };
-
-/// Unlike `!=`, a call gets no note on its operands.
-constexpr bool differ(ArgumentError a, ArgumentError b) { return a != b; }
 
 /// Says why a call is wrong. Callers then skip the real work, so that this is the only error.
 template <ArgumentError Why>
@@ -60,8 +59,6 @@ struct Accepted : std::integral_constant<bool, Why == ArgumentError::none> {
 
 /// Why a callable is no handler of an event.
 enum class HandlerError { none, parameters, returns_bool, coroutine_refers };
-
-constexpr bool differ(HandlerError a, HandlerError b) { return a != b; }
 
 /// `Clue` is for the compiler to print, where the user's call does not show the event.
 template <HandlerError Why, class... Clue>
