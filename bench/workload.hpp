@@ -56,8 +56,7 @@ template <int Count, class Visit>
 EVENTSYS_INLINE void for_kinds(Visit visit) {
   [&]<int... Kind>(std::integer_sequence<int, Kind...>) {
     (visit(std::integral_constant<int, Kind>()), ...);
-  }
-  (std::make_integer_sequence<int, Count>());
+  }(std::make_integer_sequence<int, Count>());
 }
 
 /// The numbers from 0 to `count - 1`, in the same random order on every side.
