@@ -4,11 +4,14 @@
 #ifdef BENCH_INSPECTOR
 #include <imgui_internal.h>
 
+#include <cstdint>
 #include <eventsys/inspector.hpp>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "workload.hpp"
 
 namespace {
 
@@ -65,8 +68,8 @@ class Game {
   void frame() {
     for_each_other([this](auto event) { bus_.raise(event); });
     for (int count = other_events; count < raises_per_frame; ++count) {
-      random_ = random_ * 1664525U + 1013904223U;
-      bus_.at((random_ >> 8U) % mobs_.size()).raise(Hurt{count, 1.5F, 2.5F, "a trap"});
+      const std::size_t key = dice_.below(static_cast<std::uint32_t>(mobs_.size()));
+      bus_.at(key).raise(Hurt{count, 1.5F, 2.5F, "a trap"});
     }
     ImGui::NewFrame();
     ImGui::SetNextWindowPos(ImVec2(0, 0));
@@ -102,7 +105,7 @@ class Game {
   ev::Catalog catalog_{bus_};
   std::vector<Mob> mobs_;
   std::optional<ev::Inspector> inspector_;
-  unsigned random_ = 1;
+  bench::Dice dice_;
 };
 
 bench::Body play(int mobs, View view) {
